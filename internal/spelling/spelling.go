@@ -1,0 +1,30 @@
+// Package spelling finds what a misspelt word was meant to be.
+package spelling
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest returns the candidate most like the word, however unlike, or "" if there is none.
+func Nearest(word string, candidates []string) string {
+	nearest, least := "", 0
+	for i, candidate := range candidates {
+		if d := distance(word, candidate); i == 0 || d < least {
+			nearest, least = candidate, d
+		}
+	}
+	return nearest
+}
+
+// Close reports whether two words differ only in letter case or by a slip of the hand.
+func Close(a, b string) bool {
+	shorter := min(len(a), len(b))
+	return max(len(a), len(b))-shorter <= 2 && distance(a, b) <= min(shorter/3, 2)
+}
+
+func distance(a, b string) int {
+	const longest = 400 // No Kubernetes name is longer, and the cost grows with the square.
+	return levenshtein.ComputeDistance(strings.ToLower(a[:min(len(a), longest)]), strings.ToLower(b[:min(len(b), longest)]))
+}

@@ -1,0 +1,283 @@
+package yamldoc
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Limits on one document, far above what real ones need.
+const (
+	MaxDepth = 500
+	// MaxAliased is the number of values that aliases may add to a document.
+	MaxAliased = 1_000_000
+)
+
+// ErrLimit is wrapped by the errors for a document that is too deep or expands too far.
+var ErrLimit = errors.New("over a limit")
+
+type limitError struct{ fault *Error }
+
+func (e limitError) Error() string   { return e.fault.Error() }
+func (e limitError) Unwrap() []error { return []error{e.fault, ErrLimit} }
+
+func tooDeep(pos Pos) error {
+	return limitError{&Error{pos, "nested deeper than the limit of " + strconv.Itoa(MaxDepth) + " levels"}}
+}
+
+// Parse reads the document as kubectl would: of duplicate keys, the last wins.
+func (d Document) Parse() (*Node, error) { return d.parse(false) }
+
+// ParseStrict reads a document in which a duplicate key would hide something, and refuses one.
+// Keys written in a map win over merged ones, wherever the merge key stands.
+func (d Document) ParseStrict() (*Node, error) { return d.parse(true) }
+
+// ParseAll parses every document of a file.
+func ParseAll(file *File) ([]*Node, error) { return parseEach(Split(file)) }
+
+func parseEach(documents []Document) ([]*Node, error) {
+	var roots []*Node
+	for _, document := range documents {
+		root, err := document.Parse()
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, root)
+	}
+	return roots, nil
+}
+
+// Embedded parses the YAML that a string holds. Positions are the file's own where the string is a
+// literal block, and otherwise name the file alone.
+func (n *Node) Embedded() ([]*Node, error) {
+	if !n.Is(String) {
+		return nil, nil
+	}
+	inner := &File{Text: n.Text, Rendered: true}
+	if n.File != nil {
+		inner.Name = n.File.Name
+	}
+	documents := Split(inner)
+	if indent, ok := n.blockIndent(); ok {
+		for i := range documents {
+			documents[i].File, documents[i].columns = n.File, indent
+			documents[i].lines += n.Line
+		}
+	}
+	return parseEach(documents)
+}
+
+// blockIndent finds how far a literal block's lines are indented in the file.
+func (n *Node) blockIndent() (int32, bool) {
+	if n.Style != Literal || n.File == nil || n.File.Rendered {
+		return 0, false
+	}
+	number := int(n.Line)
+	for line := range strings.Lines(n.Text) {
+		number++
+		if line = strings.TrimRight(line, "\n"); strings.TrimSpace(line) != "" {
+			indent, ok := strings.CutSuffix(n.File.Line(number), line)
+			return int32(len(indent)), ok && strings.TrimSpace(indent) == ""
+		}
+	}
+	return 0, false
+}
+
+func (d Document) parse(strict bool) (*Node, error) {
+	b := builder{document: d, strict: strict}
+	if d.json {
+		return b.fromJSON()
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(d.Text), &root); err != nil {
+		return nil, d.syntaxError(err)
+	}
+	if len(root.Content) == 0 {
+		return &Node{Pos: d.Pos()}, nil
+	}
+	return b.build(root.Content[0], 0)
+}
+
+var libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// syntaxError finds the line by which the fault has shown itself. The library names the line where
+// the enclosing block began, or none.
+func (d Document) syntaxError(cause error) error {
+	pos, message := d.Pos(), libraryPrefix.ReplaceAllString(cause.Error(), "")
+	if strings.Contains(message, "exceeded max depth") {
+		return tooDeep(pos)
+	}
+	var ends []int
+	for end := 0; end < len(d.Text); {
+		end = lineEnd(d.Text, end, true)
+		ends = append(ends, end)
+	}
+	line := sort.Search(len(ends)-1, func(i int) bool {
+		err := yaml.Unmarshal([]byte(d.Text[:ends[i]]), new(yaml.Node))
+		return err != nil && err.Error() == cause.Error()
+	})
+	pos.Line, pos.Column = pos.Line+int32(line), 0
+	if line > 0 && strings.HasPrefix(strings.TrimLeft(d.Text[ends[line-1]:], " "), "\t") {
+		message += " (YAML is indented with spaces, not tabs)"
+	}
+	return &Error{pos, "invalid YAML: " + message}
+}
+
+// A builder turns the library's tree into Nodes.
+type builder struct {
+	document Document
+	strict   bool
+	anchors  map[*yaml.Node]anchored
+	// size counts the values made so far with aliases expanded, aliased those that aliases added.
+	size, aliased int
+}
+
+type anchored struct {
+	node *Node
+	size int
+}
+
+func (b *builder) pos(line, column int) Pos {
+	return Pos{File: b.document.File, Line: b.document.lines + int32(line), Column: b.document.columns + int32(column)}
+}
+
+func (b *builder) build(from *yaml.Node, depth int) (*Node, error) {
+	pos := b.pos(from.Line, from.Column)
+	if from.Kind == yaml.AliasNode {
+		return b.alias(from, pos)
+	}
+	if depth > MaxDepth {
+		return nil, tooDeep(pos)
+	}
+	n, sizeBefore := &Node{Pos: pos}, b.size
+	b.size++
+	if from.Kind == yaml.ScalarNode {
+		n.Kind, n.Style, n.Text = scalarKind(from), scalarStyle(from), from.Value
+	} else {
+		n.Kind, n.Content = List, make([]*Node, len(from.Content))
+		for i, child := range from.Content {
+			var err error
+			if n.Content[i], err = b.build(child, depth+1); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if from.Kind == yaml.MappingNode {
+		if err := b.finishMap(n); err != nil {
+			return nil, err
+		}
+	}
+	if from.Anchor != "" {
+		if b.anchors == nil {
+			b.anchors = map[*yaml.Node]anchored{}
+		}
+		b.anchors[from] = anchored{n, b.size - sizeBefore}
+	}
+	return n, nil
+}
+
+func (b *builder) alias(from *yaml.Node, pos Pos) (*Node, error) {
+	target, ok := b.anchors[from.Alias]
+	if !ok {
+		return nil, pos.Errorf("invalid YAML: the anchor %q contains itself", from.Value)
+	}
+	b.size += target.size
+	if b.aliased += target.size; b.aliased > MaxAliased {
+		return nil, limitError{&Error{pos, "aliases expand beyond the limit of " + strconv.Itoa(MaxAliased) + " values"}}
+	}
+	return target.node, nil
+}
+
+func isMergeKey(key *Node) bool { return key.Text == "<<" && key.Style == Plain }
+
+// finishMap resolves merge keys and duplicates.
+func (b *builder) finishMap(n *Node) error {
+	n.Kind = Map
+	plain := len(n.Content) <= 32
+	for i := 0; i < len(n.Content); i += 2 {
+		key := n.Content[i]
+		if key.Kind >= List {
+			return key.Errorf("invalid YAML: %s cannot be a key; is this an unrendered template?", key.Kind)
+		}
+		plain = plain && !isMergeKey(key)
+		for j := 0; plain && j < i; j += 2 {
+			plain = n.Content[j].Text != key.Text
+		}
+	}
+	if plain {
+		return nil
+	}
+	return b.resolveKeys(n)
+}
+
+func (b *builder) resolveKeys(n *Node) error {
+	content, index, written := make([]*Node, 0, len(n.Content)), map[string]int{}, map[string]*Node{}
+	set := func(key, value *Node) {
+		if i, ok := index[key.Text]; ok {
+			content[i], content[i+1] = key, value
+			return
+		}
+		index[key.Text], content = len(content), append(content, key, value)
+	}
+	for key, value := range n.Entries() {
+		if !isMergeKey(key) {
+			if first := written[key.Text]; first != nil && b.strict {
+				return key.Errorf("the key %q is given twice; the first is on line %d", key.Text, first.Line)
+			}
+			written[key.Text] = key
+			set(key, value)
+			continue
+		}
+		sources := []*Node{value}
+		if value.Kind == List {
+			sources = value.Content
+		}
+		// In kubectl's reading a merge overrides what was written above it, and earlier sources win.
+		for _, source := range slices.Backward(sources) {
+			if source.Kind != Map {
+				return key.Errorf("invalid YAML: a merge key takes a map or a list of maps")
+			}
+			for k, v := range source.Entries() {
+				if !b.strict || written[k.Text] == nil {
+					set(k, v)
+				}
+			}
+		}
+	}
+	n.Content = content
+	return nil
+}
+
+func scalarKind(from *yaml.Node) Kind {
+	switch from.Tag {
+	case "!!null":
+		return Null
+	case "!!bool":
+		return Bool
+	case "!!int":
+		return Int
+	case "!!float":
+		return Float
+	}
+	if _, ok := boolean(from.Value); ok && from.Style == 0 {
+		return Bool
+	}
+	return String
+}
+
+func scalarStyle(from *yaml.Node) Style {
+	switch {
+	case from.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
+		return Quoted
+	case from.Style&yaml.LiteralStyle != 0:
+		return Literal
+	case from.Style&yaml.FoldedStyle != 0:
+		return Folded
+	}
+	return Plain
+}

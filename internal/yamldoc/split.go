@@ -1,0 +1,101 @@
+package yamldoc
+
+import "strings"
+
+// A Document is one document of a file, not yet parsed, so that one of no interest need never be.
+type Document struct {
+	File *File
+	// Offset is where Text starts in the file, in bytes.
+	Offset int
+	Text   string
+	// lines and columns are what stands before the text's first line and before each of its lines.
+	lines, columns int32
+	// firstColumn is what more stands before the first line of a JSON value.
+	firstColumn int32
+	json        bool
+}
+
+// Split cuts a file into its documents and leaves out those that hold only comments.
+func Split(file *File) []Document {
+	if documents, ok := splitJSON(file); ok {
+		return documents
+	}
+	var documents []Document
+	text, current := file.Text, Document{File: file}
+	hasContent := false
+	finish := func(end int, line int32) {
+		if hasContent {
+			current.Text = text[current.Offset:end]
+			documents = append(documents, current)
+		}
+		current, hasContent = Document{File: file, Offset: end, lines: line}, false
+	}
+	loneCR := strings.Count(text, "\r") != strings.Count(text, "\r\n")
+	for start, number := 0, int32(0); start < len(text); number++ {
+		end := lineEnd(text, start, loneCR)
+		switch line := text[start:end]; {
+		case isMarker(line, "---"):
+			finish(start, number)
+			hasContent = isContent(line[3:])
+		case isMarker(line, "..."):
+			finish(start, number)
+			finish(end, number+1)
+		case !hasContent:
+			hasContent = isContent(line) && !strings.HasPrefix(line, "%YAML") && !strings.HasPrefix(line, "%TAG")
+		}
+		start = end
+	}
+	finish(len(text), 0)
+	return documents
+}
+
+func lineEnd(text string, start int, loneCR bool) int {
+	var length int
+	if loneCR {
+		length = strings.IndexAny(text[start:], "\r\n")
+	} else {
+		length = strings.IndexByte(text[start:], '\n')
+	}
+	switch {
+	case length < 0:
+		return len(text)
+	case loneCR && strings.HasPrefix(text[start+length:], "\r\n"):
+		return start + length + 2
+	}
+	return start + length + 1
+}
+
+func isMarker(line, marker string) bool {
+	return strings.HasPrefix(line, marker) && (len(line) == 3 || strings.IndexByte(" \t\r\n", line[3]) >= 0)
+}
+
+func isContent(line string) bool {
+	line = strings.TrimLeft(line, " \t\r\n")
+	return line != "" && line[0] != '#'
+}
+
+// Pos is the position of the document's first line.
+func (d Document) Pos() Pos { return Pos{File: d.File, Line: d.lines + 1, Column: 1} }
+
+// Peek returns the plain value of a top-level key without parsing the document. It reports false
+// unless exactly one line starts with that key.
+func (d Document) Peek(key string) (string, bool) {
+	prefix, start, count := "\n"+key+":", 0, 0
+	if strings.HasPrefix(d.Text, prefix[1:]) {
+		start, count = len(prefix)-1, 1
+	}
+	for from := 0; ; {
+		i := strings.Index(d.Text[from:], prefix)
+		if i < 0 {
+			break
+		}
+		from += i + len(prefix)
+		start, count = from, count+1
+	}
+	if count != 1 {
+		return "", false
+	}
+	value, _, _ := strings.Cut(d.Text[start:], "\n")
+	value, _, _ = strings.Cut(value, " #")
+	return strings.Trim(value, " \t\r\"'"), true
+}
