@@ -1,0 +1,107 @@
+package files
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Within reports whether an absolute path is the folder or lies below it.
+func Within(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+}
+
+func workTree(dir string) (string, bool) {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir, true
+		}
+		if dir == filepath.Dir(dir) {
+			return "", false
+		}
+	}
+}
+
+// Root is the enclosing git work tree, else the working directory.
+func (f *FS) Root() string { return f.root }
+
+// RootOf is the root of the repository that a path belongs to: its git work tree, else Root if it
+// lies there, else its own folder.
+func (f *FS) RootOf(path string) string {
+	path = f.Abs(path)
+	if tree, ok := workTree(path); ok {
+		return tree
+	}
+	if Within(f.root, path) {
+		return f.root
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return path
+	}
+	return filepath.Dir(path)
+}
+
+// Allow opens a file or folder that the user named, wherever it lies or leads.
+func (f *FS) Allow(path string) {
+	path = f.Abs(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && !isDescriptor(path) {
+		path = resolved
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.allowed = append(f.allowed, path)
+}
+
+// AllowInput opens the repository of a path that the user asked to lint. A path inside the root opens
+// nothing more, since it may be a link that a pull request planted. One that is in no git work tree
+// has no repository to stay in, and may reach what it shares with the working directory.
+func (f *FS) AllowInput(path string) {
+	path = f.Abs(path)
+	if Within(f.root, path) {
+		return
+	}
+	reach, ok := workTree(path)
+	if isDescriptor(path) {
+		reach = path
+	} else if !ok {
+		for reach = path; !Within(reach, f.dir) && reach != filepath.Dir(reach); {
+			reach = filepath.Dir(reach)
+		}
+	}
+	f.Allow(reach)
+}
+
+// Resolve follows the links in a path and refuses one that ends outside all that is allowed.
+func (f *FS) Resolve(path string) (string, error) {
+	path = f.Abs(path)
+	if f.isAllowedPipe(path) {
+		return path, nil
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		if strings.Contains(err.Error(), "too many links") {
+			return "", fmt.Errorf("%s is a loop of symbolic links", f.Name(path))
+		}
+		return "", f.named(path, err)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !slices.ContainsFunc(f.allowed, func(dir string) bool { return Within(dir, resolved) }) {
+		return "", fmt.Errorf("%s %w", f.Name(path), ErrOutside)
+	}
+	return resolved, nil
+}
+
+// isDescriptor recognises what a shell passes for <(command).
+func isDescriptor(path string) bool {
+	return path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+}
+
+func (f *FS) isAllowedPipe(path string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return isDescriptor(path) && slices.Contains(f.allowed, path)
+}
