@@ -1,0 +1,38 @@
+package model
+
+import "github.com/schedlint/schedlint/internal/yamldoc"
+
+// An UncheckedCode names a cause for which something could not be judged.
+type UncheckedCode string
+
+// The causes.
+const (
+	Unreadable        UncheckedCode = "unreadable"
+	ParseFailure      UncheckedCode = "parse-failure"
+	RenderFailure     UncheckedCode = "render-failure"
+	UpgradeFailure    UncheckedCode = "upgrade-failure"
+	MissingDependency UncheckedCode = "missing-dependency"
+	RemoteChart       UncheckedCode = "remote-chart"
+	RemoteResource    UncheckedCode = "remote-resource"
+	RemoteSource      UncheckedCode = "remote-source"
+	MissingValues     UncheckedCode = "missing-values"
+	Unsupported       UncheckedCode = "unsupported"
+	LimitExceeded     UncheckedCode = "limit-exceeded"
+)
+
+// UncheckedCodes lists every cause.
+var UncheckedCodes = []UncheckedCode{
+	Unreadable, ParseFailure, RenderFailure, UpgradeFailure, MissingDependency,
+	RemoteChart, RemoteResource, RemoteSource, MissingValues, Unsupported, LimitExceeded,
+}
+
+// An Unchecked is something that could not be judged.
+type Unchecked struct {
+	Code   UncheckedCode
+	Reason string
+	// Cure says what would let it be judged.
+	Cure string
+	Pos  yamldoc.Pos
+	// Fatal says that something on disk is broken or missing.
+	Fatal bool
+}

@@ -1,0 +1,123 @@
+// Package report holds the result of a run and writes it in each format.
+package report
+
+import "github.com/schedlint/schedlint/internal/model"
+
+// Version is the version of the JSON report's format.
+const Version = 1
+
+// A Report is the result of a run. Its lists are never nil, and their order does not depend on timing.
+type Report struct {
+	Version   int         `json:"version"`
+	Findings  []Finding   `json:"findings"`
+	Unchecked []Unchecked `json:"unchecked"`
+	// Notes are about the run as a whole, such as an ignore entry that matches nothing.
+	Notes   []string `json:"notes"`
+	Summary Summary  `json:"summary"`
+}
+
+// A Finding is what one rule says of one pod template.
+type Finding struct {
+	Rule     string         `json:"rule"`
+	Severity model.Severity `json:"severity"`
+	// Message is Title and Notes on one line.
+	Message string `json:"message"`
+	// Title names the workload and what is wrong with it.
+	Title string `json:"title"`
+	// Notes give the cause, a clause each.
+	Notes []string `json:"notes"`
+	// Help says what to change. It may have further lines, which hold YAML to copy.
+	Help string `json:"help"`
+	// Cluster is "" unless the configuration names one.
+	Cluster  string    `json:"cluster,omitempty"`
+	Target   string    `json:"target"`
+	Workload Workload  `json:"workload"`
+	Location Location  `json:"location"`
+	Related  []Related `json:"related"`
+	// Nodes names the nodes and pools that the finding is about.
+	Nodes            []string `json:"nodes"`
+	SchedulerMessage string   `json:"schedulerMessage,omitempty"`
+	// Fix is an edit that a trial render has shown to cure the finding.
+	Fix *Fix `json:"fix,omitempty"`
+	// Fingerprint identifies the finding wherever its lines move.
+	Fingerprint string `json:"fingerprint"`
+	// Snippet is nil where the line is unknown.
+	Snippet *Snippet `json:"-"`
+}
+
+// A Workload names a pod template.
+type Workload struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Template is "" unless the object can hold several.
+	Template string `json:"template,omitempty"`
+}
+
+// A Location is a place in a file, whose path is relative to the working directory. Lines and columns
+// count from 1, columns in characters, and are 0 where they are unknown.
+type Location struct {
+	File   string `json:"file"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	// EndColumn is the first column after the value, on the same line.
+	EndColumn int `json:"endColumn,omitempty"`
+	// Flag is the command-line flag that set the value, such as "--set". File is then the chart's.
+	Flag string `json:"flag,omitempty"`
+}
+
+// A Snippet is the part of a location's line that may be shown, cut around the value.
+type Snippet struct {
+	Before, Value, After string
+	// Label is the few words that stand beside the carets.
+	Label string
+}
+
+// A Related is a further place that explains a finding.
+type Related struct {
+	Location Location `json:"location"`
+	Message  string   `json:"message"`
+}
+
+// A Fix is a set of edits to one file.
+type Fix struct {
+	Description string `json:"description"`
+	File        string `json:"file"`
+	Edits       []Edit `json:"edits"`
+}
+
+// An Edit replaces the text from one position up to, not including, another.
+type Edit struct {
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+	Text      string `json:"text"`
+}
+
+// An Unchecked is something that could not be judged.
+type Unchecked struct {
+	Code    model.UncheckedCode `json:"code"`
+	Cluster string              `json:"cluster,omitempty"`
+	Target  string              `json:"target"`
+	Reason  string              `json:"reason"`
+	// Help says what would let it be judged.
+	Help     string   `json:"help"`
+	Location Location `json:"location"`
+	// Fatal says that the run could not do its job.
+	Fatal bool `json:"fatal"`
+}
+
+// A Summary counts what was judged and found.
+type Summary struct {
+	Targets   int `json:"targets"`
+	Templates int `json:"templates"`
+	Nodes     int `json:"nodes"`
+	Pools     int `json:"pools"`
+	Errors    int `json:"errors"`
+	Warnings  int `json:"warnings"`
+	// Waived counts the findings that an ignore entry, the annotation or the baseline left out.
+	Waived int `json:"waived"`
+	// Fixed counts the findings that were cured by writing their fix.
+	Fixed int `json:"fixed"`
+}

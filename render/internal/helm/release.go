@@ -1,0 +1,58 @@
+// Package helm renders charts with Helm's own engine, offline.
+package helm
+
+import "github.com/schedlint/schedlint/internal/yamldoc"
+
+// A Release is a chart and what it is installed with.
+type Release struct {
+	Chart           ChartRef
+	Name, Namespace string
+	// KubeVersion and APIVersions are the release's own; the cluster's apply where they are empty.
+	KubeVersion string
+	APIVersions []string
+	// Defaults, if not nil, stands in for the chart's values.yaml.
+	Defaults *yamldoc.Node
+	// Values are applied in order, so the last wins.
+	Values []Layer
+	// SkipTests leaves out test hooks, for a tool that never runs them.
+	SkipTests bool
+	// SkipSchema leaves the values unvalidated.
+	SkipSchema bool
+}
+
+// A ChartRef says where a chart is: at Path, in Archive, or in a repository under Name.
+type ChartRef struct {
+	// Path is the absolute path of a folder or an archive.
+	Path    string
+	Archive []byte
+	Name    string
+	// Version is a version or a range; "" is any.
+	Version string
+	// Repository is an http(s) or oci URL that does not include the chart's name, or "" if unknown.
+	Repository string
+}
+
+// A Layer is one source of values. Exactly one of Tree, Set and ChartFile is given.
+type Layer struct {
+	// Tree is a values file or inline values.
+	Tree *yamldoc.Node
+	// Set is an assignment such as "a.b=c", to be read by Syntax, and SetAt where it was written.
+	Set    string
+	Syntax Syntax
+	SetAt  yamldoc.Pos
+	// ChartFile is a values file inside a chart that is not at a known Path. Optional lets it be absent.
+	ChartFile string
+	Optional  bool
+}
+
+// Syntax is the flag of helm by whose rules an assignment is read.
+type Syntax string
+
+// The syntaxes.
+const (
+	Set        Syntax = "--set"
+	SetString  Syntax = "--set-string"
+	SetJSON    Syntax = "--set-json"
+	SetFile    Syntax = "--set-file"
+	SetLiteral Syntax = "--set-literal"
+)
