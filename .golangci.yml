@@ -1,0 +1,93 @@
+version: "2"
+
+run:
+  tests: true
+  timeout: 30m
+  build-tags: [bench, conformance, integration]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocognit
+    - gocritic
+    - intrange
+    - misspell
+    - nolintlint
+    - reassign
+    - revive
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  settings:
+    gocognit:
+      min-complexity: 25
+    # With no locale, misspell accepts both the prose's British spelling and Kubernetes' American names.
+    misspell: {}
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    errcheck:
+      # Reports go through a buffer, whose Flush returns the first error.
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    depguard:
+      rules:
+        offline-and-inert:
+          list-mode: lax
+          files: ["!$test", "!**/conformance/**", "!**/benchmark/**"]
+          allow: [net/url, net/netip]
+          deny:
+            - {pkg: os/exec, desc: schedlint starts no other program}
+            - {pkg: net, desc: schedlint makes no connection}
+            - {pkg: k8s.io/client-go, desc: schedlint talks to no cluster}
+        shared-code-knows-no-stage:
+          list-mode: lax
+          files:
+            - "**/internal/{admission,files,model,placement,spelling,yamldoc,yamledit}/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/schedlint/schedlint/lint, desc: the stages import internal/ and not the reverse}
+            - {pkg: github.com/schedlint/schedlint/render, desc: the stages import internal/ and not the reverse}
+            - {pkg: github.com/schedlint/schedlint/rules, desc: the stages import internal/ and not the reverse}
+        rendering-knows-no-rule:
+          list-mode: lax
+          files: ["**/render/**", "!$test"]
+          deny:
+            - {pkg: github.com/schedlint/schedlint/lint, desc: data flows from render to lint}
+            - {pkg: github.com/schedlint/schedlint/rules, desc: rendering knows no rule}
+        rules-only-judge:
+          list-mode: lax
+          files: ["**/rules/*.go", "!$test"]
+          deny:
+            - {pkg: os, desc: a rule reads no file and prints nothing}
+            - {pkg: github.com/schedlint/schedlint/internal/files, desc: a rule reads no file}
+            - {pkg: github.com/schedlint/schedlint/lint, desc: data flows from rules to lint}
+            - {pkg: github.com/schedlint/schedlint/render, desc: rules see only the model}
+
+  exclusions:
+    rules:
+      # Tests misspell keys on purpose, and a table's loop is long without being intricate.
+      - path: _test\.go
+        linters: [gocognit, misspell]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/schedlint/schedlint]
