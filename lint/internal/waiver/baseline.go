@@ -1,0 +1,95 @@
+package waiver
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/lint/internal/report"
+)
+
+const baselineVersion = 1
+
+// An entry is what identifies a finding. It has no line, and its target is relative to the root, so
+// it holds wherever the lines move and wherever in the repository the command is run.
+type entry struct {
+	Cluster   string `json:"cluster,omitempty"`
+	Target    string `json:"target"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Template  string `json:"template,omitempty"`
+	Rule      string `json:"rule"`
+}
+
+func entryOf(fs *files.FS, f report.Finding) entry {
+	return entry{
+		Cluster: f.Cluster, Target: relative(fs, fs.Root(), f.Target), Rule: f.Rule,
+		Kind: f.Workload.Kind, Namespace: f.Workload.Namespace, Name: f.Workload.Name, Template: f.Workload.Template,
+	}
+}
+
+func (e entry) String() string {
+	return fmt.Sprintf("%s on %s %s/%s", e.Rule, e.Kind, e.Namespace, e.Name)
+}
+
+func (e entry) encode() []byte {
+	text, _ := json.Marshal(e) // A struct of strings always encodes.
+	return text
+}
+
+// Fingerprint identifies a finding by its rule, cluster, target and workload.
+func Fingerprint(fs *files.FS, f report.Finding) string {
+	sum := sha256.Sum256(entryOf(fs, f).encode())
+	return hex.EncodeToString(sum[:16])
+}
+
+// Baseline returns a file that waives the findings. It is JSON, sorted, with one finding a line.
+func Baseline(fs *files.FS, findings []report.Finding) []byte {
+	lines := make([][]byte, len(findings))
+	for i, f := range findings {
+		lines[i] = append([]byte("\n    "), entryOf(fs, f).encode()...)
+	}
+	slices.SortFunc(lines, bytes.Compare)
+	list := bytes.Join(slices.CompactFunc(lines, bytes.Equal), []byte(","))
+	if len(list) > 0 {
+		list = append(list, "\n  "...)
+	}
+	return fmt.Appendf(nil, "{\n  \"version\": %d,\n  \"baseline\": [%s]\n}\n", baselineVersion, list)
+}
+
+func readBaseline(file *yamldoc.File) ([]entry, error) {
+	roots, err := yamldoc.ParseAll(file)
+	if err != nil {
+		return nil, err
+	}
+	roots = slices.DeleteFunc(roots, (*yamldoc.Node).IsNull)
+	notBaseline := fmt.Errorf("%s is not a baseline; write one with --write-baseline", file.Name)
+	if len(roots) != 1 {
+		return nil, notBaseline
+	}
+	stated, list := roots[0].Get("version"), roots[0].Get("baseline")
+	version, _ := stated.Integer()
+	if version > baselineVersion {
+		return nil, stated.Errorf("the baseline is of version %d, but this schedlint reads version %d: upgrade schedlint",
+			version, baselineVersion)
+	}
+	if version != baselineVersion || !list.Is(yamldoc.List) {
+		return nil, notBaseline
+	}
+	entries := make([]entry, len(list.Content))
+	for i, item := range list.Content {
+		if err = item.Decode(&entries[i]); err == nil && (entries[i].Rule == "" || entries[i].Kind == "") {
+			err = item.Errorf("an entry of the baseline needs a rule and a kind")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,153 @@
+// Package waiver decides which findings the configuration's ignore entries and the baseline leave out.
+package waiver
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/lint/internal/config"
+	"github.com/schedlint/schedlint/lint/internal/report"
+)
+
+// A Set is the waivers of one run. It remembers which were used, and is not safe for concurrent use.
+type Set struct {
+	fs      *files.FS
+	dir     string
+	ignores []config.Ignore
+	matched []bool
+
+	baselineName string
+	baseline     []entry
+	// seen has a key for each entry of the baseline, and says whether a finding matched it.
+	seen map[entry]bool
+}
+
+// New returns the waivers of a configuration and of a baseline, which may be nil. The paths in findings
+// are taken as relative to the working directory of fs.
+func New(fs *files.FS, cfg *config.Config, baseline *yamldoc.File) (*Set, error) {
+	s := &Set{fs: fs, dir: cfg.Dir, ignores: cfg.Ignore, matched: make([]bool, len(cfg.Ignore)), seen: map[entry]bool{}}
+	if baseline == nil {
+		return s, nil
+	}
+	entries, err := readBaseline(baseline)
+	if err != nil {
+		return nil, err
+	}
+	s.baselineName, s.baseline = baseline.Name, entries
+	for _, e := range entries {
+		s.seen[e] = false
+	}
+	return s, nil
+}
+
+// Waives reports whether an ignore entry or the baseline covers the finding.
+func (s *Set) Waives(f report.Finding) bool {
+	ignored := s.match(func(i config.Ignore) bool {
+		return i.Unchecked == "" && matches(i.Rule, f.Rule) && matchesWorkload(i, f.Workload) &&
+			matches(i.Cluster, f.Cluster) && s.matchesPath(i.Path, f.Location.File, f.Target)
+	})
+	e := entryOf(s.fs, f)
+	_, known := s.seen[e]
+	if known {
+		s.seen[e] = true
+	}
+	return ignored || known
+}
+
+// WaivesUnchecked reports whether an ignore entry covers the unchecked entry.
+func (s *Set) WaivesUnchecked(u report.Unchecked) bool {
+	return s.match(func(i config.Ignore) bool {
+		return i.Unchecked == u.Code && matches(i.Cluster, u.Cluster) && s.matchesPath(i.Path, u.Location.File, u.Target)
+	})
+}
+
+// match tries every entry, so that one which overlaps another is not reported as unused.
+func (s *Set) match(covers func(config.Ignore) bool) bool {
+	found := false
+	for i, ignore := range s.ignores {
+		if covers(ignore) {
+			s.matched[i], found = true, true
+		}
+	}
+	return found
+}
+
+func matches(pattern, text string) bool { return pattern == "" || model.MatchPattern(pattern, text) }
+
+func matchesWorkload(i config.Ignore, w report.Workload) bool {
+	return matches(strings.ToLower(i.Kind), strings.ToLower(w.Kind)) && matches(i.Namespace, w.Namespace) &&
+		matches(i.Name, w.Name) && matches(i.Template, w.Template)
+}
+
+// matchesPath reports whether the pattern matches one of the paths or a folder that holds it.
+func (s *Set) matchesPath(pattern string, names ...string) bool {
+	if pattern == "" {
+		return true
+	}
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		for name = relative(s.fs, s.dir, name); ; name = path.Dir(name) {
+			if doublestar.MatchUnvalidated(pattern, name) {
+				return true
+			}
+			if name == path.Dir(name) {
+				break
+			}
+		}
+	}
+	return false
+}
+
+// relative restates a report's path from another folder.
+func relative(fs *files.FS, dir, name string) string {
+	if rebased, err := filepath.Rel(dir, fs.Abs(name)); err == nil {
+		return filepath.ToSlash(rebased)
+	}
+	return name
+}
+
+// Unused returns a note for each ignore entry that has matched nothing, and one for all such entries of
+// the baseline. It means something only after a run over everything.
+func (s *Set) Unused() []string {
+	var notes []string
+	for i, ignore := range s.ignores {
+		if !s.matched[i] {
+			notes = append(notes, fmt.Sprintf("the ignore entry at %s (%s) matches nothing and can be removed",
+				ignore.Pos, describe(ignore)))
+		}
+	}
+	var stale []entry
+	for _, e := range s.baseline {
+		if !s.seen[e] {
+			stale = append(stale, e)
+		}
+	}
+	switch {
+	case len(stale) == 1:
+		notes = append(notes, fmt.Sprintf("1 entry of %s (%s) matches nothing; --write-baseline drops it",
+			s.baselineName, stale[0]))
+	case len(stale) > 1:
+		notes = append(notes, fmt.Sprintf("%d entries of %s (the first is %s) match nothing; --write-baseline drops them",
+			len(stale), s.baselineName, stale[0]))
+	}
+	return notes
+}
+
+func describe(i config.Ignore) string {
+	var parts []string
+	for _, part := range []string{i.Rule, string(i.Unchecked), i.Workload, i.Namespace, i.Cluster, i.Path} {
+		if part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
