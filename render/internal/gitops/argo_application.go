@@ -1,0 +1,188 @@
+package gitops
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/helm"
+)
+
+// An argoSource is one source of an Application.
+type argoSource struct {
+	*draft
+	node *yamldoc.Node
+	// app is the Application's spec, and folder is where the source's path was found, if it was.
+	app    *yamldoc.Node
+	folder place
+}
+
+func argoSources(spec *yamldoc.Node) []*yamldoc.Node {
+	if sources := spec.Get("sources").Items(); len(sources) > 0 {
+		return sources
+	}
+	if source := cmp.Or(spec.Get("sourceHydrator", "drySource"), spec.Get("source")); source != nil {
+		return []*yamldoc.Node{source}
+	}
+	return nil
+}
+
+func namesArgoSource(spec *yamldoc.Node) bool {
+	return slices.ContainsFunc(argoSources(spec), has("repoURL"))
+}
+
+func (d *draft) application(spec *yamldoc.Node) []Release {
+	if d.goesElsewhere(spec.Get("destination")) {
+		return nil
+	}
+	d.Namespace = spec.Get("destination", "namespace").Str()
+	for _, node := range argoSources(spec) {
+		(&argoSource{draft: d, node: node, app: spec}).read()
+	}
+	return []Release{d.Release}
+}
+
+// goesElsewhere reports whether a destination is a configured cluster other than the one being judged.
+func (d *draft) goesElsewhere(destination *yamldoc.Node) bool {
+	name, server := destination.Get("name").Str(), strings.TrimRight(destination.Get("server").Str(), "/")
+	elsewhere := false
+	for _, cluster := range d.env.Clusters {
+		if cluster.Name == name || serverOf(cluster) == server || name == "in-cluster" && serverOf(cluster) == inClusterServer {
+			if cluster.Name == d.env.Cluster {
+				return false
+			}
+			elsewhere = true
+		}
+	}
+	return elsewhere && d.env.Cluster != ""
+}
+
+const inClusterServer = "https://kubernetes.default.svc"
+
+// serverOf gives a cluster's URL. One that the configuration does not state is made up, so that a
+// generated Application can still be traced to its cluster.
+func serverOf(cluster model.Cluster) string {
+	if cluster.Server == "" && cluster.Name == "in-cluster" {
+		return inClusterServer
+	}
+	return cmp.Or(strings.TrimRight(cluster.Server, "/"), "https://"+cluster.Name+".invalid")
+}
+
+func (s *argoSource) url() string { return s.node.Get("repoURL").Str() }
+
+func (s *argoSource) read() {
+	url, version, path := s.url(), s.node.Get("targetRevision").Str(), s.node.Get("path").Str()
+	switch chart := s.node.Get("chart").Str(); {
+	case chart == "" && path == "" && s.node.Get("ref") != nil: // It only lends its files to the others.
+	case s.skipPlugin():
+	case chart != "" && (strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")):
+		s.chart(helm.ChartRef{Name: chart, Version: anyVersion(version), Repository: shown(url)})
+	case chart != "":
+		s.chart(splitOCI("oci://"+strings.TrimRight(strings.TrimPrefix(url, "oci://"), "/")+"/"+chart, version))
+	case strings.HasPrefix(url, "oci://") && depth(path) == 0:
+		s.chart(splitOCI(url, version))
+	case !s.readFolder(path):
+		s.skipRemote(cmp.Or(s.node.Get("path"), s.node), path, shown(url))
+	}
+}
+
+func (s *argoSource) skipPlugin() bool {
+	key, plugin := s.node.Entry("plugin")
+	if !plugin.IsNull() {
+		s.skip(key, model.Unsupported, "the source is rendered by a config management plugin, which is never run",
+			"pipe the plugin's output to `schedlint -`")
+	}
+	return !plugin.IsNull()
+}
+
+// readFolder reads a git source, and reports whether this checkout holds what the source describes.
+func (s *argoSource) readFolder(path string) bool {
+	var found bool
+	if s.folder, found = s.find(path, s.env.Files.IsDir); !found {
+		return false
+	}
+	if depth(path) == 0 && s.kinshipByRemotes(s.url()) == otherRepository {
+		return false
+	}
+	s.applyOverrides()
+	dir := s.folder.path
+	forHelm, forKustomize, forFiles := s.configures("helm"), s.configures("kustomize"), s.configures("directory")
+	switch {
+	case s.skipPlugin():
+	case !forHelm && !forFiles && s.hasKustomization(dir):
+		s.kustomization()
+	case !forKustomize && !forFiles && s.hasChart(dir):
+		s.chart(helm.ChartRef{Path: dir})
+	case forHelm || forKustomize:
+		return false
+	default:
+		return s.directory() || depth(path) > 0
+	}
+	return true
+}
+
+// configures reports whether the source has a tool's block. Argo CD drops one that holds only defaults.
+func (s *argoSource) configures(tool string) bool {
+	return withoutDefaults(s.node.Get(tool)) != nil
+}
+
+// withoutDefaults returns a tree less its empty and false values, or nil if nothing is left.
+func withoutDefaults(n *yamldoc.Node) *yamldoc.Node {
+	for key, value := range n.Entries() {
+		n = n.With(key, withoutDefaults(value))
+	}
+	if n.IsEmpty() || n.Is(yamldoc.Bool) && !n.IsTrue() {
+		return nil
+	}
+	return n
+}
+
+// applyOverrides patches the source with the files in its folder that Argo CD reads for that purpose.
+func (s *argoSource) applyOverrides() {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + filepath.Base(s.Name) + ".yaml"} {
+		if path := filepath.Join(s.folder.path, name); s.isFile(path) {
+			for _, patch := range s.readMaps(s.node, path) {
+				s.node = mergePatch(s.node, patch)
+			}
+		}
+	}
+}
+
+// mergePatch applies a JSON merge patch: maps merge, null deletes, and all else replaces.
+func mergePatch(base, patch *yamldoc.Node) *yamldoc.Node {
+	if patch.IsNull() {
+		return nil
+	}
+	if !patch.Is(yamldoc.Map) {
+		return patch
+	}
+	if !base.Is(yamldoc.Map) {
+		base = &yamldoc.Node{Pos: patch.Pos, Kind: yamldoc.Map}
+	}
+	for key, value := range patch.Entries() {
+		base = base.With(key, mergePatch(base.Get(key.Text), value))
+	}
+	return base
+}
+
+// expand fills in the variables of Argo CD's build environment. Any other is empty there too.
+func (s *argoSource) expand(text string) string {
+	const someCommit = "abcdef0123456789abcdef0123456789abcdef01"
+	variables := map[string]string{
+		"$":                                 "$",
+		"ARGOCD_APP_NAME":                   s.Name,
+		"ARGOCD_APP_NAMESPACE":              s.Namespace,
+		"ARGOCD_APP_PROJECT_NAME":           s.app.Get("project").Str(),
+		"ARGOCD_APP_REVISION":               someCommit,
+		"ARGOCD_APP_REVISION_SHORT":         someCommit[:7],
+		"ARGOCD_APP_REVISION_SHORT_8":       someCommit[:8],
+		"ARGOCD_APP_SOURCE_PATH":            s.node.Get("path").Str(),
+		"ARGOCD_APP_SOURCE_REPO_URL":        shown(s.url()),
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.node.Get("targetRevision").Str(),
+	}
+	return os.Expand(text, func(name string) string { return variables[name] })
+}

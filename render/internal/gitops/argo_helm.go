@@ -1,0 +1,188 @@
+package gitops
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/helm"
+)
+
+func (s *argoSource) chart(ref helm.ChartRef) {
+	options := s.field(s.node, "helm", yamldoc.Map)
+	s.Sources = append(s.Sources, Source{Helm: &helm.Release{
+		Chart:       ref,
+		Name:        cmp.Or(options.Get("releaseName").Str(), s.Name),
+		Namespace:   cmp.Or(options.Get("namespace").Str(), s.Namespace),
+		KubeVersion: options.Get("kubeVersion").Str(),
+		APIVersions: options.Get("apiVersions").Strings(),
+		Values:      slices.Concat(s.valueFiles(options), s.inlineValues(options), s.parameters(options), s.fileParameters(options)),
+		SkipTests:   true,
+		SkipSchema:  options.Get("skipSchemaValidation").IsTrue(),
+	}})
+}
+
+// inlineValues gives valuesObject if there is one: it replaces values, and is not merged with it.
+func (s *argoSource) inlineValues(options *yamldoc.Node) []helm.Layer {
+	if object := s.field(options, "valuesObject", yamldoc.Map); object != nil {
+		return layersOf(object)
+	}
+	return layersOf(s.maps(s.field(options, "values", yamldoc.String).Embedded())...)
+}
+
+// parameters are in Helm's order, in which every --set-string follows every --set.
+func (s *argoSource) parameters(options *yamldoc.Node) []helm.Layer {
+	var typed, forced []helm.Layer
+	for _, parameter := range s.items(options, "parameters") {
+		value := parameter.Get("value")
+		layer := helm.Layer{
+			Set:    assignment(parameter.Get("name").Str(), s.expand(value.Str())),
+			Syntax: helm.Set, SetAt: cmp.Or(value, parameter).Pos,
+		}
+		if parameter.Get("forceString").IsTrue() {
+			layer.Syntax = helm.SetString
+			forced = append(forced, layer)
+		} else {
+			typed = append(typed, layer)
+		}
+	}
+	return append(typed, forced...)
+}
+
+func (s *argoSource) fileParameters(options *yamldoc.Node) []helm.Layer {
+	var layers []helm.Layer
+	for _, parameter := range s.items(options, "fileParameters") {
+		name, at := parameter.Get("name").Str(), cmp.Or(parameter.Get("path"), parameter)
+		if s.isInRemoteChart(at.Str()) {
+			s.lackValues(at, "the value of "+name+" is a file inside a remote chart", "give the value inline")
+			continue
+		}
+		for _, file := range s.locate(at, false) {
+			if text, err := s.env.Files.Text(file); err != nil {
+				s.failOn(at, err)
+			} else {
+				layers = append(layers, helm.Layer{Set: name + "=" + text.Text, Syntax: helm.SetLiteral, SetAt: at.Pos})
+			}
+		}
+	}
+	return layers
+}
+
+func (s *argoSource) valueFiles(options *yamldoc.Node) []helm.Layer {
+	entries, optional := s.items(options, "valueFiles"), options.Get("ignoreMissingValueFiles").IsTrue()
+	located, named := make([][]string, len(entries)), map[string]bool{}
+	for i, entry := range entries {
+		if s.isInRemoteChart(entry.Str()) {
+			continue
+		}
+		if located[i] = s.locate(entry, optional); len(located[i]) > 0 && !isPattern(entry.Str()) {
+			named[located[i][0]] = true
+		}
+	}
+	var layers []helm.Layer
+	for i, entry := range entries {
+		if s.isInRemoteChart(entry.Str()) {
+			layers = append(layers, helm.Layer{ChartFile: path.Clean(s.expand(entry.Str())), Optional: optional})
+		}
+		for _, file := range located[i] {
+			// A file that is listed by name takes that place in the order, not a pattern's.
+			if !isPattern(entry.Str()) || !named[file] {
+				layers = append(layers, layersOf(s.readMaps(entry, file)...)...)
+			}
+		}
+	}
+	return layers
+}
+
+func isPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
+
+func (s *argoSource) isInRemoteChart(name string) bool {
+	return s.folder.path == "" && !strings.Contains(name, "://") && !isReference(name)
+}
+
+// isReference recognises a path such as $values/prod.yaml, which starts in another source.
+func isReference(name string) bool {
+	return strings.HasPrefix(name, "$") && !strings.HasPrefix(strings.TrimLeft(name, "${"), "ARGOCD_")
+}
+
+// locate gives the files that an entry of valueFiles stands for, and lists one that cannot be had.
+func (s *argoSource) locate(entry *yamldoc.Node, optional bool) []string {
+	name := entry.Str()
+	if strings.Contains(name, "://") {
+		s.lackValues(entry, "the values at "+shown(name)+" are fetched or decrypted by Argo CD", cureHiddenValues)
+		return nil
+	}
+	if isReference(name) {
+		return s.locateInReference(entry, optional)
+	}
+	dir := s.folder.path
+	if name = s.expand(name); strings.HasPrefix(name, "/") {
+		dir = s.folder.base
+	}
+	found := s.filesAt(dir, name)
+	if len(found) == 0 && !optional {
+		s.failMissingFile(entry)
+	}
+	return found
+}
+
+func (s *argoSource) filesAt(dir, name string) []string {
+	if isPattern(name) {
+		return s.matchingFiles(dir, name, doublestar.MatchUnvalidated)
+	}
+	if file, ok := s.join(dir, name); ok && s.isFile(file) {
+		return []string{file}
+	}
+	return nil
+}
+
+func (d *draft) failMissingFile(entry *yamldoc.Node) {
+	if name := entry.Str(); hasVariable(name) || strings.Contains(name, "{{") {
+		d.lackValues(entry, "the name of the values file "+name+" holds a variable with no known value", "give the variable a value")
+		return
+	}
+	d.fail(entry, model.MissingValues, "the values file "+entry.Str()+" is not in the repository", "add the file, or correct its name")
+}
+
+func (s *argoSource) locateInReference(entry *yamldoc.Node, optional bool) []string {
+	ref, name, _ := strings.Cut(entry.Str()[1:], "/")
+	sources := argoSources(s.app)
+	i := slices.IndexFunc(sources, func(source *yamldoc.Node) bool { return source.Get("ref").Str() == ref })
+	if i < 0 && hasVariable(entry.Str()) {
+		s.failMissingFile(entry)
+		return nil
+	} else if i < 0 {
+		s.fail(entry, model.MissingValues, fmt.Sprintf("no source of the Application has `ref: %s`", ref), "add that source, or correct the name")
+		return nil
+	}
+	name = path.Clean(s.expand(name))
+	for _, base := range s.bases() {
+		if found := s.filesAt(base, name); len(found) > 0 {
+			return found
+		}
+	}
+	// The folders on the way tell a file that is missing here from one in another repository.
+	url := sources[i].Get("repoURL").Str()
+	top, _, _ := strings.Cut(name, "/")
+	_, hasTop := s.find(top, s.env.Files.IsDir)
+	_, hasParent := s.find(path.Dir(name), s.env.Files.IsDir)
+	kinship := s.kinshipByRemotes(url)
+	if s.folder.path != "" && url == s.url() {
+		kinship = thisRepository
+	}
+	switch {
+	case optional && (kinship == thisRepository || hasTop && kinship != otherRepository):
+	case kinship == thisRepository || hasTop && hasParent && kinship != otherRepository:
+		s.failMissingFile(entry)
+	default:
+		s.lackValues(entry, fmt.Sprintf("the values file %s of %s is not in this checkout", name, shown(url)),
+			"keep the scheduling values beside the Application, or correct the path if it is this repository")
+	}
+	return nil
+}
