@@ -1,0 +1,71 @@
+package workloads
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+func (d *draft) readClaims() {
+	for _, c := range d.layout.claims {
+		scopes := []scope{d.scope}
+		if c.at != nil {
+			scopes = nil
+			for _, base := range d.all(c.at) {
+				scopes = append(scopes, scope{d.scope.root, base})
+			}
+		}
+		for _, s := range scopes {
+			for _, template := range s.all(c.template) {
+				d.addClaim(template.value)
+			}
+			d.addClaim(c.assemble(s))
+		}
+	}
+	if name := d.layout.defaultClaim; name != "" && len(d.Claims) == 0 && indexByName(d.get(volumes).Items(), name) < 0 {
+		d.addClaim(yamldoc.FromValue(map[string]any{"metadata": map[string]any{"name": name}}, d.At.Pos))
+	}
+}
+
+// assemble makes a claim of the parts that an operator keeps apart. It is nil if none is set.
+func (c *claimLayout) assemble(s scope) *yamldoc.Node {
+	var claim *yamldoc.Node
+	var name string
+	for _, part := range []struct {
+		from *pattern
+		to   []string
+	}{
+		{c.spec, []string{"spec"}},
+		{c.storageClass, []string{"spec", "storageClassName"}},
+		{c.size, []string{"spec", resources, "requests", "storage"}},
+	} {
+		if at := s.one(part.from); !at.value.IsEmpty() {
+			claim, name = put(claim, at.key, at.value, part.to...), cmp.Or(name, at.path[:len(at.path)-min(1, len(at.path))].String())
+		}
+	}
+	if claim == nil {
+		return nil
+	}
+	return put(claim, claim, text(name, claim.Pos), "metadata", "name")
+}
+
+// addClaim keeps a claim template. A value of a wrong type is left out, which can only widen the
+// volumes that fit, and a claim whose class cannot be read is not judged at all.
+func (d *draft) addClaim(tree *yamldoc.Node) {
+	if !tree.Is(yamldoc.Map) || tree.IsEmpty() {
+		return
+	}
+	claim := new(corev1.PersistentVolumeClaim)
+	mismatches := yamldoc.Decoder{}.Decode(tree, claim)
+	if slices.ContainsFunc(mismatches, func(m yamldoc.Mismatch) bool { return yamldoc.Keys("spec", "storageClassName").HasPrefix(m.Path) }) {
+		return
+	}
+	claim.Namespace = d.object.Namespace
+	at := yamldoc.Keys("volumeClaimTemplates").Index(len(d.Claims)).Key("spec")
+	d.notePlaceholders(at, tree.Get("spec"), func(path yamldoc.Path) bool { return !path.HasPrefix(at.Key(resources)) })
+	d.Claims = append(d.Claims, model.Claim{Value: claim, Tree: tree})
+}

@@ -1,0 +1,172 @@
+package workloads
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+// A place is a path in an object, with the value there, if any.
+type place struct {
+	path yamldoc.Path
+	// key is the last key written on the way. It is a leaf, so keeping it keeps no tree.
+	key   *yamldoc.Node
+	value *yamldoc.Node
+}
+
+func rootPlace(root *yamldoc.Node) place {
+	key, _ := root.Entry("kind")
+	if key == nil {
+		key = &yamldoc.Node{Pos: root.Position()}
+	}
+	return place{key: key, value: root}
+}
+
+func (p place) child(names ...string) place {
+	p.path = p.path.Key(names...)
+	for _, name := range names {
+		var key *yamldoc.Node
+		if key, p.value = p.value.Entry(name); key != nil {
+			p.key = key
+		}
+	}
+	return p
+}
+
+func (p place) items() []place {
+	var items []place
+	for i, value := range p.value.Items() {
+		item := place{p.path.Index(i), p.key, value}
+		if value.Is(yamldoc.Map) && len(value.Content) > 0 {
+			item.key = value.Content[0]
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+func (p place) entries() []place {
+	var entries []place
+	for key, value := range p.value.Entries() {
+		entries = append(entries, place{p.path.Key(key.Text), key, value})
+	}
+	return entries
+}
+
+// The steps of a pattern that stand for more than one place.
+const (
+	eachItem  = "[]"
+	eachEntry = "*"
+)
+
+func isWildcard(step string) bool { return step == eachItem || step == eachEntry }
+
+// A pattern is a path as the table writes it, such as "spec.nodeSets[]" or ".count".
+type pattern struct {
+	steps []string
+	// relative says that the steps start at the template's own entry, not at the object's root.
+	relative bool
+	source   *yamldoc.Node
+}
+
+var patternStep = regexp.MustCompile(`^(\*|[^\s\[\]*$]+)((?:\[\])*)$`)
+
+func parsePattern(n *yamldoc.Node) (*pattern, error) {
+	if !n.Is(yamldoc.String) || n.Text == "" {
+		return nil, n.Errorf("a path such as spec.workers[].template is expected here")
+	}
+	text, relative := strings.CutPrefix(n.Text, ".")
+	p := &pattern{relative: relative, source: n}
+	if text == "" {
+		return p, nil
+	}
+	for part := range strings.SplitSeq(text, ".") {
+		match := patternStep.FindStringSubmatch(part)
+		if match == nil {
+			return nil, n.Errorf("%q is not a path: join keys with dots, and write [] for each item of a list or * for each value of a map", n.Text)
+		}
+		p.steps = append(append(p.steps, match[1]), slices.Repeat([]string{eachItem}, len(match[2])/len(eachItem))...)
+	}
+	return p, nil
+}
+
+// repeats reports whether the pattern can lead to several places.
+func (p *pattern) repeats() bool { return p != nil && slices.ContainsFunc(p.steps, isWildcard) }
+
+// throughLastWildcard returns the part of the pattern that leads to what it repeats over.
+func (p *pattern) throughLastWildcard() *pattern {
+	end := len(p.steps)
+	for !isWildcard(p.steps[end-1]) {
+		end--
+	}
+	return &pattern{steps: p.steps[:end:end], source: p.source}
+}
+
+// anchor makes the pattern relative if it leads through base, so that both speak of the same item.
+func (p *pattern) anchor(base *pattern) {
+	if !p.relative && len(p.steps) >= len(base.steps) && slices.Equal(p.steps[:len(base.steps)], base.steps) {
+		p.steps, p.relative = p.steps[len(base.steps):], true
+	}
+}
+
+// leadsThrough reports whether the steps of a pattern pass the path or end at it.
+func leadsThrough(steps []string, path yamldoc.Path) bool {
+	return len(steps) >= len(path) && slices.EqualFunc(steps[:len(path)], path, func(want string, step yamldoc.Step) bool {
+		return step.IsIndex == (want == eachItem) && (isWildcard(want) || want == step.Key)
+	})
+}
+
+// A scope is what patterns start from.
+type scope struct{ root, base place }
+
+func (s scope) start(p *pattern) place {
+	if p.relative {
+		return s.base
+	}
+	return s.root
+}
+
+// one follows a pattern that does not repeat. A nil pattern leads nowhere.
+func (s scope) one(p *pattern) place {
+	if p == nil {
+		return place{}
+	}
+	return s.start(p).child(p.steps...)
+}
+
+// all returns each place that a pattern leads to and that holds a value.
+func (s scope) all(p *pattern) []place {
+	if p == nil {
+		return nil
+	}
+	places := []place{s.start(p)}
+	for _, step := range p.steps {
+		var next []place
+		for _, from := range places {
+			switch step {
+			case eachItem:
+				next = append(next, from.items()...)
+			case eachEntry:
+				next = append(next, from.entries()...)
+			default:
+				next = append(next, from.child(step))
+			}
+		}
+		places = next
+	}
+	return slices.DeleteFunc(places, func(at place) bool { return at.value.IsNull() })
+}
+
+// pathTo finds where in a tree a key was written. It is nil for a key from another tree.
+func pathTo(root, wanted *yamldoc.Node) yamldoc.Path {
+	var found yamldoc.Path
+	root.Walk(func(path yamldoc.Path, key, _ *yamldoc.Node) bool {
+		if found == nil && key == wanted {
+			found = slices.Clone(path)
+		}
+		return found == nil
+	})
+	return found
+}
