@@ -1,6 +1,11 @@
 package model
 
-import "github.com/schedlint/schedlint/internal/yamldoc"
+import (
+	"errors"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
 
 // An UncheckedCode names a cause for which something could not be judged.
 type UncheckedCode string
@@ -35,4 +40,25 @@ type Unchecked struct {
 	Pos  yamldoc.Pos
 	// Fatal says that something on disk is broken or missing.
 	Fatal bool
+}
+
+// Broken makes the fatal entry for an error, at the error's position if it has one.
+func Broken(code UncheckedCode, err error) Unchecked {
+	entry := Unchecked{Code: code, Reason: err.Error(), Fatal: true}
+	if errors.Is(err, yamldoc.ErrLimit) {
+		entry.Code = LimitExceeded
+	}
+	if positioned, ok := errors.AsType[*yamldoc.Error](err); ok {
+		entry.Pos = positioned.Pos
+	}
+	return entry
+}
+
+// Shorten makes one line of bounded length of a library's message, which may quote a whole object.
+func Shorten(message string) string {
+	const most = 400
+	if message = strings.Join(strings.Fields(message), " "); len(message) > most {
+		return strings.ToValidUTF8(message[:most], "") + "..."
+	}
+	return message
 }

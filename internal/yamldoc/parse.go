@@ -19,7 +19,7 @@ const (
 )
 
 // ErrLimit is wrapped by the errors for a document that is too deep or expands too far.
-var ErrLimit = errors.New("over a limit")
+var ErrLimit = errors.New("over the limit")
 
 type limitError struct{ fault *Error }
 

@@ -99,3 +99,12 @@ func (d Document) Peek(key string) (string, bool) {
 	value, _, _ = strings.Cut(value, " #")
 	return strings.Trim(value, " \t\r\"'"), true
 }
+
+// IsCRD reports, without parsing, whether the document is a CustomResourceDefinition.
+func (d Document) IsCRD() bool {
+	if kind, _ := d.Peek("kind"); kind != "CustomResourceDefinition" {
+		return false
+	}
+	version, _ := d.Peek("apiVersion")
+	return strings.HasPrefix(version, "apiextensions.k8s.io/")
+}

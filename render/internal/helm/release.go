@@ -16,6 +16,10 @@ type Release struct {
 	Values []Layer
 	// SkipTests leaves out test hooks, for a tool that never runs them.
 	SkipTests bool
+	// SkipHooks leaves out all hooks.
+	SkipHooks bool
+	// InstallOnly is for a tool that renders every revision as an installation.
+	InstallOnly bool
 	// SkipSchema leaves the values unvalidated.
 	SkipSchema bool
 }
@@ -23,7 +27,9 @@ type Release struct {
 // A ChartRef says where a chart is: at Path, in Archive, or in a repository under Name.
 type ChartRef struct {
 	// Path is the absolute path of a folder or an archive.
-	Path    string
+	Path string
+	// Pulled says that the chart at Path is a copy of a remote one.
+	Pulled  bool
 	Archive []byte
 	Name    string
 	// Version is a version or a range; "" is any.
@@ -40,6 +46,8 @@ type Layer struct {
 	Set    string
 	Syntax Syntax
 	SetAt  yamldoc.Pos
+	// Trusted lets SetFile read outside the repository, as it may for the user's own command line.
+	Trusted bool
 	// ChartFile is a values file inside a chart that is not at a known Path. Optional lets it be absent.
 	ChartFile string
 	Optional  bool

@@ -1,0 +1,87 @@
+package model
+
+import "github.com/schedlint/schedlint/internal/yamldoc"
+
+// A Target is what is rendered and judged as one: a chart with its values, a root kustomization, a
+// GitOps release, standard input, or the loose manifests of a folder.
+type Target struct {
+	Name string
+	// Objects lacks CustomResourceDefinitions, which are counted in ObjectCount but never parsed.
+	Objects     []*Object
+	ObjectCount int
+	Templates   []*Template
+	// Upgraded are the templates that a chart renders only, or otherwise, when it is upgraded.
+	Upgraded  []Upgraded
+	Resources Resources
+	Unchecked []Unchecked
+	// Unchanged says that no changed file bears on the target: it is there only to be seen by others.
+	Unchanged bool
+
+	// Charts are the charts that were rendered for it, in order.
+	Charts []*Chart
+	// Overlay is the absolute path of the kustomization file that was built, if one was.
+	Overlay string
+	// Declaration is the GitOps object that deploys the target, if one does.
+	Declaration *Object
+	// Flags are the assignments that came from a command line or the configuration.
+	Flags []Flag
+	// Inputs returns the absolute paths of all the files that the target was made from.
+	Inputs func() []string
+	// Retry renders the target again as it would be after some changes. Nothing is written.
+	Retry func(Trial) *Target
+}
+
+// An Upgraded is a template as an upgrade renders it.
+type Upgraded struct {
+	*Template
+	// Installed is the same template at installation, or nil if there is none then.
+	Installed *Template
+}
+
+// A Flag is a values assignment such as --set's.
+type Flag struct {
+	// Name is the flag, and Text its argument.
+	Name, Text string
+	// Pos is where the configuration gives it, and zero for the command line.
+	Pos yamldoc.Pos
+}
+
+// A Trial is a set of changes to a target's input.
+type Trial struct {
+	// Texts replaces files, by their names.
+	Texts map[string]string
+	// Flags replaces the texts of the target's flags, by their index.
+	Flags map[int]string
+	// Values are set in the target's charts, over all other values.
+	Values []ValueChange
+}
+
+// A ValueChange sets one value in one of a target's charts.
+type ValueChange struct {
+	Chart int
+	Path  yamldoc.Path
+	Value *yamldoc.Node
+}
+
+// A Chart tells how a chart was rendered.
+type Chart struct {
+	// Name is the chart's own name, and Path the absolute path of its folder or archive, if it has one.
+	Name, Path string
+	// Own says that the chart is a folder of this repository, not a copy of someone else's.
+	Own bool
+	// Values are what the user set, in order. None means that the chart was judged with its defaults.
+	Values []*yamldoc.Node
+	// Effective returns all values as the templates see them, without positions.
+	Effective func() *yamldoc.Node
+	// Mentions returns the values that the text of its templates names.
+	Mentions func() []Mention
+	// Off lists the keys of the subcharts that are switched off or missing.
+	Off []yamldoc.Path
+}
+
+// A Mention is a path in the values that a template names.
+type Mention struct {
+	Path yamldoc.Path
+	// NearTolerations says that the word stands within a few lines.
+	NearTolerations bool
+}

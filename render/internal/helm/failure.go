@@ -1,0 +1,117 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+func (j *job) fail(err error) {
+	entry := j.describe(err)
+	// A chart that lacks a dependency mostly fails for want of its helpers: that is one fault, not two.
+	if len(j.result.Unchecked) > 0 && j.result.Unchecked[0].Code == model.MissingDependency {
+		j.result.Unchecked[0].Reason += ", and the chart does not render without it: " + entry.Reason
+		return
+	}
+	j.result.Unchecked = append(j.result.Unchecked, entry)
+}
+
+var (
+	templatePlace = regexp.MustCompile(`([^\s()"]+/templates/[^\s:()"]+):(\d+)(?::\d+)?`)
+	// quotedSource is the whole text given to tpl, which may be any of the values.
+	quotedSource = regexp.MustCompile(`(tpl function execution for|cannot parse template) "(?:[^"\\]|\\.)*"`)
+	enginePrefix = regexp.MustCompile(`^(?:template: |(?:execution|parse) error (?:at|in) \()[^\s()]+\)?: (?:executing "[^"]*" )?`)
+)
+
+// describe turns an error into an entry that points at the template on disk.
+func (j *job) describe(err error) model.Unchecked {
+	entry := model.Broken(model.RenderFailure, err)
+	entry.Cure = "correct the chart, or give it the values that it needs"
+	if _, positioned := errors.AsType[*yamldoc.Error](err); positioned {
+		return entry
+	}
+	text := quotedSource.ReplaceAllString(entry.Reason, "$1 a value")
+	// Each include wraps the error once more; the innermost place and cause say the most.
+	for _, match := range slices.Backward(templatePlace.FindAllStringSubmatchIndex(text, -1)) {
+		source := j.sources[text[match[2]:match[3]]]
+		if source == "" {
+			continue
+		}
+		entry.Pos = yamldoc.Pos{File: &yamldoc.File{Name: source, Rendered: IsArchive(source)}}
+		if line, err := strconv.ParseInt(text[match[4]:match[5]], 10, 32); err == nil {
+			entry.Pos.Line = int32(line)
+		}
+		text = entry.Pos.String() + ": " + enginePrefix.ReplaceAllString("template: "+text[match[0]:], "")
+		break
+	}
+	entry.Reason = model.Shorten(text)
+	return entry
+}
+
+// listMissing records the dependencies that take part but are not on disk. Helm's engine would
+// leave them out without a word.
+func (j *job) listMissing(c *chart.Chart) {
+	for _, wanted := range c.Metadata.Dependencies {
+		if slices.ContainsFunc(c.Dependencies(), func(have *chart.Chart) bool { return have.Name() == wanted.Name }) {
+			continue
+		}
+		entry := model.Unchecked{
+			Code: model.MissingDependency, Fatal: true,
+			Reason: fmt.Sprintf("the dependency %s of the chart %s is not on disk", strings.TrimSpace(wanted.Name+" "+wanted.Version), c.Name()),
+			Cure:   "put the chart in a folder given to --chart-dir",
+		}
+		if j.Files.IsDir(j.result.Path) && j.result.Path != "" {
+			entry.Cure = "run `helm dependency build " + shellWord(j.Files.Name(j.result.Path)) + "`, or " + entry.Cure
+			entry.Pos = j.dependencyPos(wanted)
+		}
+		j.result.Unchecked = append(j.result.Unchecked, entry)
+	}
+}
+
+func (j *job) dependencyPos(wanted *chart.Dependency) yamldoc.Pos {
+	file, _ := j.Files.Text(filepath.Join(j.result.Path, "Chart.yaml")) // It was read to get here.
+	roots, _ := yamldoc.ParseAll(file)
+	for _, root := range roots {
+		for _, entry := range root.Get("dependencies").Items() {
+			if cmp.Or(entry.Get("alias").Str(), entry.Get("name").Str()) == wanted.Name {
+				return entry.Pos
+			}
+		}
+	}
+	return yamldoc.Pos{File: file}
+}
+
+func remoteChart(ref ChartRef) model.Unchecked {
+	command := "helm pull " + shellWord(ref.Name) + " --repo " + shellWord(cmp.Or(ref.Repository, "REPOSITORY_URL"))
+	if strings.HasPrefix(ref.Repository, "oci://") {
+		command = "helm pull " + shellWord(strings.TrimSuffix(ref.Repository, "/")+"/"+ref.Name)
+	}
+	name := ref.Name
+	if ref.Version != "" && ref.Version != "*" {
+		name, command = name+" "+ref.Version, command+" --version "+shellWord(ref.Version)
+	}
+	return model.Unchecked{
+		Code: model.RemoteChart, Reason: "the chart " + name + " is not on disk",
+		Cure: "run `" + command + " --destination DIR` and pass --chart-dir DIR",
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@+=,][\w./:@+=,-]*$`)
+
+// shellWord quotes what came from the input, since the command is there to be pasted.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,228 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/helm"
+)
+
+// A Builder builds kustomizations.
+type Builder struct {
+	Files       *files.FS
+	RenderChart func(helm.Release) helm.Result
+	// AsYAML gives each object as kustomize build prints it, not as JSON, which is quicker.
+	AsYAML bool
+	// WholeSchemas builds CustomResourceDefinitions as they are.
+	WholeSchemas bool
+}
+
+// A Result is what became of a kustomization.
+type Result struct {
+	// Documents hold one object each.
+	Documents []yamldoc.Document
+	Unchecked []model.Unchecked
+	// Doubts say why the objects may differ from what kustomize would build.
+	Doubts []string
+	// Used are the files that went into the build.
+	Used   []string
+	Charts []Inflated
+}
+
+// An Inflated is an entry of helmCharts.
+type Inflated struct {
+	helm.Result
+	Release helm.Release
+	Pos     yamldoc.Pos
+}
+
+// Build builds an overlay without its remote parts. If that fails, it gives what its bases build.
+func (b *Builder) Build(overlay Overlay) Result { return b.build(overlay, map[string]bool{}) }
+
+func (b *Builder) build(overlay Overlay, tried map[string]bool) Result {
+	tried[overlay.Dir] = true
+	p, err := b.attempt(overlay, false)
+	if err == nil {
+		return p.result
+	}
+	entry := p.describe(overlay, err)
+	if p.incomplete && len(p.faults) == 0 {
+		entry.Code, entry.Fatal, entry.Cure = model.RemoteResource, false, p.result.Unchecked[0].Cure
+		entry.Reason = "it does not build without the parts that were left out: " + entry.Reason
+		if relaxed, err := b.attempt(overlay, true); err == nil {
+			relaxed.result.Unchecked = append(relaxed.result.Unchecked, entry)
+			relaxed.result.Doubts = append(relaxed.result.Doubts, "patches or replacements that need a remote part were left out")
+			return relaxed.result
+		}
+	}
+	result := p.result
+	result.Unchecked = append(result.Unchecked, entry)
+	result.Doubts = []string{b.Files.Name(overlay.Dir) + " does not build, so its bases are judged without its changes"}
+	b.addBases(overlay, &result, tried)
+	return result
+}
+
+func (b *Builder) addBases(overlay Overlay, result *Result, tried map[string]bool) {
+	paths, tree := slices.Clone(overlay.Generated), readTree(b.Files, File(b.Files, overlay.Dir))
+	for _, entry := range slices.Concat(tree.Get("resources").Strings(), tree.Get("bases").Strings()) {
+		paths = append(paths, join(overlay.Dir, entry))
+	}
+	for _, path := range paths {
+		if resolved, err := b.Files.Resolve(path); err != nil || tried[resolved] {
+			continue
+		} else if b.Files.IsDir(resolved) {
+			base := b.build(Overlay{Dir: resolved}, tried)
+			result.Documents, result.Used = append(result.Documents, base.Documents...), append(result.Used, base.Used...)
+		} else if file, err := b.Files.Text(resolved); err == nil {
+			result.Documents = append(result.Documents, slices.DeleteFunc(yamldoc.Split(file), isBroken)...)
+			result.Used = append(result.Used, path)
+		}
+	}
+}
+
+func isBroken(document yamldoc.Document) bool {
+	if document.IsCRD() {
+		return false
+	}
+	_, err := document.Parse()
+	return err != nil
+}
+
+func (b *Builder) newPlan() *plan {
+	return &plan{Builder: b, files: b.Files, served: map[string]string{}, resources: map[string]bool{}, cutSchemas: !b.WholeSchemas}
+}
+
+func (b *Builder) attempt(overlay Overlay, lenient bool) (*plan, error) {
+	p := b.newPlan()
+	p.lenient = lenient
+	err := p.screen(overlay, "")
+	if err != nil {
+		p.faults = append(p.faults, err)
+		return p, err
+	}
+	if p.result.Documents, err = p.run(overlay.Dir); err != nil {
+		p.findSyntaxFault()
+	}
+	return p, err
+}
+
+// PostRender applies a kustomization that has no resources of its own to rendered objects.
+func (b *Builder) PostRender(documents []yamldoc.Document, changes types.Kustomization, name string) ([]yamldoc.Document, error) {
+	p := b.newPlan()
+	l := &layer{plan: p, Kustomization: changes, dir: b.Files.Dir()}
+	l.Patches = slices.DeleteFunc(slices.Clone(l.Patches), func(patch types.Patch) bool { return patch.Path != "" })
+	l.Resources = []string{l.serve(joinDocuments(documents))}
+	if err := l.finish(); err != nil {
+		return nil, err
+	}
+	built, err := p.run(l.dir)
+	if err != nil {
+		return nil, errors.New("its post-renderer fails: " + p.cause(err))
+	}
+	for _, document := range built {
+		document.File.Name = name
+	}
+	return built, nil
+}
+
+// run builds a screened folder.
+func (p *plan) run(dir string) ([]yamldoc.Document, error) {
+	var built resmap.ResMap
+	var err error
+	build := func() {
+		options := krusty.MakeDefaultOptions()
+		// Flux has no restrictor and Argo CD's can be lifted; the view keeps the build in the repository.
+		options.LoadRestrictions = types.LoadRestrictionsNone
+		built, err = krusty.MakeKustomizer(options).Run(view{filesys.MakeFsInMemory(), p}, dir)
+	}
+	withSchema(p.ownSchema, build)
+	if err != nil && p.cut && len(p.faults) == 0 { // A patch may reach into a schema.
+		p.cutSchemas = false
+		withSchema(p.ownSchema, build)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.documents(built, dir)
+}
+
+func (p *plan) documents(built resmap.ResMap, dir string) ([]yamldoc.Document, error) {
+	name := p.files.Name(dir)
+	if path := File(p.files, dir); path != "" {
+		name = p.files.Name(path)
+	}
+	var documents []yamldoc.Document
+	for _, object := range built.Resources() {
+		var text []byte
+		var err error
+		switch {
+		case object.GetKind() == "CustomResourceDefinition" && !p.WholeSchemas:
+			text = fmt.Appendf(nil, "apiVersion: %s\nkind: %s\n", object.GetApiVersion(), object.GetKind())
+		case p.AsYAML:
+			text, err = object.AsYAML()
+		default:
+			text, err = object.MarshalJSON()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
+		}
+		documents = append(documents, yamldoc.Split(&yamldoc.File{Name: name, Text: string(text), Rendered: true})...)
+	}
+	return documents, nil
+}
+
+// findSyntaxFault looks for a resource that does not parse, whose line Kustomize does not give.
+func (p *plan) findSyntaxFault() {
+	for _, path := range p.result.Used {
+		if file, err := p.files.Text(path); err == nil && p.resources[path] {
+			for _, document := range yamldoc.Split(file) {
+				if isBroken(document) {
+					_, err := document.Parse()
+					p.faults = append(p.faults, err)
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *plan) describe(overlay Overlay, err error) model.Unchecked {
+	if len(p.faults) > 0 {
+		err = p.faults[0]
+	} else {
+		err = errors.New(p.cause(err))
+	}
+	entry := model.Broken(model.RenderFailure, err)
+	entry.Cure = "correct it until `kustomize build` succeeds, or exclude the folder"
+	if file, err := p.files.Text(File(p.files, overlay.Dir)); entry.Pos.File == nil && err == nil {
+		entry.Pos.File = file
+	}
+	return entry
+}
+
+var (
+	// wrapping is what each enclosing kustomization adds to an error.
+	wrapping = regexp.MustCompile(`(?s)^.*(?:recursed (?:accumulation of|merging from) path '[^']*': |accumulating (?:resources|components): )`)
+	// quotedConfig is a plugin's whole configuration, which for a generator holds a Secret's literals.
+	quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
+	// quotedText is a patch, literal or file that an error repeats.
+	quotedText = regexp.MustCompile(`(?s)(literal sources|patch:|patch from|unable to parse SM or JSON patch from) ?[\["].*[\]"]`)
+)
+
+func (p *plan) cause(err error) string {
+	text := wrapping.ReplaceAllString(err.Error(), "")
+	text = quotedText.ReplaceAllString(quotedConfig.ReplaceAllString(text, ""), "$1 [...]")
+	return model.Shorten(strings.ReplaceAll(text, p.files.Dir()+string(filepath.Separator), ""))
+}

@@ -1,0 +1,284 @@
+package kustomize
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+// A plan is a tree of kustomizations made safe to build. Kustomize fetches URLs and runs git by
+// itself, past any file system that it is given, so it must never see such a reference.
+type plan struct {
+	*Builder
+	files *files.FS
+	// served are the files that Kustomize gets in place of, or beside, those on disk.
+	served map[string]string
+	// resources are the files that are listed as resources.
+	resources map[string]bool
+	// open are the folders being screened, outermost first.
+	open []string
+	// lenient leaves out whatever needs its target to exist.
+	lenient    bool
+	cutSchemas bool
+
+	result Result
+	// incomplete says that something which makes objects was left out.
+	incomplete bool
+	// ownSchema says that the build changes Kustomize's global OpenAPI schema.
+	ownSchema bool
+	cut       bool
+	// faults are what is broken or missing on disk.
+	faults []error
+}
+
+// A layer is one kustomization being screened.
+type layer struct {
+	*plan
+	types.Kustomization
+	dir string
+	// tree is the file as written, for positions; it is nil for a generated kustomization.
+	tree *yamldoc.Node
+	// namespace is the nearest one that this or an enclosing kustomization sets.
+	namespace string
+}
+
+func (p *plan) read(path string) (*yamldoc.File, error) {
+	p.result.Used = append(p.result.Used, path)
+	if resolved, err := p.files.Resolve(path); err == nil {
+		path = resolved
+	}
+	return p.files.Text(path)
+}
+
+// screen prepares a folder's kustomization and all below it.
+func (p *plan) screen(overlay Overlay, namespace string) error {
+	dir, err := p.files.Resolve(overlay.Dir)
+	if err != nil {
+		return err
+	}
+	if first := slices.Index(p.open, dir); first >= 0 {
+		var names []string
+		for _, member := range append(p.open[first:], dir) {
+			names = append(names, p.files.Name(member))
+		}
+		return fmt.Errorf("these kustomizations form a cycle: %s", strings.Join(names, " -> "))
+	}
+	if _, done := p.served[filepath.Join(dir, FileNames[0])]; done {
+		return nil
+	}
+	p.open = append(p.open, dir)
+	defer func() { p.open = p.open[:len(p.open)-1] }()
+
+	l, err := p.load(dir, overlay)
+	if err != nil {
+		return err
+	}
+	l.namespace = cmp.Or(l.Namespace, namespace)
+	if err := l.screenFields(); err != nil {
+		return err
+	}
+	return l.finish()
+}
+
+// finish serves the kustomization as it now stands.
+func (l *layer) finish() error {
+	// Kustomize refuses an empty kustomization, which this may have become.
+	l.MetaData = &types.ObjectMeta{Name: "screened"}
+	text, err := json.Marshal(l.Kustomization)
+	l.served[filepath.Join(l.dir, FileNames[0])] = string(text)
+	return err
+}
+
+func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
+	l := &layer{plan: p, dir: dir}
+	if path := File(p.files, dir); path != "" {
+		file, err := p.read(path)
+		if err != nil {
+			return nil, err
+		}
+		roots, err := yamldoc.ParseAll(file)
+		if err != nil {
+			return nil, err
+		}
+		if l.tree = (&yamldoc.Node{Pos: yamldoc.Pos{File: file}}); len(roots) > 0 {
+			l.tree = roots[0]
+			if err := l.Unmarshal([]byte(file.Text)); err != nil {
+				return nil, l.pos(quotedWord(err.Error())).Errorf("%s", model.Shorten(err.Error()))
+			}
+		}
+	} else if overlay.Generated == nil && overlay.Edit == nil {
+		return nil, fmt.Errorf("%s has no kustomization.yaml", p.files.Name(dir))
+	}
+	for _, path := range overlay.Generated {
+		relative, err := filepath.Rel(overlay.Dir, path)
+		if err != nil {
+			return nil, err
+		}
+		l.Resources = append(l.Resources, "./"+filepath.ToSlash(relative))
+	}
+	l.FixKustomization()
+	if overlay.Edit != nil {
+		overlay.Edit(&l.Kustomization)
+	}
+	return l, nil
+}
+
+func quotedWord(message string) string {
+	_, rest, _ := strings.Cut(message, `"`)
+	word, _, _ := strings.Cut(rest, `"`)
+	return word
+}
+
+// pos finds the key or value with this text in the kustomization, or gives the file alone.
+func (l *layer) pos(text string) yamldoc.Pos {
+	found := yamldoc.Pos{File: l.tree.Position().File}
+	l.tree.Walk(func(_ yamldoc.Path, key, value *yamldoc.Node) bool {
+		for _, n := range []*yamldoc.Node{key, value} {
+			if found.Line == 0 && text != "" && n.Str() == text {
+				found = n.Pos
+			}
+		}
+		return found.Line == 0
+	})
+	return found
+}
+
+func (l *layer) screenFields() (err error) {
+	if l.Resources, err = l.screenEntries(l.Resources, "resource"); err != nil {
+		return err
+	}
+	if l.Components, err = l.screenEntries(l.Components, "component"); err != nil {
+		return err
+	}
+	l.screenFiles()
+	for _, plugins := range []*[]string{&l.Generators, &l.Transformers, &l.Validators} {
+		if *plugins, err = l.screenPlugins(*plugins, plugins == &l.Transformers); err != nil {
+			return err
+		}
+	}
+	l.inflateCharts()
+	if l.lenient {
+		l.relax()
+	}
+	return nil
+}
+
+// screenEntries keeps the local ones of a list of files and folders, and screens the folders.
+func (l *layer) screenEntries(entries []string, what string) ([]string, error) {
+	var kept []string
+	for _, entry := range entries {
+		path := join(l.dir, entry)
+		switch {
+		case isRemote(entry) && (strings.Contains(entry, ":") || !l.files.Exists(path)):
+			l.leaveOutRemote(what, entry, what != "resource")
+			continue
+		case isRemote(entry):
+			entry = "./" + entry
+		}
+		if err := l.enter(path); err != nil {
+			if _, positioned := errors.AsType[*yamldoc.Error](err); !positioned {
+				err = l.pos(entry).Errorf("%v", err)
+			}
+			return nil, err
+		}
+		kept = append(kept, entry)
+	}
+	return kept, nil
+}
+
+func (l *layer) enter(path string) error {
+	if l.files.IsDir(path) {
+		return l.screen(Overlay{Dir: path}, l.namespace)
+	}
+	l.resources[path] = true
+	_, err := l.read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s does not exist", l.files.Name(path))
+	}
+	return err
+}
+
+// screenFiles takes the URLs out of the fields that name files.
+func (l *layer) screenFiles() {
+	remote := func(what string, changesPods bool) func(string) bool {
+		return func(path string) bool {
+			if isURL(path) {
+				l.leaveOutRemote(what, path, changesPods)
+			}
+			return isURL(path)
+		}
+	}
+	remotePatch := func(patch types.Patch) bool { return remote("patch", true)(patch.Path) }
+	l.Patches = slices.DeleteFunc(l.Patches, remotePatch)
+	l.PatchesJson6902 = slices.DeleteFunc(l.PatchesJson6902, remotePatch) //nolint:staticcheck // Still built.
+	l.PatchesStrategicMerge = slices.DeleteFunc(l.PatchesStrategicMerge,  //nolint:staticcheck // Still built.
+		func(patch types.PatchStrategicMerge) bool { return remote("patch", true)(string(patch)) })
+	l.Replacements = slices.DeleteFunc(l.Replacements, func(r types.ReplacementField) bool { return remote("replacement", true)(r.Path) })
+	l.Configurations = slices.DeleteFunc(l.Configurations, remote("configuration", false))
+	l.Crds = slices.DeleteFunc(l.Crds, remote("schema", false))
+	if remote("schema", true)(l.OpenAPI["path"]) {
+		l.OpenAPI = nil
+	}
+	l.ownSchema = l.ownSchema || len(l.OpenAPI) > 0
+	for _, generator := range l.generatorArgs() {
+		generator.EnvSources = slices.DeleteFunc(generator.EnvSources, remote("file", false))
+		generator.FileSources = slices.DeleteFunc(generator.FileSources, func(source string) bool {
+			_, path, _ := strings.Cut(source, "=")
+			return remote("file", false)(source) || remote("file", false)(path)
+		})
+	}
+}
+
+func (l *layer) generatorArgs() []*types.GeneratorArgs {
+	var all []*types.GeneratorArgs
+	for i := range l.ConfigMapGenerator {
+		all = append(all, &l.ConfigMapGenerator[i].GeneratorArgs)
+	}
+	for i := range l.SecretGenerator {
+		all = append(all, &l.SecretGenerator[i].GeneratorArgs)
+	}
+	return all
+}
+
+func (l *layer) leaveOutRemote(what, location string, changesPods bool) {
+	l.leaveOut(model.Unchecked{
+		Code: model.RemoteResource, Pos: l.pos(location),
+		Reason: fmt.Sprintf("the remote %s %s is never fetched", what, withoutPassword(location)),
+		Cure:   "keep a copy in the repository, as `kustomize localize` makes, or pipe `kustomize build` into `schedlint -`",
+	}, changesPods)
+}
+
+func (l *layer) leaveOut(entry model.Unchecked, changesPods bool) {
+	l.incomplete = true
+	l.result.Unchecked = append(l.result.Unchecked, entry)
+	if changesPods {
+		l.result.Doubts = append(l.result.Doubts, entry.Reason+", and may change the pod")
+	}
+}
+
+// withoutPassword hides the credentials that a URL may carry.
+func withoutPassword(location string) string {
+	scheme, rest, _ := strings.Cut(location, "://")
+	if at := strings.IndexByte(rest, '@'); at >= 0 && !strings.Contains(rest[:at], "/") && rest[:at] != "git" {
+		return scheme + "://***" + rest[at:]
+	}
+	return location
+}
+
+// serve adds a file that exists only for the build, and returns its name in the folder.
+func (l *layer) serve(text string) string {
+	name := fmt.Sprintf(".schedlint-%d.yaml", len(l.served))
+	l.served[filepath.Join(l.dir, name)] = text
+	return name
+}
