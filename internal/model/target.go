@@ -21,14 +21,23 @@ type Target struct {
 	Charts []*Chart
 	// Overlay is the absolute path of the kustomization file that was built, if one was.
 	Overlay string
-	// Declaration is the GitOps object that deploys the target, if one does.
-	Declaration *Object
+	// Release is set if a GitOps object deploys the target.
+	Release *Release
 	// Flags are the assignments that came from a command line or the configuration.
 	Flags []Flag
 	// Inputs returns the absolute paths of all the files that the target was made from.
 	Inputs func() []string
 	// Retry renders the target again as it would be after some changes. Nothing is written.
 	Retry func(Trial) *Target
+}
+
+// A Release names what deploys a target.
+type Release struct {
+	Declaration *Object
+	// Name tells it from the declaration's other releases.
+	Name string
+	// Pos is where the user wrote the declaration, as nearly as is known.
+	Pos yamldoc.Pos
 }
 
 // An Upgraded is a template as an upgrade renders it.
@@ -58,7 +67,7 @@ type Trial struct {
 
 // A ValueChange sets one value in one of a target's charts.
 type ValueChange struct {
-	Chart int
+	Chart *Chart
 	Path  yamldoc.Path
 	Value *yamldoc.Node
 }
@@ -67,6 +76,8 @@ type ValueChange struct {
 type Chart struct {
 	// Name is the chart's own name, and Path the absolute path of its folder or archive, if it has one.
 	Name, Path string
+	// Release is the name that it is installed under.
+	Release string
 	// Own says that the chart is a folder of this repository, not a copy of someone else's.
 	Own bool
 	// Values are what the user set, in order. None means that the chart was judged with its defaults.

@@ -23,12 +23,14 @@ const (
 	MissingValues     UncheckedCode = "missing-values"
 	Unsupported       UncheckedCode = "unsupported"
 	LimitExceeded     UncheckedCode = "limit-exceeded"
+	Fragment          UncheckedCode = "fragment"
+	EmptyInput        UncheckedCode = "empty-input"
 )
 
 // UncheckedCodes lists every cause.
 var UncheckedCodes = []UncheckedCode{
 	Unreadable, ParseFailure, RenderFailure, UpgradeFailure, MissingDependency,
-	RemoteChart, RemoteResource, RemoteSource, MissingValues, Unsupported, LimitExceeded,
+	RemoteChart, RemoteResource, RemoteSource, MissingValues, Unsupported, LimitExceeded, Fragment, EmptyInput,
 }
 
 // An Unchecked is something that could not be judged.

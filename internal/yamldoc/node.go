@@ -2,6 +2,7 @@
 package yamldoc
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"strconv"
@@ -49,7 +50,10 @@ func (p Pos) String() string {
 type Error struct {
 	Pos     Pos
 	Message string
+	cause   error
 }
+
+func (e *Error) Unwrap() error { return e.cause }
 
 func (e *Error) Error() string {
 	if e.Pos.File == nil {
@@ -60,7 +64,8 @@ func (e *Error) Error() string {
 
 // Errorf returns an *Error at the position.
 func (p Pos) Errorf(format string, args ...any) error {
-	return &Error{Pos: p, Message: fmt.Sprintf(format, args...)}
+	err := fmt.Errorf(format, args...)
+	return &Error{Pos: p, Message: err.Error(), cause: errors.Unwrap(err)}
 }
 
 // Kind is the type that a value has for kubectl.

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -21,14 +20,7 @@ const (
 // ErrLimit is wrapped by the errors for a document that is too deep or expands too far.
 var ErrLimit = errors.New("over the limit")
 
-type limitError struct{ fault *Error }
-
-func (e limitError) Error() string   { return e.fault.Error() }
-func (e limitError) Unwrap() []error { return []error{e.fault, ErrLimit} }
-
-func tooDeep(pos Pos) error {
-	return limitError{&Error{pos, "nested deeper than the limit of " + strconv.Itoa(MaxDepth) + " levels"}}
-}
+func tooDeep(pos Pos) error { return pos.Errorf("its nesting is %w of %d levels", ErrLimit, MaxDepth) }
 
 // Parse reads the document as kubectl would: of duplicate keys, the last wins.
 func (d Document) Parse() (*Node, error) { return d.parse(false) }
@@ -125,7 +117,7 @@ func (d Document) syntaxError(cause error) error {
 	if line > 0 && strings.HasPrefix(strings.TrimLeft(d.Text[ends[line-1]:], " "), "\t") {
 		message += " (YAML is indented with spaces, not tabs)"
 	}
-	return &Error{pos, "invalid YAML: " + message}
+	return pos.Errorf("invalid YAML: %s", message)
 }
 
 // A builder turns the library's tree into Nodes.
@@ -188,7 +180,7 @@ func (b *builder) alias(from *yaml.Node, pos Pos) (*Node, error) {
 	}
 	b.size += target.size
 	if b.aliased += target.size; b.aliased > MaxAliased {
-		return nil, limitError{&Error{pos, "aliases expand beyond the limit of " + strconv.Itoa(MaxAliased) + " values"}}
+		return nil, pos.Errorf("its aliases expand to %w of %d values", ErrLimit, MaxAliased)
 	}
 	return target.node, nil
 }

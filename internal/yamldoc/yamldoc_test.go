@@ -82,8 +82,8 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 		"a template":      {"a: {{ b }}", "unrendered template", false},
 		"a looped alias":  {"a: &a [*a]", "contains itself", false},
 		"an alias bomb":   {bomb, "aliases expand", true},
-		"deep YAML":       {strings.Repeat("[", 20000), "nested deeper", true},
-		"deep JSON":       {strings.Repeat(`{"a":`, 600) + "1" + strings.Repeat("}", 600), "nested deeper", true},
+		"deep YAML":       {strings.Repeat("[", 20000), "nesting is over the limit", true},
+		"deep JSON":       {strings.Repeat(`{"a":`, 600) + "1" + strings.Repeat("}", 600), "nesting is over the limit", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := ParseAll(&File{Name: "f.yaml", Text: c.text})

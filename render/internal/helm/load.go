@@ -45,6 +45,16 @@ func IsArchive(name string) bool {
 // IsChart reports whether a folder holds a chart.
 func IsChart(fs *files.FS, dir string) bool { return fs.Exists(filepath.Join(dir, "Chart.yaml")) }
 
+// IsLibrary reports whether a folder holds a library chart, which renders nothing by itself.
+func IsLibrary(fs *files.FS, dir string) bool {
+	file, err := fs.Text(filepath.Join(dir, "Chart.yaml"))
+	if err != nil {
+		return false
+	}
+	roots, _ := yamldoc.ParseAll(file) // A fault is reported when the chart is loaded.
+	return len(roots) > 0 && strings.EqualFold(roots[0].Get("type").Str(), "library")
+}
+
 func (l *chartLoader) load(location string) (*chart.Chart, error) {
 	resolved, err := l.files.Resolve(location)
 	switch {

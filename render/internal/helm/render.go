@@ -149,6 +149,9 @@ func (j *job) prepare() error {
 	if err != nil {
 		return err
 	}
+	j.Changes = slices.DeleteFunc(slices.Clone(j.Changes), func(change model.ValueChange) bool {
+		return change.Chart.Path != j.result.Path || change.Chart.Release != j.release.Name
+	})
 	j.values = applyChanges(values, j.Changes)
 	declared := subchartKeys(j.chart)
 	if err := chartutil.ProcessDependenciesWithMerge(j.chart, j.values); err != nil {
@@ -163,7 +166,7 @@ func (j *job) prepare() error {
 		j.listMissing(c)
 	})
 	j.result.Chart = &model.Chart{
-		Name: j.chart.Name(), Path: j.result.Path, Values: trees, Off: declared,
+		Name: j.chart.Name(), Path: j.result.Path, Release: j.release.Name, Values: trees, Off: declared,
 		Own: j.release.Chart.Path != "" && !j.release.Chart.Pulled && j.Files.IsDir(j.result.Path),
 	}
 	j.offerDetails()

@@ -129,7 +129,7 @@ func (b *Builder) PostRender(documents []yamldoc.Document, changes types.Kustomi
 	}
 	built, err := p.run(l.dir)
 	if err != nil {
-		return nil, errors.New("its post-renderer fails: " + p.cause(err))
+		return nil, errors.New(p.cause(err))
 	}
 	for _, document := range built {
 		document.File.Name = name

@@ -1,0 +1,191 @@
+package render
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/kustomize"
+)
+
+// discover lists what the inputs name or hold, less what a kustomization among them builds on.
+func (r *run) discover() ([]*job, error) {
+	var seeds []*job
+	plain := map[string]*job{}
+	for _, input := range r.Inputs {
+		found, err := r.seedsOf(input)
+		if err != nil {
+			return nil, err
+		}
+		for _, j := range found {
+			// One chart may be given twice with different values; anything else is judged once.
+			if first := plain[j.path]; first != nil && !j.configured() {
+				first.named = first.named || j.named
+				continue
+			}
+			if seeds = append(seeds, j); !j.configured() {
+				plain[j.path] = j
+			}
+		}
+	}
+	return r.withoutParts(seeds), nil
+}
+
+func chartAt(fs *files.FS, path string) string {
+	switch {
+	case filepath.Base(path) == "Chart.yaml":
+		return filepath.Dir(path)
+	case helm.IsArchive(path) || helm.IsChart(fs, path):
+		return path
+	}
+	return ""
+}
+
+func (r *run) seedsOf(input Input) ([]*job, error) {
+	if input.Path == Stdin {
+		return []*job{{kind: stdinJob, name: "<stdin>", path: Stdin, root: r.Files.Root(), input: input, named: true}}, nil
+	}
+	path := r.Files.Abs(input.Path)
+	r.Files.AllowInput(path)
+	root := r.Files.RootOf(path)
+	// Values are for the chart that is named, not for those found on the way.
+	bare := Input{Namespace: input.Namespace, Release: input.Release}
+	named := func(kind jobKind, path string, input Input) []*job {
+		j := r.seed(kind, path, root, input)
+		j.named = true
+		return []*job{j}
+	}
+	info, err := r.Files.Stat(path)
+	switch chart := chartAt(r.Files, path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return []*job{r.obstructed(obstacle{path, unreadable(r.Files, path, fmt.Errorf("%s does not exist", r.Files.Name(path)))})}, nil
+	case err != nil:
+		return []*job{r.obstructed(obstacle{path, unreadable(r.Files, path, err)})}, nil
+	case chart != "" && (path != root || len(input.Values)+len(input.Flags) > 0):
+		return named(chartJob, chart, input), nil
+	case slices.Contains(kustomize.FileNames, info.Name()):
+		return named(kustomizeJob, path, bare), nil
+	case !info.IsDir():
+		return named(fileJob, path, bare), nil
+	case kustomize.File(r.Files, path) != "" && path != root:
+		return named(kustomizeJob, kustomize.File(r.Files, path), bare), nil
+	}
+	return r.seedsBelow(path, root, bare), nil
+}
+
+func (r *run) seedsBelow(dir, root string, input Input) []*job {
+	var found tree
+	w := r.newWalker(&found, root)
+	w.excluded = func(path string) bool { return slices.Contains(r.ChartDirs, path) || r.Excluded(path) }
+	w.walk(dir)
+	var seeds []*job
+	for _, place := range found.obstacles {
+		seeds = append(seeds, r.obstructed(place))
+	}
+	for _, chart := range found.charts {
+		if !helm.IsLibrary(r.Files, chart) {
+			seeds = append(seeds, r.seed(chartJob, chart, root, input))
+		}
+	}
+	for _, path := range found.kustomizations {
+		seeds = append(seeds, r.seed(kustomizeJob, path, root, input))
+	}
+	for _, path := range found.manifests {
+		seeds = append(seeds, r.seed(fileJob, path, root, input))
+	}
+	slices.SortStableFunc(seeds, func(a, b *job) int { return cmp.Compare(a.name, b.name) })
+	return seeds
+}
+
+func (r *run) seed(kind jobKind, path, root string, input Input) *job {
+	j := &job{kind: kind, path: path, root: root, input: input, name: r.Files.Name(path)}
+	if kind != chartJob {
+		j.name = r.Files.Name(filepath.Dir(path))
+	}
+	return j
+}
+
+func (r *run) obstructed(place obstacle) *job {
+	out := &output{reads: &files.Reads{}, unchecked: []model.Unchecked{place.entry}}
+	_, _ = r.Files.Recording(out.reads).Text(place.path) // So that a change to it shows the entry.
+	return &job{kind: obstacleJob, name: r.Files.Name(place.path), path: place.path, out: out}
+}
+
+// A graph says which files each kustomization names; a folder stands as its kustomization.
+type graph map[string][]string
+
+func (g graph) reach(from string, reached map[string]bool) {
+	for _, to := range g[from] {
+		if !reached[to] {
+			reached[to] = true
+			g.reach(to, reached)
+		}
+	}
+}
+
+// withoutParts drops bases, components and the files that kustomizations list.
+func (r *run) withoutParts(seeds []*job) []*job {
+	overlays := slices.DeleteFunc(slices.Clone(seeds), func(j *job) bool { return j.kind != kustomizeJob })
+	g, components := r.readGraph(overlays)
+	referenced, reached := map[string]bool{}, map[string]bool{}
+	for _, paths := range g {
+		for _, path := range paths {
+			referenced[path] = true
+		}
+	}
+	roots := map[*job]bool{}
+	// The members of a cycle are all referenced; one of them must be built, to fail.
+	for _, cyclesToo := range []bool{false, true} {
+		for _, j := range overlays {
+			if !referenced[j.path] || cyclesToo && !reached[j.path] {
+				roots[j] = !components[j.path] || j.named
+				g.reach(j.path, reached)
+			}
+		}
+	}
+	spare := r.unchangedOverlays(g, overlays)
+	return slices.DeleteFunc(seeds, func(j *job) bool {
+		if dir := filepath.Dir(j.path); j.kind == fileJob && !j.named && len(overlays) > 0 {
+			j.unlisted = kustomize.File(r.Files, dir) != "" ||
+				strings.Contains(filepath.Base(dir), "patch") && kustomize.File(r.Files, filepath.Dir(dir)) != ""
+		}
+		return j.kind == kustomizeJob && (!roots[j] || spare[j]) || j.kind == fileJob && referenced[j.path]
+	})
+}
+
+// readGraph reads the kustomizations and all that they lead to, and says which are components.
+func (r *run) readGraph(overlays []*job) (graph, map[string]bool) {
+	g, components := graph{}, map[string]bool{}
+	var pending []string
+	for _, j := range overlays {
+		pending = append(pending, j.path)
+	}
+	for len(pending) > 0 {
+		batch := pending
+		pending = nil
+		for _, path := range batch {
+			g[path] = nil
+		}
+		for i, references := range parallel.Map(batch, func(path string) kustomize.References { return kustomize.ReadReferences(r.Files, path) }) {
+			components[batch[i]] = references.Component
+			for _, path := range references.Paths {
+				if nested := kustomize.File(r.Files, path); nested != "" {
+					if _, known := g[nested]; !known && !slices.Contains(pending, nested) {
+						pending = append(pending, nested)
+					}
+					path = nested
+				}
+				g[batch[i]] = append(g[batch[i]], path)
+			}
+		}
+	}
+	return g, components
+}

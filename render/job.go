@@ -1,0 +1,228 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/gitops"
+	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/kustomize"
+)
+
+type jobKind int
+
+const (
+	fileJob jobKind = iota
+	stdinJob
+	chartJob
+	kustomizeJob
+	releaseJob
+	// obstacleJob stands for a path that cannot be read. It has its output from the start.
+	obstacleJob
+)
+
+// A job is one piece of rendering. Each is a target, except that a folder's files make one together.
+type job struct {
+	kind jobKind
+	name string
+	// path is a seed's file, chart or kustomization file, and root its repository's.
+	path, root string
+	input      Input
+	// named says that the user named it; unlisted, that it lies beside a kustomization that omits it.
+	named, unlisted bool
+
+	// origin is set for a release.
+	origin   *origin
+	children []*job
+	// expanded marks the declarations of its output that have been followed.
+	expanded map[int]bool
+	// dropped says that a release deploys it; hidden, that one of its own descendants does.
+	dropped, hidden bool
+
+	out *output
+}
+
+func (j *job) configured() bool { return len(j.input.Values)+len(j.input.Flags) > 0 }
+
+// An output is what a job made.
+type output struct {
+	objects   []*model.Object
+	count     int
+	templates []*model.Template
+	upgraded  []model.Upgraded
+	resources model.Resources
+	// dependent are the objects whose templates can be made only once their peers are known.
+	dependent    []*model.Object
+	declarations []*model.Object
+	unchecked    []model.Unchecked
+	doubts       []string
+
+	charts  []*model.Chart
+	overlay string
+	// deploys holds the paths of the charts, kustomizations and manifests that went into it.
+	deploys []string
+	// linked holds the folders of its charts' file:// dependencies.
+	linked []string
+	reads  *files.Reads
+}
+
+// A builder makes one job's output, for real or for a trial.
+type builder struct {
+	*run
+	*output
+	job   *job
+	files *files.FS
+	trial *model.Trial
+}
+
+func (r *run) buildAll(ctx context.Context, jobs []*job) {
+	parallel.Map(jobs, func(j *job) struct{} {
+		if ctx.Err() != nil {
+			j.out = &output{reads: &files.Reads{}}
+		} else if j.out == nil {
+			j.out = r.build(j, r.Files, j.origin.release(), nil)
+		}
+		return struct{}{}
+	})
+}
+
+func (r *run) build(j *job, fs *files.FS, release gitops.Release, trial *model.Trial) (out *output) {
+	out = &output{reads: &files.Reads{}}
+	b := &builder{run: r, output: out, job: j, files: fs.Recording(out.reads), trial: trial}
+	culprit := j.name
+	if j.kind == fileJob {
+		culprit = r.Files.Name(j.path)
+	}
+	defer r.Started(culprit)()
+	defer func() {
+		if cause := recover(); cause != nil {
+			b.list(model.Unchecked{
+				Code: model.RenderFailure, Fatal: true,
+				Reason: "rendering " + culprit + " crashed: " + model.Shorten(fmt.Sprint(cause)),
+				Cure:   "see whether helm or kustomize can render it, and report this if so",
+			})
+		}
+	}()
+	namespace := cmp.Or(j.input.Namespace, "default")
+	switch j.kind {
+	case fileJob:
+		b.addFile(j.path, namespace, !j.named)
+	case stdinJob:
+		b.addStdin(namespace)
+	case chartJob:
+		b.addNamedChart(namespace)
+	case kustomizeJob:
+		b.addOverlay(gitops.Source{Kustomize: &kustomize.Overlay{Dir: filepath.Dir(j.path)}}, namespace)
+	case releaseJob:
+		b.addRelease(release)
+	case obstacleJob:
+	}
+	return out
+}
+
+func (b *builder) list(entries ...model.Unchecked) { b.unchecked = append(b.unchecked, entries...) }
+
+func unreadable(fs *files.FS, path string, err error) model.Unchecked {
+	entry := model.Broken(model.Unreadable, err)
+	entry.Cure = "repair the path, or exclude it"
+	if errors.Is(err, files.ErrTooLarge) {
+		entry.Code, entry.Cure = model.LimitExceeded, "split the file, or exclude it"
+	}
+	if entry.Pos.File == nil {
+		entry.Pos.File = &yamldoc.File{Name: fs.Name(path)}
+	}
+	return entry
+}
+
+func (b *builder) addRelease(release gitops.Release) {
+	b.list(release.Unchecked...)
+	b.doubts = append(b.doubts, release.Doubts...)
+	namespace := cmp.Or(release.Namespace, "default")
+	for _, source := range release.Sources {
+		earlier := len(b.objects)
+		switch {
+		case source.Helm != nil:
+			b.addChart(source, b.job.origin.declaration)
+		case source.Kustomize != nil:
+			b.addOverlay(source, namespace)
+		}
+		for _, path := range source.Files {
+			b.deploys = append(b.deploys, path)
+			b.addFile(path, namespace, true)
+		}
+		b.supersede(earlier)
+	}
+}
+
+// supersede drops the first objects where a later source has rendered them again.
+func (b *builder) supersede(earlier int) {
+	if earlier == 0 {
+		return
+	}
+	later := map[objectKey]bool{}
+	for _, object := range b.objects[earlier:] {
+		later[keyOf(object)] = true
+	}
+	old := map[*model.Object]bool{}
+	for _, object := range b.objects[:earlier] {
+		old[object] = later[keyOf(object)]
+	}
+	isOld := func(object *model.Object) bool { return old[object] }
+	b.objects, b.dependent = slices.DeleteFunc(b.objects, isOld), slices.DeleteFunc(b.dependent, isOld)
+	b.declarations = slices.DeleteFunc(b.declarations, isOld)
+	b.templates = slices.DeleteFunc(b.templates, func(t *model.Template) bool { return old[t.Object] })
+}
+
+func (b *builder) addOverlay(source gitops.Source, namespace string) {
+	builder := kustomize.Builder{Files: b.files, RenderChart: b.renderChart, AsYAML: source.Substitute != nil || b.Plain, WholeSchemas: b.Plain}
+	built := builder.Build(*source.Kustomize)
+	b.overlay = kustomize.File(b.files, source.Kustomize.Dir)
+	b.list(built.Unchecked...)
+	b.doubts, b.deploys = append(b.doubts, built.Doubts...), append(b.deploys, built.Used...)
+	for _, chart := range built.Charts {
+		b.noteChart(chart.Result, inflatedObject(chart, namespace))
+	}
+	if source.Substitute != nil {
+		built.Documents = b.substitute(built.Documents, source.Substitute)
+	}
+	b.add(b.parse(built.Documents, namespace, b.listBroken))
+}
+
+func (b *builder) substitute(documents []yamldoc.Document, rewrite func(yamldoc.Document) (string, error)) []yamldoc.Document {
+	var rewritten []yamldoc.Document
+	for _, document := range documents {
+		text, err := rewrite(document)
+		if err != nil {
+			b.list(model.Broken(model.RenderFailure, err))
+			continue
+		}
+		rewritten = append(rewritten, yamldoc.Split(&yamldoc.File{Name: document.File.Name, Text: text, Rendered: true})...)
+	}
+	return rewritten
+}
+
+// inflatedObject stands for an entry of helmCharts, which is no object, in what is said of its values.
+func inflatedObject(chart kustomize.Inflated, namespace string) *model.Object {
+	return &model.Object{
+		APIVersion: "kustomize.config.k8s.io/v1beta1", Kind: "HelmChart", Name: chart.Release.Chart.Name,
+		Namespace: cmp.Or(chart.Release.Namespace, namespace), Pos: chart.Pos,
+	}
+}
+
+func (b *builder) renderChart(release helm.Release) helm.Result {
+	renderer := helm.Renderer{Files: b.files, Finder: b.finder(b.job.root), KubeVersion: b.KubeVersion, APIVersions: b.APIVersions}
+	if b.trial != nil {
+		renderer.Changes = b.trial.Values
+	} else if b.job.kind == chartJob {
+		renderer.Wanted = b.wantsChart
+	}
+	return renderer.Render(release)
+}

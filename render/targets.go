@@ -1,0 +1,151 @@
+package render
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+// targets turns the live jobs into targets, a folder's files into one.
+func (r *run) targets() []*model.Target {
+	jobs := slices.DeleteFunc(r.live(), func(j *job) bool { return j.hidden })
+	umbrellas := map[string]string{}
+	for _, j := range jobs {
+		for _, path := range j.out.linked {
+			umbrellas[path] = j.name
+		}
+	}
+	var groups [][]*job
+	folders, seen := map[string]int{}, map[[sha256.Size]byte]bool{}
+	for _, j := range jobs {
+		if umbrella, ok := umbrellas[j.path]; ok && !j.named && !j.configured() {
+			j.out.doubts = append(j.out.doubts, "the chart is a dependency of "+umbrella+", which may give it other values")
+		}
+		switch i, known := folders[j.name]; {
+		case j.kind == fileJob && known:
+			groups[i] = append(groups[i], j)
+		case j.kind == fileJob:
+			folders[j.name], groups = len(groups), append(groups, []*job{j})
+		case j.kind != releaseJob || !seen[j.digest()]:
+			if groups = append(groups, []*job{j}); j.kind == releaseJob {
+				seen[j.digest()] = true
+			}
+		}
+	}
+	var targets []*model.Target
+	for _, group := range groups {
+		target := r.assemble(group, func(j *job) *output { return j.out })
+		target.Unchanged = r.Changed != nil && !slices.ContainsFunc(group, r.bearsChange)
+		if group[0].kind != fileJob || target.ObjectCount+len(target.Unchecked) > 0 {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+// digest is the same for a release that two clusters of one repository deploy alike.
+func (j *job) digest() [sha256.Size]byte {
+	text := fmt.Appendln(nil, j.name, j.origin.identity(), j.out.doubts)
+	for _, object := range j.out.objects {
+		text = fmt.Appendln(text, object.Namespace, object.Document.Text)
+	}
+	for _, template := range j.out.templates {
+		text = fmt.Appendln(text, template.String(), template.Spec.String())
+	}
+	for _, entry := range j.out.unchecked {
+		text = fmt.Appendln(text, entry.Reason)
+	}
+	return sha256.Sum256(text)
+}
+
+func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target {
+	first := group[0]
+	t := &model.Target{Name: first.name, Flags: first.input.Flags}
+	if len(group) == 1 && first.kind == fileJob && first.named {
+		t.Name = r.Files.Name(first.path)
+	}
+	var dependent []*model.Object
+	var doubts []string
+	for _, j := range group {
+		out := outputOf(j)
+		t.Objects, t.ObjectCount = append(t.Objects, out.objects...), t.ObjectCount+out.count
+		t.Templates, t.Upgraded = append(t.Templates, out.templates...), append(t.Upgraded, out.upgraded...)
+		t.Unchecked, t.Charts, t.Overlay = append(t.Unchecked, out.unchecked...), append(t.Charts, out.charts...), out.overlay
+		t.Resources.Append(&out.resources)
+		dependent, doubts = append(dependent, out.dependent...), append(doubts, out.doubts...)
+	}
+	for _, object := range dependent {
+		templates, unchecked := r.kinds.Templates(object, t.Objects)
+		t.Templates, t.Unchecked = append(t.Templates, templates...), append(t.Unchecked, unchecked...)
+	}
+	if first.origin != nil {
+		t.Release = &model.Release{Declaration: first.origin.declaration, Name: first.origin.release().Name, Pos: first.origin.written}
+		for i, entry := range t.Unchecked {
+			if entry.Pos.File == nil || entry.Pos.File == first.origin.declaration.Pos.File && entry.Pos.File.Rendered {
+				t.Unchecked[i].Pos = first.origin.written
+			}
+		}
+	}
+	addDoubts(t, doubts)
+	t.Inputs = sync.OnceValue(func() []string { return inputsOf(group) })
+	t.Retry = func(changes model.Trial) *model.Target { return r.retry(group, changes) }
+	return t
+}
+
+// addDoubts copies the templates that it changes, since a trial may share them.
+func addDoubts(t *model.Target, doubts []string) {
+	if len(doubts) == 0 {
+		return
+	}
+	copies := map[*model.Template]*model.Template{}
+	doubted := func(template *model.Template) *model.Template {
+		changed := *template
+		changed.Doubts = slices.Concat(changed.Doubts, doubts)
+		copies[template] = &changed
+		return &changed
+	}
+	for i, template := range t.Templates {
+		t.Templates[i] = doubted(template)
+	}
+	for i, variant := range t.Upgraded {
+		t.Upgraded[i] = model.Upgraded{Template: doubted(variant.Template), Installed: copies[variant.Installed]}
+	}
+}
+
+// sources lists the jobs whose output a job's own depends on, itself first.
+func (j *job) sources() []*job {
+	all := []*job{j}
+	for i := 0; i < len(all); i++ {
+		if all[i].origin == nil {
+			continue
+		}
+		next := []*job{all[i].origin.parent}
+		for _, found := range all[i].origin.lookups {
+			next = append(next, found.job)
+		}
+		for _, source := range next {
+			if !slices.Contains(all, source) {
+				all = append(all, source)
+			}
+		}
+	}
+	return all
+}
+
+func inputsOf(group []*job) []string {
+	paths := map[string]bool{}
+	for _, j := range group {
+		for _, source := range j.sources() {
+			for _, reads := range source.allReads() {
+				for _, path := range reads.Files() {
+					paths[path] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(paths))
+}
