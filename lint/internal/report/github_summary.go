@@ -10,10 +10,10 @@ import (
 const tableBudget = 300 << 10
 
 // markup escapes what GitHub's Markdown gives a meaning inside a line: emphasis, code, links bare or
-// written out, HTML, table cells, maths, emoji, mentions and references.
+// written out, HTML, table cells, maths, mentions and references.
 var markup = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "~", `\~`,
-	"[", `\[`, "]", `\]`, "|", `\|`, "$", `\$`, ":", `\:`, "#", `\#`, "@", "@<!-- -->", "www.", `www\.`,
+	"[", `\[`, "]", `\]`, "|", `\|`, "$", `\$`, "://", `\://`, "#", `\#`, "@", "@<!-- -->", "www.", `www\.`,
 )
 
 // WriteJobSummary writes the report as Markdown for the summary page of a GitHub Actions job.
