@@ -13,6 +13,11 @@ import (
 // Flow writes a value on one line, such as {key: gpu, value: "true"}.
 func Flow(n *yamldoc.Node) string { return inline(n, scalar) }
 
+// Block writes a list or map as the lines of a document.
+func Block(n *yamldoc.Node) string {
+	return strings.TrimPrefix(layout{mapIndent: 2, listIndent: 2, itemIndent: 2}.lines(n, 0), "\n") + "\n"
+}
+
 func inline(n *yamldoc.Node, writeScalar func(*yamldoc.Node) string) string {
 	if n.IsNull() || n.IsScalar() {
 		return writeScalar(n)
