@@ -16,6 +16,8 @@ type draft struct {
 	Release
 	env    Env
 	object *model.Object
+	// tolerant says that the declaration was made from incomplete data, so that a fault may not be its own.
+	tolerant bool
 }
 
 func newDraft(o *model.Object, env Env) *draft {
@@ -48,7 +50,7 @@ func (d *draft) skip(at *yamldoc.Node, code model.UncheckedCode, reason, cure st
 
 // fail lists a part that is broken or missing on disk. What remains is judged, in doubt.
 func (d *draft) fail(at *yamldoc.Node, code model.UncheckedCode, reason, cure string) {
-	d.list(at, model.Unchecked{Code: code, Reason: reason, Cure: cure, Fatal: true})
+	d.list(at, model.Unchecked{Code: code, Reason: reason, Cure: cure, Fatal: !d.tolerant})
 	d.doubt("part of its declaration could not be read")
 }
 

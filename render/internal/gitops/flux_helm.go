@@ -60,6 +60,12 @@ func (d *draft) fluxChart(release *helm.Release, spec *yamldoc.Node) bool {
 		ref := source.spec.Get("ref")
 		tag, _, _ := strings.Cut(ref.Get("tag").Str(), "@")
 		release.Chart = splitOCI(source.url(), cmp.Or(ref.Get("semver").Str(), tag))
+	case source.kind == "ExternalArtifact":
+		found, ok := d.findInArtifact(source, ".", d.hasChart)
+		if release.Chart.Path = found.path; !ok {
+			d.skipRemote(spec.Get("chartRef"), ".", source.String())
+		}
+		return ok
 	default:
 		release.Chart.Name = source.name
 		d.doubt(fmt.Sprintf("%s is not among these manifests, so the chart is known only by that name", source))

@@ -97,9 +97,11 @@ func ignorePatterns(text string, domain []string) []gitignore.Pattern {
 	return patterns
 }
 
+func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }
+
 // isFluxManifest leaves out YAML that holds no object. It stops Flux, but has no bearing on any pod.
 func (d *draft) isFluxManifest(path string) bool {
-	if extension := filepath.Ext(path); extension != ".yaml" && extension != ".yml" {
+	if !isYAML(path) {
 		return false
 	}
 	file, err := d.env.Files.Text(path)

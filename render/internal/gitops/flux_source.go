@@ -54,6 +54,11 @@ const maxCommonDepth = 2
 // findInSource finds a path of a source in this checkout.
 func (d *draft) findInSource(source fluxSource, at *yamldoc.Node, fits func(path string) bool) (place, bool) {
 	path := at.Str()
+	if source.kind == "ExternalArtifact" {
+		if found, ok := d.findInArtifact(source, path, fits); ok {
+			return found, true
+		}
+	}
 	found, ok := d.find(path, fits)
 	if !ok || depth(path) > maxCommonDepth {
 		return found, ok

@@ -28,6 +28,7 @@ type kind struct {
 
 var kinds = []kind{
 	{argoGroup, "Application", true, namesArgoSource, (*draft).application},
+	{argoGroup, "ApplicationSet", true, namesGenerators, (*draft).applicationSet},
 	{fluxKustomizeGroup, "Kustomization", true, has("sourceRef", "name"), single((*draft).fluxKustomization)},
 	{fluxHelmGroup, "HelmRelease", false, namesFluxChart, single((*draft).helmRelease)},
 	{fluxOperatorGroup, "ResourceSet", false, has(), single((*draft).resourceSet)},

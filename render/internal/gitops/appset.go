@@ -1,0 +1,124 @@
+package gitops
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+// An appSet expands an ApplicationSet. Its draft collects what concerns the set as a whole.
+type appSet struct {
+	*draft
+	spec   *yamldoc.Node
+	syntax syntax
+	// guessed says that some parameters stand for live data of which the configuration states only part.
+	guessed bool
+	// unmatched is a clusters generator that selected no configured cluster.
+	unmatched *yamldoc.Node
+}
+
+func namesGenerators(spec *yamldoc.Node) bool {
+	return has("generators")(spec) && has("template", "spec")(spec)
+}
+
+func (d *draft) applicationSet(spec *yamldoc.Node) []Release {
+	set := &appSet{draft: d, spec: spec, syntax: flatSyntax{}}
+	if spec.Get("goTemplate").IsTrue() {
+		set.syntax = newGoSyntax(spec.Get("goTemplateOptions").Strings())
+	}
+	var releases []Release
+	count, names := 0, map[string]int{}
+	for _, generator := range d.items(spec, "generators") {
+		template := set.templateOf(generator)
+		for _, row := range set.generate(generator, nil) {
+			count++
+			for _, release := range set.instantiate(template, row) {
+				if names[release.Name]++; names[release.Name] > 1 {
+					release.Name += fmt.Sprintf(" (%d)", names[release.Name])
+				}
+				releases = append(releases, release)
+			}
+		}
+	}
+	if count == 0 && set.unmatched != nil {
+		d.skip(set.unmatched, model.Unsupported, "the clusters generator selects none of the configured clusters",
+			"give the clusters in .schedlint.yaml the labels that they have in Argo CD")
+	}
+	if len(d.Unchecked) > 0 {
+		releases = append(releases, d.Release)
+	}
+	return releases
+}
+
+// templateOf lays the fields that a generator's own template sets over the set's.
+func (s *appSet) templateOf(generator *yamldoc.Node) *yamldoc.Node {
+	_, options := generatorKind(generator)
+	return yamldoc.Merge(s.spec.Get("template"), withoutDefaults(options.Get("template")))
+}
+
+// instantiate makes the Application for one row, and reads it.
+func (s *appSet) instantiate(template *yamldoc.Node, r row) []Release {
+	application, err := s.fill(template, r)
+	if err != nil {
+		s.failTemplate(err)
+		return nil
+	}
+	app := newDraft(s.object, s.env)
+	app.Name, app.Doubts = application.Get("metadata", "name").Str(), slices.Clone(s.Doubts)
+	if s.guessed && (mentionsAnnotations(s.spec) || strings.Contains(fmt.Sprint(application.Value()), noValue)) {
+		app.doubt("it is made from cluster annotations or labels that only Argo CD knows")
+		app.tolerant = true
+	}
+	if len(argoSources(application.Get("spec"))) == 0 {
+		app.fail(template, model.RenderFailure, "the Application "+app.Name+" has no source", "correct the template")
+		return []Release{app.Release}
+	}
+	return app.application(application.Get("spec"))
+}
+
+func (s *appSet) fill(template *yamldoc.Node, r row) (*yamldoc.Node, error) {
+	application, err := fillTree(s.syntax, template, r)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := fillTree(s.syntax, s.spec.Get("templatePatch"), r)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := patch.Embedded()
+	for _, document := range documents {
+		if document.Is(yamldoc.Map) {
+			application = mergePatch(application, document)
+		}
+	}
+	return application, err
+}
+
+func mentionsAnnotations(spec *yamldoc.Node) bool {
+	found := false
+	spec.Walk(func(_ yamldoc.Path, _, value *yamldoc.Node) bool {
+		found = found || strings.Contains(value.Str(), "metadata.annotations")
+		return !found
+	})
+	return found
+}
+
+// failTemplate lists a template that could not be filled in. It is broken only if it had all its data.
+func (s *appSet) failTemplate(err error) {
+	var at *yamldoc.Node
+	reason := err.Error()
+	if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
+		at, reason = &yamldoc.Node{Pos: fault.Pos}, fault.Message
+	}
+	entry := model.Unchecked{Code: model.RenderFailure, Reason: "the template fails: " + reason, Cure: "correct the template", Fatal: true}
+	if s.guessed || len(s.Doubts) > 0 || unknownFunction.MatchString(reason) {
+		entry.Code, entry.Cure, entry.Fatal = model.Unsupported, cureGenerate, false
+	}
+	s.list(at, entry)
+}
+
+const cureGenerate = "save the output of `argocd appset generate -o yaml` in the repository and lint that"
