@@ -160,6 +160,12 @@ func (b *builder) addRelease(release gitops.Release) {
 		}
 		b.supersede(earlier)
 	}
+	// A chart may refuse to render for want of just what cannot be had offline.
+	for i := len(release.Unchecked); len(release.Doubts) > 0 && i < len(b.unchecked); i++ {
+		if entry := &b.unchecked[i]; entry.Code == model.RenderFailure {
+			entry.Fatal, entry.Reason = false, entry.Reason+"; but "+release.Doubts[0]
+		}
+	}
 }
 
 // supersede drops the first objects where a later source has rendered them again.

@@ -47,8 +47,12 @@ type translation struct {
 	reads   *files.Reads
 }
 
-func (t *translation) incomplete() bool {
-	return slices.ContainsFunc(t.releases, func(release gitops.Release) bool { return release.Incomplete })
+func (t *translation) awaits() int {
+	count := 0
+	for _, release := range t.releases {
+		count += release.Awaits
+	}
+	return count
 }
 
 // live lists the jobs that count, each before its descendants.
@@ -77,10 +81,9 @@ func (r *run) expand(ctx context.Context) {
 		}
 		index := newIndex(r.live())
 		pending = parallel.Map(pending, func(t *translation) *translation { return r.translate(t, index) })
-		// What one lacks, another may be about to render.
-		if complete := slices.DeleteFunc(slices.Clone(pending), (*translation).incomplete); len(complete) > 0 {
-			pending = complete
-		}
+		// What one lacks, another may be about to render, so those that lack the least go first.
+		least := slices.MinFunc(pending, func(a, b *translation) int { return a.awaits() - b.awaits() }).awaits()
+		pending = slices.DeleteFunc(pending, func(t *translation) bool { return t.awaits() > least })
 		var jobs []*job
 		for _, t := range pending {
 			jobs = append(jobs, r.adopt(t)...)
@@ -212,6 +215,17 @@ func (j *job) lineage() []*job {
 		chain = append(chain, j.origin.parent)
 	}
 	return chain
+}
+
+// goesElsewhere reports whether a job is deployed to another cluster than the one being judged. It is
+// built all the same, so that what it deploys is not taken for something that nothing deploys.
+func (r *run) goesElsewhere(j *job) bool {
+	for _, ancestor := range j.lineage() {
+		if cluster := ancestor.origin.release().Cluster; cluster != "" {
+			return r.Cluster != "" && cluster != r.Cluster
+		}
+	}
+	return false
 }
 
 // sweep sets aside the seeds that something else deploys, so that they are judged only as deployed.

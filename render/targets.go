@@ -12,7 +12,7 @@ import (
 
 // targets turns the live jobs into targets, a folder's files into one.
 func (r *run) targets() []*model.Target {
-	jobs := slices.DeleteFunc(r.live(), func(j *job) bool { return j.hidden })
+	jobs := slices.DeleteFunc(r.live(), func(j *job) bool { return j.hidden || r.goesElsewhere(j) })
 	umbrellas := map[string]string{}
 	for _, j := range jobs {
 		for _, path := range j.out.linked {
@@ -83,6 +83,10 @@ func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target 
 		t.Templates, t.Unchecked = append(t.Templates, templates...), append(t.Unchecked, unchecked...)
 	}
 	if first.origin != nil {
+		// What is uncertain about a declaration is so about all that it deploys.
+		for _, ancestor := range first.lineage()[1:] {
+			doubts = append(doubts, ancestor.out.doubts...)
+		}
 		t.Release = &model.Release{Declaration: first.origin.declaration, Name: first.origin.release().Name, Pos: first.origin.written}
 		for i, entry := range t.Unchecked {
 			if entry.Pos.File == nil || entry.Pos.File == first.origin.declaration.Pos.File && entry.Pos.File.Rendered {

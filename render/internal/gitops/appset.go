@@ -31,20 +31,23 @@ func (d *draft) applicationSet(spec *yamldoc.Node) []Release {
 		set.syntax = newGoSyntax(spec.Get("goTemplateOptions").Strings())
 	}
 	var releases []Release
-	count, names := 0, map[string]int{}
+	names := map[string]int{}
 	for _, generator := range d.items(spec, "generators") {
 		template := set.templateOf(generator)
 		for _, row := range set.generate(generator, nil) {
-			count++
-			for _, release := range set.instantiate(template, row) {
-				if names[release.Name]++; names[release.Name] > 1 {
-					release.Name += fmt.Sprintf(" (%d)", names[release.Name])
-				}
-				releases = append(releases, release)
+			application, err := set.fill(template, row)
+			if err != nil {
+				set.failTemplate(err)
+				continue
 			}
+			release := set.read(application)
+			if names[release.Name]++; names[release.Name] > 1 {
+				release.Name += fmt.Sprintf(" (%d)", names[release.Name])
+			}
+			releases = append(releases, release)
 		}
 	}
-	if count == 0 && set.unmatched != nil {
+	if len(releases)+len(d.Unchecked) == 0 && set.unmatched != nil {
 		d.skip(set.unmatched, model.Unsupported, "the clusters generator selects none of the configured clusters",
 			"give the clusters in .schedlint.yaml the labels that they have in Argo CD")
 	}
@@ -60,13 +63,8 @@ func (s *appSet) templateOf(generator *yamldoc.Node) *yamldoc.Node {
 	return yamldoc.Merge(s.spec.Get("template"), withoutDefaults(options.Get("template")))
 }
 
-// instantiate makes the Application for one row, and reads it.
-func (s *appSet) instantiate(template *yamldoc.Node, r row) []Release {
-	application, err := s.fill(template, r)
-	if err != nil {
-		s.failTemplate(err)
-		return nil
-	}
+// read says what one generated Application deploys.
+func (s *appSet) read(application *yamldoc.Node) Release {
 	app := newDraft(s.object, s.env)
 	app.Name, app.Doubts = application.Get("metadata", "name").Str(), slices.Clone(s.Doubts)
 	if s.guessed && (mentionsAnnotations(s.spec) || strings.Contains(fmt.Sprint(application.Value()), noValue)) {
@@ -74,12 +72,13 @@ func (s *appSet) instantiate(template *yamldoc.Node, r row) []Release {
 		app.tolerant = true
 	}
 	if len(argoSources(application.Get("spec"))) == 0 {
-		app.fail(template, model.RenderFailure, "the Application "+app.Name+" has no source", "correct the template")
-		return []Release{app.Release}
+		app.fail(application, model.RenderFailure, "the Application "+app.Name+" has no source", "correct the template")
 	}
-	return app.application(application.Get("spec"))
+	app.application(application.Get("spec"))
+	return app.Release
 }
 
+// fill makes the Application for one row.
 func (s *appSet) fill(template *yamldoc.Node, r row) (*yamldoc.Node, error) {
 	application, err := fillTree(s.syntax, template, r)
 	if err != nil {

@@ -2,8 +2,8 @@ package gitops
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,30 +35,25 @@ func namesArgoSource(spec *yamldoc.Node) bool {
 	return slices.ContainsFunc(argoSources(spec), has("repoURL"))
 }
 
-func (d *draft) application(spec *yamldoc.Node) []Release {
-	if d.goesElsewhere(spec.Get("destination")) {
-		return nil
-	}
-	d.Namespace = spec.Get("destination", "namespace").Str()
+func (d *draft) application(spec *yamldoc.Node) {
+	d.Namespace, d.Cluster = spec.Get("destination", "namespace").Str(), d.destination(spec.Get("destination"))
 	for _, node := range argoSources(spec) {
 		(&argoSource{draft: d, node: node, app: spec}).read()
 	}
-	return []Release{d.Release}
 }
 
-// goesElsewhere reports whether a destination is a configured cluster other than the one being judged.
-func (d *draft) goesElsewhere(destination *yamldoc.Node) bool {
+// destination names the configured cluster that a destination is, if any. Clusters that each run
+// their own Argo CD share one URL, and then the one being judged is meant.
+func (d *draft) destination(destination *yamldoc.Node) string {
 	name, server := destination.Get("name").Str(), strings.TrimRight(destination.Get("server").Str(), "/")
-	elsewhere := false
+	found := ""
 	for _, cluster := range d.env.Clusters {
-		if cluster.Name == name || serverOf(cluster) == server || name == "in-cluster" && serverOf(cluster) == inClusterServer {
-			if cluster.Name == d.env.Cluster {
-				return false
-			}
-			elsewhere = true
+		matches := cluster.Name == name || serverOf(cluster) == server || name == "in-cluster" && serverOf(cluster) == inClusterServer
+		if matches && (found == "" || cluster.Name == d.env.Cluster) {
+			found = cluster.Name
 		}
 	}
-	return elsewhere && d.env.Cluster != ""
+	return found
 }
 
 const inClusterServer = "https://kubernetes.default.svc"
@@ -87,6 +82,9 @@ func (s *argoSource) read() {
 		s.chart(splitOCI(url, version))
 	case !s.readFolder(path):
 		s.skipRemote(cmp.Or(s.node.Get("path"), s.node), path, shown(url))
+		if s.folder = (place{}); s.configures("helm") {
+			s.chart(helm.ChartRef{})
+		}
 	}
 }
 
@@ -169,7 +167,8 @@ func mergePatch(base, patch *yamldoc.Node) *yamldoc.Node {
 	return base
 }
 
-// expand fills in the variables of Argo CD's build environment. Any other is empty there too.
+// expand fills in the variables of Argo CD's build environment. Any other stays, since
+// something that runs before Argo CD may be meant to fill it in.
 func (s *argoSource) expand(text string) string {
 	const someCommit = "abcdef0123456789abcdef0123456789abcdef01"
 	variables := map[string]string{
@@ -184,5 +183,12 @@ func (s *argoSource) expand(text string) string {
 		"ARGOCD_APP_SOURCE_REPO_URL":        shown(s.url()),
 		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.node.Get("targetRevision").Str(),
 	}
-	return os.Expand(text, func(name string) string { return variables[name] })
+	return shellVariable.ReplaceAllStringFunc(text, func(written string) string {
+		if value, ok := variables[strings.Trim(written[1:], "{}")]; ok {
+			return value
+		}
+		return written
+	})
 }
+
+var shellVariable = regexp.MustCompile(`\$(\$|\w+|\{\w+\})`)

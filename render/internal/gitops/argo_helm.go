@@ -24,7 +24,7 @@ func (s *argoSource) chart(ref helm.ChartRef) {
 		APIVersions: options.Get("apiVersions").Strings(),
 		Values:      slices.Concat(s.valueFiles(options), s.inlineValues(options), s.parameters(options), s.fileParameters(options)),
 		SkipTests:   true,
-		SkipSchema:  options.Get("skipSchemaValidation").IsTrue(),
+		InstallOnly: true,
 	}})
 }
 

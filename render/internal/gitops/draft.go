@@ -26,11 +26,15 @@ func newDraft(o *model.Object, env Env) *draft {
 
 // lookup finds an object that the declaration refers to, or returns nil.
 func (d *draft) lookup(group, kind, namespace, name string) *model.Object {
-	var found *model.Object
-	if d.env.Lookup != nil {
-		found = d.env.Lookup(group, kind, namespace, name)
+	return d.env.Lookup(group, kind, namespace, name)
+}
+
+// need is lookup for an object that is worth waiting for.
+func (d *draft) need(group, kind, namespace, name string) *model.Object {
+	found := d.lookup(group, kind, namespace, name)
+	if found == nil {
+		d.Awaits++
 	}
-	d.Incomplete = d.Incomplete || found == nil
 	return found
 }
 

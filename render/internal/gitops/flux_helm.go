@@ -21,12 +21,10 @@ func (d *draft) helmRelease(spec *yamldoc.Node) {
 	d.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), d.object.Namespace)
 	release := &helm.Release{
 		Name: fluxReleaseName(d.object.Name, spec), Namespace: d.Namespace,
-		SkipTests:  !spec.Get("test", "enable").IsTrue(),
-		SkipSchema: spec.Get("install", "disableSchemaValidation").IsTrue() || spec.Get("upgrade", "disableSchemaValidation").IsTrue(),
+		SkipTests: !spec.Get("test", "enable").IsTrue(),
+		SkipHooks: spec.Get("install", "disableHooks").IsTrue() && spec.Get("upgrade", "disableHooks").IsTrue(),
 	}
-	if !d.fluxChart(release, spec) {
-		return
-	}
+	d.fluxChart(release, spec)
 	d.doubtOtherCluster(spec)
 	d.fluxValues(release, spec)
 	d.Sources = []Source{{
@@ -48,14 +46,15 @@ func fluxReleaseName(name string, spec *yamldoc.Node) string {
 	return fmt.Sprintf("%s-%x", name[:maxLength-hashLength-1], sum[:hashLength/2])
 }
 
-// fluxChart sets the release's chart and default values, and reports whether there is a chart to name.
-func (d *draft) fluxChart(release *helm.Release, spec *yamldoc.Node) bool {
+// fluxChart sets the release's chart and default values.
+func (d *draft) fluxChart(release *helm.Release, spec *yamldoc.Node) {
 	if !has("chartRef", "name")(spec) {
-		return d.chartTemplate(release, spec.Get("chart", "spec"), d.object.Namespace)
+		d.chartTemplate(release, spec.Get("chart", "spec"), d.object.Namespace)
+		return
 	}
 	switch source := d.fluxSource(spec.Get("chartRef"), d.object.Namespace); {
 	case source.kind == "HelmChart" && source.spec != nil:
-		return d.chartTemplate(release, source.spec, source.namespace)
+		d.chartTemplate(release, source.spec, source.namespace)
 	case source.kind == "OCIRepository" && source.url() != "":
 		ref := source.spec.Get("ref")
 		tag, _, _ := strings.Cut(ref.Get("tag").Str(), "@")
@@ -65,16 +64,14 @@ func (d *draft) fluxChart(release *helm.Release, spec *yamldoc.Node) bool {
 		if release.Chart.Path = found.path; !ok {
 			d.skipRemote(spec.Get("chartRef"), ".", source.String())
 		}
-		return ok
 	default:
 		release.Chart.Name = source.name
 		d.doubt(fmt.Sprintf("%s is not among these manifests, so the chart is known only by that name", source))
 	}
-	return true
 }
 
 // chartTemplate reads the spec of a HelmChart, whether it is an object or part of a HelmRelease.
-func (d *draft) chartTemplate(release *helm.Release, spec *yamldoc.Node, namespace string) bool {
+func (d *draft) chartTemplate(release *helm.Release, spec *yamldoc.Node, namespace string) {
 	source, chart := d.fluxSource(spec.Get("sourceRef"), namespace), spec.Get("chart")
 	valuesFiles := d.items(spec, "valuesFiles")
 	if older := spec.Get("valuesFile"); older != nil {
@@ -92,14 +89,14 @@ func (d *draft) chartTemplate(release *helm.Release, spec *yamldoc.Node, namespa
 		for _, file := range valuesFiles {
 			release.Values = append(release.Values, helm.Layer{ChartFile: path.Clean(file.Str()), Optional: optional})
 		}
-		return true
+		return
 	}
 	found, ok := d.findInSource(source, chart, func(path string) bool {
 		return d.hasChart(path) || strings.HasSuffix(path, ".tgz") && d.isFile(path)
 	})
 	if !ok {
 		d.skipRemote(chart, chart.Str(), source.String())
-		return false
+		return
 	}
 	release.Chart.Path = found.path
 	for _, file := range valuesFiles {
@@ -111,7 +108,6 @@ func (d *draft) chartTemplate(release *helm.Release, spec *yamldoc.Node, namespa
 			d.failMissingFile(file)
 		}
 	}
-	return true
 }
 
 func (d *draft) postRenderers(spec *yamldoc.Node) []types.Kustomization {

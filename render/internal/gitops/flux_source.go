@@ -22,6 +22,8 @@ func (d *draft) fluxSource(ref *yamldoc.Node, namespace string) fluxSource {
 	source := fluxSource{kind: ref.Get("kind").Str(), namespace: cmp.Or(ref.Get("namespace").Str(), namespace), name: ref.Get("name").Str()}
 	if object := d.lookup(fluxSourceGroup, source.kind, source.namespace, source.name); object != nil {
 		source.spec = object.Root().Get("spec")
+	} else if source.name != bootstrapName { // That one is often made by a command, and is in no file.
+		d.Awaits++
 	}
 	return source
 }

@@ -21,17 +21,14 @@ func (d *draft) fluxValues(release *helm.Release, spec *yamldoc.Node) {
 		key := cmp.Or(ref.Get("valuesKey").Str(), "values.yaml")
 		switch _, listed := s.entries[key]; {
 		case !listed && !s.external && ref.Get("optional").IsTrue():
-			continue
 		case ref.Get("targetPath").IsEmpty():
 			release.Values = append(release.Values, d.storedValues(ref, s, key)...)
 		default:
 			release.Values = append(release.Values, d.targetedValue(ref, s, key, inline)...)
 		}
-		// A schema may ask for just the values that are missing.
-		release.SkipSchema = release.SkipSchema || s.entries[key] == nil
 	}
 	release.Values = append(release.Values, layersOf(inline)...)
-	d.allowForVariables(release)
+	d.doubtSwitches(release.Values)
 }
 
 var (
@@ -85,16 +82,13 @@ func keysOf(path string) []string {
 	return keys
 }
 
-// allowForVariables deals with variables that are left in the values. Those that reach a pod show
-// there, but one that should have been a number fails a schema, and any text turns a switch on.
-func (d *draft) allowForVariables(release *helm.Release) {
-	for _, layer := range release.Values {
+// doubtSwitches notes a switch in the values that is left as a variable. One that reaches a pod shows
+// there, but this one does not: any text turns it on.
+func (d *draft) doubtSwitches(layers []helm.Layer) {
+	for _, layer := range layers {
 		layer.Tree.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
-			if hasVariable(value.Str()) {
-				release.SkipSchema = true
-				if name := strings.ToLower(key.Str()); strings.Contains(name, "enable") || name == "create" {
-					d.doubt("the switch " + path.String() + " is a variable with no known value")
-				}
+			if name := strings.ToLower(key.Str()); hasVariable(value.Str()) && (strings.Contains(name, "enable") || name == "create") {
+				d.doubt("the switch " + path.String() + " is a variable with no known value")
 			}
 			return true
 		})

@@ -36,7 +36,7 @@ func (d *draft) k3sChart(spec *yamldoc.Node) {
 
 // k3sConfig reads a HelmChartConfig by itself, which is how the charts that come with k3s are configured.
 func (d *draft) k3sConfig(spec *yamldoc.Node) []Release {
-	if d.lookup(k3sGroup, "HelmChart", d.object.Namespace, d.object.Name) != nil {
+	if d.need(k3sGroup, "HelmChart", d.object.Namespace, d.object.Name) != nil {
 		return nil
 	}
 	d.Namespace = d.object.Namespace
@@ -47,7 +47,7 @@ func (d *draft) k3sConfig(spec *yamldoc.Node) []Release {
 
 func (d *draft) addK3sRelease(chart helm.ChartRef, values []helm.Layer) {
 	release := &helm.Release{Chart: chart, Name: d.object.Name, Namespace: d.Namespace, Values: values, SkipTests: true}
-	d.allowForVariables(release)
+	d.doubtSwitches(values)
 	d.Sources = []Source{{Helm: release}}
 }
 

@@ -27,7 +27,7 @@ type kind struct {
 }
 
 var kinds = []kind{
-	{argoGroup, "Application", true, namesArgoSource, (*draft).application},
+	{argoGroup, "Application", true, namesArgoSource, single((*draft).application)},
 	{argoGroup, "ApplicationSet", true, namesGenerators, (*draft).applicationSet},
 	{fluxKustomizeGroup, "Kustomization", true, has("sourceRef", "name"), single((*draft).fluxKustomization)},
 	{fluxHelmGroup, "HelmRelease", false, namesFluxChart, single((*draft).helmRelease)},

@@ -29,14 +29,16 @@ type Release struct {
 	Name string
 	// Namespace is for the objects that name none.
 	Namespace string
+	// Cluster is the configured cluster that it is addressed to. With "", it goes where its declaration does.
+	Cluster string
 	// Sources are rendered in order and judged together. Of two objects with one identity, the later counts.
 	Sources []Source
 	// Unchecked lists the parts that cannot be had offline.
 	Unchecked []model.Unchecked
 	// Doubts each say, as a clause, why the pods may differ from what Sources render.
 	Doubts []string
-	// Incomplete says that a Lookup found nothing, so that it is worth asking again when more is rendered.
-	Incomplete bool
+	// Awaits counts the objects that it needs and Lookup did not find. Another release may yet render them.
+	Awaits int
 }
 
 // A Source is one of Helm, Kustomize and Files.

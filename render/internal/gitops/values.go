@@ -74,7 +74,7 @@ type store struct {
 
 func (d *draft) store(kind, namespace, name string) store {
 	s := store{title: kind + " " + name, secret: kind == "Secret", entries: map[string]*yamldoc.Node{}}
-	if object := d.lookup("", kind, namespace, name); object != nil {
+	if object := d.need("", kind, namespace, name); object != nil {
 		s.found = true
 		s.add(object.Root().Get("data"), s.secret)
 		s.add(object.Root().Get("stringData"), false)

@@ -20,11 +20,10 @@ type Release struct {
 	SkipHooks bool
 	// InstallOnly is for a tool that renders every revision as an installation.
 	InstallOnly bool
-	// SkipSchema leaves the values unvalidated.
-	SkipSchema bool
 }
 
-// A ChartRef says where a chart is: at Path, in Archive, or in a repository under Name.
+// A ChartRef says where a chart is: at Path, in Archive, or in a repository under Name. With none
+// of them it cannot be had, which is for the caller to list, and only the values are given back.
 type ChartRef struct {
 	// Path is the absolute path of a folder or an archive.
 	Path string

@@ -105,7 +105,7 @@ func (j *job) load() (err error) {
 		j.chart, err = j.loader.loadArchive(ref.Archive, cmp.Or(ref.Name, "chartContent"))
 		return err
 	}
-	if j.result.Path = ref.Path; ref.Path == "" {
+	if j.result.Path = ref.Path; ref.Path == "" && ref.Name != "" {
 		j.result.Path = j.Finder.Find(ref.Name, ref.Version, nil)
 	}
 	if j.result.Path == "" {
@@ -117,7 +117,9 @@ func (j *job) load() (err error) {
 
 // strand records a release whose chart is not on disk.
 func (j *job) strand() error {
-	j.result.Unchecked = append(j.result.Unchecked, remoteChart(j.release.Chart))
+	if j.release.Chart.Name != "" {
+		j.result.Unchecked = append(j.result.Unchecked, remoteChart(j.release.Chart))
+	}
 	_, trees, err := userValues(j.Files, nil, j.release.Values)
 	for _, tree := range trees {
 		j.result.Stranded = yamldoc.Merge(j.result.Stranded, tree)
