@@ -87,9 +87,12 @@ func buffered(w io.Writer, write func(io.Writer)) error {
 	return buffer.Flush()
 }
 
+// stdinName stands for standard input where a file's path would.
+const stdinName = "<stdin>"
+
 // fromRoot gives a file's path from the repository's root, with forward slashes.
 func (s Settings) fromRoot(file string) string {
-	if filepath.IsAbs(file) {
+	if filepath.IsAbs(file) || file == stdinName {
 		return filepath.ToSlash(file)
 	}
 	return path.Join(filepath.ToSlash(s.PathPrefix), filepath.ToSlash(file))

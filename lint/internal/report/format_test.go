@@ -129,6 +129,7 @@ func TestSARIFURIs(t *testing.T) {
 		{"the root itself adds nothing", ".", "app.yaml", "app.yaml"},
 		{"what has a meaning in a URI is escaped", "", "a b/c#d?e%f.yaml", "a%20b/c%23d%3Fe%25f.yaml"},
 		{"a colon makes no scheme", "", "javascript:x.yaml", "./javascript:x.yaml"},
+		{"standard input is in no folder", "deploy", "<stdin>", "%3Cstdin%3E"},
 		{"an absolute path is a file URI", "deploy", "/srv/app.yaml", "file:///srv/app.yaml"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
