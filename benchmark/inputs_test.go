@@ -1,0 +1,165 @@
+//go:build bench
+
+package benchmark_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"text/template"
+)
+
+const (
+	fewNodes  = "nodes.yaml"
+	manyNodes = "many-nodes.yaml"
+	// Each team has two of the groups of nodes. The nodes of the later half of the teams are tainted.
+	groups, teams = 20, 10
+	// crdBytes is the size of a large operator's CRD.
+	crdBytes = 250e3
+)
+
+// A folder receives the inputs of one row. They are the same on every run.
+type folder struct {
+	tb     testing.TB
+	dir    string
+	pieces *template.Template
+}
+
+func newFolder(tb testing.TB, dir string) folder {
+	tb.Helper()
+	// Helm's own delimiters pass through as text.
+	pieces, err := template.New("").Delims("<<", ">>").ParseGlob("testdata/*.tmpl")
+	must(tb, err)
+	return folder{tb, dir, pieces}
+}
+
+func (f folder) write(name, text string) {
+	path := filepath.Join(f.dir, name)
+	must(f.tb, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(f.tb, os.WriteFile(path, []byte(text), 0o644))
+}
+
+func (f folder) expand(piece string, data any) string {
+	var text strings.Builder
+	must(f.tb, f.pieces.ExecuteTemplate(&text, piece, data))
+	return strings.TrimLeft(text.String(), "\n")
+}
+
+func (f folder) inventory(name string, nodes int) {
+	var text strings.Builder
+	text.WriteString("kubernetesVersion: \"1.34\"\nnodes:\n")
+	for i := range nodes {
+		group := i % groups
+		text.WriteString(f.expand("node", struct {
+			Name              string
+			Group, Team, Zone int
+			Tainted           bool
+		}{fmt.Sprintf("ip-10-%d-%d-%d", group, i/250, i%250), group, group % teams, group % 3, group%teams >= teams/2}))
+	}
+	f.write(name, text.String())
+}
+
+// An app is a Deployment. Apps differ in name, size and team, and in how they are placed.
+type app struct {
+	Name, Placement             string
+	Team, Replicas, CPU, Memory int
+}
+
+func newApp(i int) app {
+	random := rand.New(rand.NewPCG(uint64(i), 0))
+	placements := []string{"selector", "affinity", "apart", "spread", "anywhere"}
+	return app{
+		Name: fmt.Sprintf("app-%05d", i), Placement: placements[i%len(placements)], Team: random.IntN(teams),
+		Replicas: 1 + random.IntN(3), CPU: 5 * (1 + random.IntN(6)), Memory: 16 * (1 + random.IntN(6)),
+	}
+}
+
+// deployments writes ten to a file, and ten files to a folder.
+func (f folder) deployments(dir string, count int) int {
+	for file := range count / 10 {
+		documents := make([]string, 10)
+		for i := range documents {
+			documents[i] = f.expand("deployment", newApp(10*file+i))
+		}
+		f.write(fmt.Sprintf("%s/product-%03d/part-%d.yaml", dir, file/10, file%10), strings.Join(documents, "---\n"))
+	}
+	return count
+}
+
+func (f folder) chart(crdTotal int) int {
+	components := []string{"api", "web", "worker", "gateway"}
+	for _, name := range []string{"Chart.yaml", "values.yaml"} {
+		f.write("chart/"+name, f.expand("chart/"+name, components))
+	}
+	for _, name := range []string{"_helpers.tpl", "NOTES.txt", "rbac.yaml", "ingress.yaml", "secret.yaml", "test.yaml"} {
+		f.write("chart/templates/"+name, f.expand("chart/"+name, nil))
+	}
+	for _, component := range components {
+		for _, name := range []string{"deployment.yaml", "service.yaml", "configmap.yaml", "pdb.yaml"} {
+			f.write("chart/templates/"+component+"/"+name, f.expand("chart/"+name, component))
+		}
+	}
+	for i := range crdTotal / crdBytes {
+		crd := f.crd(i, `{{- include "shop.labels" . | nindent 4 }}`)
+		f.write(fmt.Sprintf("chart/templates/crds/crd-%d.yaml", i), "{{- if .Values.installCRDs }}\n"+crd+"{{- end }}\n")
+	}
+	return len(components) + 1 // The chart's test is a pod too.
+}
+
+func (f folder) overlay(crdTotal int) int {
+	const workloads = 50
+	var resources []string
+	var patched []app
+	add := func(name, text string) {
+		f.write("base/"+name, text)
+		resources = append(resources, name)
+	}
+	for i := range workloads {
+		app := newApp(i)
+		add(app.Name+".yaml", f.expand("deployment", app)+"---\n"+f.expand("service", app))
+		if i%10 == 0 {
+			f.write("prod/"+app.Name+".yaml", f.expand("patch", app))
+			patched = append(patched, app)
+		}
+	}
+	for i := range crdTotal / crdBytes {
+		add(fmt.Sprintf("crds/crd-%d.yaml", i), f.crd(i, "app.kubernetes.io/part-of: shop"))
+	}
+	f.write("base/kustomization.yaml", f.expand("base", resources))
+	f.write("prod/kustomization.yaml", f.expand("overlay", patched))
+	return workloads
+}
+
+// crd is shaped as controller-gen writes one. Like real ones, it names scheduling fields and places no pod.
+func (f folder) crd(i int, labels string) string {
+	var text strings.Builder
+	text.WriteString(f.expand("crd", struct {
+		Number int
+		Labels string
+	}{i, labels}))
+	for section := 0; text.Len() < crdBytes; section++ {
+		writeProperty(&text, strings.Repeat(" ", 14), fmt.Sprintf("section%d", section), 2)
+	}
+	return text.String()
+}
+
+func writeProperty(text *strings.Builder, indent, name string, depth int) {
+	line := func(format string, args ...any) { fmt.Fprintf(text, indent+format+"\n", args...) }
+	line("%s:", name)
+	line("  description: |-")
+	line("    Sets %s on each pod that the operator creates for this resource.", name)
+	line("    If it is left out, the operator's default applies. A change restarts the pods.")
+	if depth == 0 {
+		line("  type: string")
+		return
+	}
+	line("  properties:")
+	for _, field := range []string{"affinity", "containers", "nodeSelector", "resources", "tolerations"} {
+		writeProperty(text, indent+"    ", field, depth-1)
+	}
+	line("  required:\n%s  - containers", indent)
+	line("  type: object")
+}
