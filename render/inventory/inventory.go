@@ -26,8 +26,9 @@ func Load(sources []*yamldoc.File) (*model.Inventory, error) {
 type loader struct {
 	reader
 	inventory *model.Inventory
-	// objects are the Kubernetes objects of every file, for the sources that refer to one another.
-	objects []*model.Object
+	// documents and objects are those of every file, for the sources that refer to one another.
+	documents []document
+	objects   []*model.Object
 	// resources are those among them that went into the inventory's Resources.
 	resources []*model.Object
 	names     map[string]namedNode
@@ -37,6 +38,9 @@ type loader struct {
 	impliedProvider  model.Provider
 	impliedVersion   minorVersion
 	statedLateLabels bool
+	// Whether EKS Auto Mode's built-in pools exist is either stated or inferred from such a NodePool.
+	statedBuiltInPools   bool
+	defaultNodeClassUser *model.Node
 	// defined are the nodes that were read from another tool's definition.
 	defined []*model.Node
 	notes   []string
@@ -58,21 +62,23 @@ func load(sources []*yamldoc.File) (*loader, error) {
 		return nil, errors.New("no inventory file was given")
 	}
 	l := &loader{inventory: &model.Inventory{}, names: map[string]namedNode{}, settings: map[string]*yamldoc.Node{}}
-	var documents []document
 	for _, file := range sources {
 		parsed, err := parse(file)
 		if err != nil {
 			return nil, err
 		}
-		documents = append(documents, parsed...)
+		l.documents = append(l.documents, parsed...)
 	}
-	for _, d := range documents {
+	for _, d := range l.documents {
 		l.objects = append(l.objects, d.objects...)
 	}
-	for _, d := range documents {
+	for _, d := range l.documents {
 		if l.readDocument(d); l.err != nil {
 			return nil, l.err
 		}
+	}
+	if l.assumeBuiltInPools(); l.err != nil {
+		return nil, l.err
 	}
 	if len(l.inventory.Nodes) == 0 {
 		return nil, l.noNodes(sources)
@@ -83,6 +89,11 @@ func load(sources []*yamldoc.File) (*loader, error) {
 
 // parse is strict for objects too: two dumps joined without "---" would otherwise lose the first.
 func parse(file *yamldoc.File) ([]document, error) {
+	if strings.Contains(file.Text, `"format_version"`) {
+		// Terraform's output is often one line, secrets and all. Its positions get a file with no text to quote.
+		file = &yamldoc.File{Name: file.Name, Text: file.Text}
+		defer func() { file.Text = "" }()
+	}
 	var documents []document
 	for _, text := range yamldoc.Split(file) {
 		root, err := text.ParseStrict()

@@ -17,10 +17,14 @@ type reader struct {
 	validKeys, validValues map[string]bool
 }
 
-func (r *reader) failAt(pos yamldoc.Pos, format string, args ...any) {
+func (r *reader) failWith(err error) {
 	if r.err == nil {
-		r.err = pos.Errorf(format, args...)
+		r.err = err
 	}
+}
+
+func (r *reader) failAt(pos yamldoc.Pos, format string, args ...any) {
+	r.failWith(pos.Errorf(format, args...))
 }
 
 func (r *reader) fail(at *yamldoc.Node, format string, args ...any) {
@@ -87,7 +91,7 @@ func (r *reader) texts(parent *yamldoc.Node, key string) []string {
 func (r *reader) required(parent *yamldoc.Node, key, owner string) string {
 	text := r.text(parent, key)
 	if text == "" {
-		r.fail(parent, "%s needs a %s", owner, key)
+		r.fail(parent, "%s needs the key %q", owner, key)
 	}
 	return text
 }

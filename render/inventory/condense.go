@@ -1,0 +1,269 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/bits"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+var (
+	// groupLabels name the pool that a tool made a node for.
+	groupLabels = []string{
+		karpenterPoolLabel, eksGroupLabel, eksctlGroupLabel, gkePoolLabel, aksPoolLabel, kopsGroupLabel,
+		"doks.digitalocean.com/node-pool", "k8s.scaleway.com/pool-name", "hcloud/node-group",
+	}
+	// churningLabels differ from node to node, or change when one is replaced or upgraded.
+	churningLabels = []string{
+		"alpha.eksctl.io/instance-id", "eks.amazonaws.com/nodegroup-image", "eks.amazonaws.com/sourceLaunchTemplate*",
+		"k8s.io/cloud-provider-aws", "karpenter.sh/do-not-sync-taints", "doks.digitalocean.com/node-id", "doks.digitalocean.com/version",
+		"kubernetes.azure.com/node-image-version", "kubernetes.azure.com/consolidated-additional-properties",
+		"kubernetes.azure.com/kubelet-identity-client-id", "nvidia.com/gfd.timestamp", "*.node.kubevirt.io/*",
+		"feature.node.kubernetes.io/cpu-*", "feature.node.kubernetes.io/kernel-*", "feature.node.kubernetes.io/system-*",
+	}
+	// launchLabels are Karpenter's choice of the moment, which says little of its next.
+	launchLabels = []string{
+		"*kubernetes.io/instance-type", "*kubernetes.io/arch", "*/zone", "*/zone-id", karpenterCapacityType,
+		karpenterAWS + "/instance-*", autoModeGroup + "/instance-*", karpenterAzure + "/sku-*",
+	}
+	// placeLabels may differ among like nodes.
+	placeLabels = []string{"*/zone", "*/zone-id", "*/region"}
+	identifier  = regexp.MustCompile(`[0-9a-f]{8}|\d{6}`)
+)
+
+func matchOf(patterns []string, key string) (string, bool) {
+	for _, pattern := range patterns {
+		if model.MatchPattern(pattern, key) {
+			return pattern, true
+		}
+	}
+	return "", false
+}
+
+// A condenser turns the nodes of a dump, which show one moment, into what lasts.
+type condenser struct {
+	*loader
+	// perNode holds the keys whose value identifies one node.
+	perNode                      map[string]bool
+	droppedTaints, droppedLabels map[string]bool
+}
+
+// condense returns the declared entries as they are, then those made from Node objects.
+func (l *loader) condense() []*model.Node {
+	var entries, dumped []*model.Node
+	for _, node := range l.inventory.Nodes {
+		if node.Dumped {
+			dumped = append(dumped, node)
+		} else {
+			entries = append(entries, node)
+		}
+	}
+	if len(dumped) == 0 {
+		return entries
+	}
+	c := condenser{l, perNodeLabels(dumped), map[string]bool{}, map[string]bool{}}
+	groups := map[string][]*model.Node{}
+	for _, node := range dumped {
+		c.dropPassing(node)
+		likeness := c.likeness(node)
+		groups[likeness] = append(groups[likeness], node)
+	}
+	entries = c.entries(entries, groups)
+	c.noteDropped("dropped passing taints", c.droppedTaints)
+	c.noteDropped("dropped labels that change from node to node, which may now be anything", c.droppedLabels)
+	l.note("a dump lacks the pools that are scaled to zero; add them by hand, or import their definitions")
+	return entries
+}
+
+func (c *condenser) noteDropped(what string, dropped map[string]bool) {
+	if len(dropped) > 0 {
+		c.note("%s: %s", what, strings.Join(slices.Sorted(maps.Keys(dropped)), ", "))
+	}
+}
+
+func (c *condenser) entries(declared []*model.Node, groups map[string][]*model.Node) []*model.Node {
+	var nodes, pools []*model.Node
+	var hostnames []string
+	taken := map[string]bool{}
+	for _, node := range declared {
+		taken[node.Name] = true
+	}
+	for likeness, group := range groups {
+		if node := group[0]; len(group) == 1 && !isReplaceable(node) {
+			c.dropLabels(node, churningLabels)
+			nodes, taken[node.Name] = append(nodes, node), true
+			hostnames = append(hostnames, cmp.Or(node.Labels[corev1.LabelHostname], node.Name))
+			delete(groups, likeness)
+		}
+	}
+	for _, likeness := range slices.Sorted(maps.Keys(groups)) {
+		pool := c.pool(groups[likeness])
+		pool.Name = unusedName(pool.Name, func(name string) bool { return taken[name] })
+		// A pod that is pinned to one of the nodes must not seem to fit a pool.
+		setChoice(pool, corev1.LabelHostname, model.LabelChoice{Any: true, Except: hostnames})
+		pools, taken[pool.Name] = append(pools, pool), true
+		c.note("pools have no maxNodes, so that scaling changes nothing; state it to have replicas counted")
+	}
+	condensed := slices.Concat(nodes, pools)
+	slices.SortFunc(condensed, func(a, b *model.Node) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.Concat(declared, condensed)
+}
+
+// perNodeLabels finds the keys whose value is always the node's name, or an identifier that no two share.
+func perNodeLabels(nodes []*model.Node) map[string]bool {
+	perNode, seen := map[string]bool{}, map[[2]string]bool{}
+	for _, node := range nodes {
+		for key, value := range node.Labels {
+			identifies := value == node.Name || value != "" && value == node.Labels[corev1.LabelHostname] || identifier.MatchString(value)
+			soFar, met := perNode[key]
+			perNode[key] = (soFar || !met) && identifies && !seen[[2]string{key, value}] && !slices.Contains(groupLabels, key)
+			seen[[2]string{key, value}] = true
+		}
+	}
+	perNode[corev1.LabelHostname] = true
+	return perNode
+}
+
+func (c *condenser) dropPassing(node *model.Node) {
+	if node.Unschedulable {
+		node.Unschedulable, c.droppedTaints[corev1.TaintNodeUnschedulable] = false, true
+	}
+	node.Taints = slices.DeleteFunc(node.Taints, func(taint model.Taint) bool {
+		if taint.Passing() {
+			c.droppedTaints[taint.Key] = true
+		}
+		return taint.Passing()
+	})
+	slices.SortFunc(node.Taints, func(a, b model.Taint) int { return cmp.Compare(a.String(), b.String()) })
+	maps.DeleteFunc(node.Capacity, func(name corev1.ResourceName, _ resource.Quantity) bool {
+		return strings.HasPrefix(string(name), corev1.ResourceAttachableVolumesPrefix)
+	})
+}
+
+// dropLabels makes late labels of those that match, so that a pod which selects one gets no false error.
+func (c *condenser) dropLabels(node *model.Node, patterns []string) {
+	for key := range node.Labels {
+		if pattern, ok := matchOf(patterns, key); ok {
+			delete(node.Labels, key)
+			node.LateLabels, c.droppedLabels[pattern] = append(node.LateLabels, pattern), true
+		}
+	}
+}
+
+func groupOf(node *model.Node) (key, name string) {
+	for _, key := range groupLabels {
+		if name := node.Labels[key]; name != "" {
+			return key, name
+		}
+	}
+	return "", ""
+}
+
+// isReplaceable reports whether the node is a cloud's, whose name will not last even if it is the only one.
+func isReplaceable(node *model.Node) bool {
+	key, _ := groupOf(node)
+	return key != "" || !slices.Contains([]string{"", "k3s", "rke2"}, node.Labels[corev1.LabelInstanceTypeStable])
+}
+
+// likeness is the same text for the nodes that belong in one pool.
+func (c *condenser) likeness(node *model.Node) string {
+	if key, name := groupOf(node); key != "" {
+		return fmt.Sprintf("%q %q %d %q", key, name, len(node.Taints), node.Taints)
+	}
+	lasting := maps.Clone(node.Labels)
+	maps.DeleteFunc(lasting, func(key, _ string) bool {
+		_, churns := matchOf(churningLabels, key)
+		_, isPlace := matchOf(placeLabels, key)
+		return churns || isPlace || c.perNode[key]
+	})
+	cpu := node.Capacity[corev1.ResourceCPU]
+	return fmt.Sprintf("%d %q %q %d %q", len(node.Taints), node.Taints, lasting, cpu.MilliValue(), slices.Sorted(maps.Keys(node.Capacity)))
+}
+
+func (c *condenser) pool(members []*model.Node) *model.Node {
+	pool := newPool(poolName(members[0]), members[0].Pos, model.Unbounded)
+	pool.Taints, pool.Capacity = members[0].Taints, largestCapacity(members)
+	patterns := slices.Clone(churningLabels)
+	if key, _ := groupOf(members[0]); key == karpenterPoolLabel {
+		c.note("Karpenter's nodes show only what it last launched, so their size is left out; its NodePools make a better inventory")
+		patterns, pool.Capacity = append(patterns, launchLabels...), nil
+	}
+	values := map[string][]string{}
+	for _, node := range members {
+		delete(node.Labels, corev1.LabelHostname)
+		c.droppedLabels[corev1.LabelHostname] = true
+		c.dropLabels(node, patterns)
+		pool.LateLabels = distinct(append(pool.LateLabels, node.LateLabels...))
+		for key, value := range node.Labels {
+			values[key] = append(values[key], value)
+		}
+	}
+	for key := range values {
+		if c.perNode[key] {
+			pool.LateLabels, c.droppedLabels[key] = append(pool.LateLabels, key), true
+		} else {
+			setChoice(pool, key, model.LabelChoice{Values: values[key], Optional: len(values[key]) < len(members)})
+		}
+	}
+	return pool
+}
+
+func poolName(node *model.Node) string {
+	_, name := groupOf(node)
+	name = cmp.Or(name, node.Labels["pool"], node.Labels["nodepool"], node.Labels["node-pool"])
+	for _, key := range labelKeys(node) {
+		if role, ok := strings.CutPrefix(key, rolePrefix); ok {
+			name = cmp.Or(name, role)
+		}
+	}
+	for _, taint := range node.Taints {
+		name = cmp.Or(name, taint.Value, taint.Key)
+	}
+	return cmp.Or(name, "workers")
+}
+
+// largestCapacity gives the most of each resource that any member has, so that no pod that fits one is refused.
+func largestCapacity(members []*model.Node) corev1.ResourceList {
+	largest := corev1.ResourceList{}
+	for _, node := range members {
+		if node.Capacity == nil {
+			return nil
+		}
+		for name, quantity := range node.Capacity {
+			if name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage {
+				quantity = roundUp(quantity)
+			}
+			if most, ok := largest[name]; !ok || quantity.Cmp(most) > 0 {
+				largest[name] = quantity
+			}
+		}
+	}
+	for _, name := range basicResources {
+		if slices.ContainsFunc(members, func(node *model.Node) bool { _, ok := node.Capacity[corev1.ResourceName(name)]; return !ok }) {
+			delete(largest, corev1.ResourceName(name))
+		}
+	}
+	return largest
+}
+
+// roundUp adds at most a sixty-fourth to a measured size, since like machines differ by a few pages.
+func roundUp(quantity resource.Quantity) resource.Quantity {
+	const mebibyte = 1 << 20
+	size := quantity.Value()
+	if size <= 0 || size%mebibyte == 0 {
+		return quantity
+	}
+	step := max(int64(1)<<bits.Len64(uint64(size))>>7, mebibyte)
+	if rounded := (size/step + 1) * step; rounded > size {
+		return *resource.NewQuantity(rounded, resource.BinarySI)
+	}
+	return quantity
+}

@@ -1,0 +1,193 @@
+package inventory
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+const terraformSource = "terraform"
+
+// An attribute is a value in the output of `terraform show -json`, with what the rest of that output
+// says of it.
+type attribute struct {
+	value *yamldoc.Node
+	// unknown and sensitive have the shape of the value, with true where it is so.
+	unknown, sensitive *yamldoc.Node
+	// written is the attribute's expression in a plan's configuration. unset says that its block is
+	// there without it.
+	written *yamldoc.Node
+	unset   bool
+}
+
+// A terraformResource is one instance of a managed resource.
+type terraformResource struct {
+	attribute
+	kind, address string
+	pos           yamldoc.Pos
+}
+
+func (a attribute) at(path yamldoc.Path) attribute {
+	mark := func(n *yamldoc.Node) *yamldoc.Node {
+		if n.IsTrue() {
+			return n
+		}
+		return n.At(path)
+	}
+	written := a.written.At(path)
+	return attribute{a.value.At(path), mark(a.unknown), mark(a.sensitive), written, a.written.Is(yamldoc.Map) && written == nil}
+}
+
+func (a attribute) get(name string) attribute { return a.at(yamldoc.Keys(name)) }
+
+// block returns a nested block of which there is at most one.
+func (a attribute) block(name string) attribute { return a.at(yamldoc.Keys(name).Index(0)) }
+
+func (a attribute) items() []attribute {
+	var items []attribute
+	for i := range a.value.Items() {
+		items = append(items, a.at(yamldoc.Path{}.Index(i)))
+	}
+	return items
+}
+
+// hidden reports whether the value is known only after apply, or must not be shown. One that is unknown
+// only because the provider fills in its default is not hidden.
+func (a attribute) hidden() bool { return a.sensitive.IsTrue() || a.unknown.IsTrue() && !a.unset }
+
+func (a attribute) text() string {
+	if a.hidden() {
+		return ""
+	}
+	return a.value.Str()
+}
+
+// choice is the value or values as those of a label.
+func (a attribute) choice(fallback ...string) model.LabelChoice {
+	var values []string
+	for _, item := range a.items() {
+		values = append(values, item.text())
+	}
+	switch {
+	case a.hidden():
+		return anyValue
+	case a.text() != "":
+		return among(a.text())
+	case len(values) == 0:
+		return amongKnown(fallback...)
+	}
+	return amongKnown(values...)
+}
+
+// visibleMap returns the entries of a map that are not hidden.
+func (a attribute) visibleMap() map[string]string {
+	entries := map[string]string{}
+	for key := range a.value.Entries() {
+		if entry := a.get(key.Text); !entry.hidden() {
+			entries[key.Text] = entry.text()
+		}
+	}
+	return entries
+}
+
+func (a attribute) count() int { return countOrUnbounded(a.text()) }
+
+func countOrUnbounded(text string) int {
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || number < 0 {
+		return model.Unbounded
+	}
+	return int(number)
+}
+
+func (l *loader) readTerraform(root *yamldoc.Node) {
+	if version := root.Get("format_version").Str(); !strings.HasPrefix(version, "0.") && !strings.HasPrefix(version, "1.") {
+		l.fail(root, "this schedlint reads format_version 1 of `terraform show -json`, not %q", version)
+	}
+	unknown := map[string]*yamldoc.Node{}
+	for _, change := range root.Get("resource_changes").Items() {
+		if change.Get("deposed") == nil {
+			unknown[change.Get("address").Str()] = change.Get("change", "after_unknown")
+		}
+	}
+	module := cmp.Or(root.Get("planned_values"), root.Get("values")).Get("root_module")
+	resources := terraformResources(module, root.Get("configuration", "root_module"), unknown)
+	before := len(l.inventory.Nodes)
+	l.readTerraformEKS(resources)
+	l.readTerraformGKE(resources)
+	l.readTerraformAKS(resources)
+	if len(l.inventory.Nodes) == before {
+		l.note("%s holds no node pool of EKS, GKE or AKS", root.File.Name)
+	}
+}
+
+// terraformResources walks a module and the modules that it calls, in step with their configuration.
+func terraformResources(module, configuration *yamldoc.Node, unknown map[string]*yamldoc.Node) []terraformResource {
+	written := map[string]*yamldoc.Node{}
+	for _, n := range configuration.Get("resources").Items() {
+		written[n.Get("address").Str()] = n.Get("expressions")
+	}
+	var resources []terraformResource
+	for _, n := range module.Get("resources").Items() {
+		if n.Get("mode").Str() != "managed" || n.Get("deposed_key") != nil {
+			continue
+		}
+		kind, address := n.Get("type").Str(), n.Get("address").Str()
+		local := kind + "." + n.Get("name").Str()
+		values := attribute{value: n.Get("values"), unknown: unknown[address], sensitive: n.Get("sensitive_values"), written: written[local]}
+		resources = append(resources, terraformResource{values, kind, cmp.Or(address, local), n.Pos})
+	}
+	for _, child := range module.Get("child_modules").Items() {
+		call := strings.TrimPrefix(strings.TrimPrefix(child.Get("address").Str(), module.Get("address").Str()+"."), "module.")
+		call, _, _ = strings.Cut(call, "[")
+		resources = append(resources, terraformResources(child, configuration.Get("module_calls", call, "module"), unknown)...)
+	}
+	return resources
+}
+
+// terraformPool makes a pool with its labels. Its name is the resource's address while not yet known.
+func (l *loader) terraformPool(resource terraformResource, name, labels attribute, maxNodes int) *model.Node {
+	wanted := cmp.Or(name.text(), resource.address)
+	if l.names[wanted].source == terraformSource {
+		l.note("there are several pools named %s: if they belong to different clusters, keep one cluster's pools", wanted)
+		wanted = unusedName(wanted, l.isTaken)
+	}
+	pool := newPool(wanted, resource.pos, maxNodes)
+	if labels.hidden() {
+		l.note("%s: its labels are sensitive or known only after apply, so it may have any", pool.Name)
+		pool.LateLabels = append(pool.LateLabels, "*")
+		return pool
+	}
+	for key := range labels.value.Entries() {
+		l.definedLabel(pool, key.Pos, key.Text, labels.get(key.Text).text())
+	}
+	for _, marks := range []*yamldoc.Node{labels.unknown, labels.sensitive} {
+		for key, mark := range marks.Entries() {
+			if mark.IsTrue() && l.checkKey(key.Text) == nil {
+				setChoice(pool, key.Text, anyValue)
+			}
+		}
+	}
+	return pool
+}
+
+// terraformTaints leaves out a taint that is not wholly known, which can only spare a pod an error.
+func (l *loader) terraformTaints(pool *model.Node, taints attribute) {
+	incomplete := taints.hidden()
+	for _, taint := range taints.items() {
+		switch {
+		case taint.hidden() || taint.get("key").hidden() || taint.get("value").hidden() || taint.get("effect").hidden():
+			incomplete = true
+		case taint.value.IsScalar():
+			addTaints(pool, l.taintText(taint.value.Text, taint.value.Pos))
+		case taint.value.Is(yamldoc.Map):
+			addTaints(pool, l.taintFields(taint.value))
+		}
+	}
+	if incomplete {
+		l.note("%s: taints that are sensitive or known only after apply are left out", pool.Name)
+	}
+}

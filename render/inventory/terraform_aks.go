@@ -1,0 +1,82 @@
+package inventory
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+const (
+	aksPoolLabel = "kubernetes.azure.com/agentpool"
+	aksSpotLabel = "kubernetes.azure.com/scalesetpriority"
+)
+
+func (l *loader) readTerraformAKS(resources []terraformResource) {
+	var regions []string
+	for _, cluster := range resources {
+		if cluster.kind == "azurerm_kubernetes_cluster" {
+			l.implyVersion(cluster.get("kubernetes_version").text())
+			regions = append(regions, strings.ToLower(strings.ReplaceAll(cluster.get("location").text(), " ", "")))
+		}
+	}
+	region := amongKnown(distinct(regions)...)
+	for _, resource := range resources {
+		switch resource.kind {
+		case "azurerm_kubernetes_cluster":
+			l.aksPool(resource, resource.block("default_node_pool"), among("System"), region)
+		case "azurerm_kubernetes_cluster_node_pool":
+			l.aksPool(resource, resource.attribute, resource.get("mode").choice("User"), region)
+		}
+	}
+}
+
+func (l *loader) aksPool(resource terraformResource, values attribute, mode, region model.LabelChoice) {
+	l.implyProvider(model.AKS)
+	name, priority := values.get("name"), values.get("priority")
+	pool := l.terraformPool(resource, name, values.get("node_labels"), aksMaxNodes(values))
+	l.terraformTaints(pool, values.get("node_taints"))
+	setChoice(pool, aksPoolLabel, name.choice())
+	defaultChoice(pool, "agentpool", name.choice())
+	setChoice(pool, "kubernetes.azure.com/mode", amongKnown(strings.ToLower(strings.Join(mode.Values, ""))))
+	defaultChoice(pool, corev1.LabelInstanceTypeStable, values.get("vm_size").choice())
+	defaultChoice(pool, corev1.LabelTopologyRegion, region)
+	defaultChoice(pool, corev1.LabelTopologyZone, aksZones(values, region))
+	if namesWindows(values.get("os_type").text()) {
+		labelWindows(pool)
+	}
+	if labelIf(pool, aksSpotLabel, "spot", priority, priority.text() == "Spot"); priority.text() == "Spot" {
+		addTaints(pool, noSchedule(aksSpotLabel, "spot", priority.value.Pos))
+	}
+	if critical := values.get("only_critical_addons_enabled").value; critical.IsTrue() {
+		addTaints(pool, noSchedule("CriticalAddonsOnly", "true", critical.Pos))
+	}
+	addCloudLabels(pool, azureLabels)
+	l.define(pool, terraformSource)
+}
+
+func aksMaxNodes(values attribute) int {
+	for _, name := range []string{"auto_scaling_enabled", "enable_auto_scaling"} {
+		if scales := values.get(name); scales.value.IsTrue() || scales.hidden() {
+			return values.get("max_count").count()
+		}
+	}
+	return values.get("node_count").count()
+}
+
+// aksZones turns Azure's zone numbers into labels such as eastus2-1. Without zones, the label is a fault domain.
+func aksZones(values attribute, region model.LabelChoice) model.LabelChoice {
+	zones := values.get("zones")
+	if zones.value.IsEmpty() && !zones.hidden() {
+		zones = values.get("availability_zones")
+	}
+	if len(region.Values) != 1 {
+		return anyValue
+	}
+	var labels []string
+	for _, number := range zones.choice().Values {
+		labels = append(labels, region.Values[0]+"-"+number)
+	}
+	return amongKnown(labels...)
+}

@@ -1,0 +1,53 @@
+package inventory
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+func (l *loader) readTerraformEKS(resources []terraformResource) {
+	for _, resource := range resources {
+		switch resource.kind {
+		case "aws_eks_node_group":
+			l.implyProvider(model.EKS)
+			l.eksNodeGroup(resource)
+		case "aws_eks_cluster":
+			l.implyProvider(model.EKS)
+			l.implyVersion(resource.get("version").text())
+			if compute := resource.block("compute_config"); compute.get("enabled").value.IsTrue() {
+				l.addBuiltInPools(compute.get("node_pools").value.Strings(), resource.pos)
+			}
+		case "aws_eks_fargate_profile":
+			for _, selector := range resource.get("selector").items() {
+				l.addFargateSelector(selector.get("namespace").text(), selector.get("labels").visibleMap(), resource.pos)
+			}
+		case "aws_autoscaling_group":
+			l.note("%s is not read; if its machines join the cluster, declare them as a pool", resource.address)
+		}
+	}
+}
+
+func (l *loader) eksNodeGroup(group terraformResource) {
+	name, types := group.get("node_group_name"), group.get("instance_types")
+	pool := l.terraformPool(group, name, group.get("labels"), group.block("scaling_config").get("max_size").count())
+	l.terraformTaints(pool, group.get("taint"))
+	if template := group.get("launch_template"); len(template.items()) > 0 || template.hidden() {
+		defaultChoice(pool, corev1.LabelInstanceTypeStable, types.choice())
+	} else {
+		defaultChoice(pool, corev1.LabelInstanceTypeStable, types.choice("t3.medium"))
+	}
+	image := group.get("ami_type").text()
+	if namesWindows(image) {
+		labelWindows(pool)
+	}
+	if strings.Contains(image, "ARM_64") {
+		setLabel(pool, corev1.LabelArchStable, "arm64")
+	} else if strings.Contains(image, "x86_64") {
+		setLabel(pool, corev1.LabelArchStable, "amd64")
+	}
+	labelManagedGroup(pool, name.choice(), group.get("capacity_type").choice("ON_DEMAND"))
+	l.define(pool, terraformSource)
+}
