@@ -150,7 +150,9 @@ func (b *builder) addRelease(release gitops.Release) {
 		earlier := len(b.objects)
 		switch {
 		case source.Helm != nil:
+			listed := len(b.unchecked)
 			b.addChart(source, b.job.origin.declaration)
+			excuse(b.unchecked[listed:], release.Doubts)
 		case source.Kustomize != nil:
 			b.addOverlay(source, namespace)
 		}
@@ -160,10 +162,13 @@ func (b *builder) addRelease(release gitops.Release) {
 		}
 		b.supersede(earlier)
 	}
-	// A chart may refuse to render for want of just what cannot be had offline.
-	for i := len(release.Unchecked); len(release.Doubts) > 0 && i < len(b.unchecked); i++ {
-		if entry := &b.unchecked[i]; entry.Code == model.RenderFailure {
-			entry.Fatal, entry.Reason = false, entry.Reason+"; but "+release.Doubts[0]
+}
+
+// excuse keeps a chart's failure from being fatal, since it may want just what cannot be had offline.
+func excuse(entries []model.Unchecked, doubts []string) {
+	for i := range entries {
+		if entry := &entries[i]; entry.Code == model.RenderFailure && len(doubts) > 0 {
+			entry.Fatal, entry.Reason = false, entry.Reason+"; but "+doubts[0]
 		}
 	}
 }
