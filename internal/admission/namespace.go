@@ -1,0 +1,122 @@
+package admission
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+const (
+	selectorAnnotation    = "scheduler.alpha.kubernetes.io/node-selector"
+	tolerationsAnnotation = "scheduler.alpha.kubernetes.io/defaultTolerations"
+	whitelistAnnotation   = "scheduler.alpha.kubernetes.io/tolerationsWhitelist"
+)
+
+// A namespace holds the annotations that the two optional plugins read.
+type namespace struct {
+	labels                 map[string]string
+	selector               annotation[labels.Set]
+	tolerations, whitelist annotation[[]corev1.Toleration]
+}
+
+type annotation[T any] struct {
+	key    string
+	value  T
+	err    error
+	source *Source
+}
+
+func readNamespace(ns model.Declared[corev1.Namespace]) *namespace {
+	return &namespace{
+		labels:      ns.Value.Labels,
+		selector:    readAnnotation(ns, selectorAnnotation, parseSelector),
+		tolerations: readAnnotation(ns, tolerationsAnnotation, parseTolerations),
+		whitelist:   readAnnotation(ns, whitelistAnnotation, parseTolerations),
+	}
+}
+
+func readAnnotation[T any](ns model.Declared[corev1.Namespace], key string, parse func(string) (T, error)) annotation[T] {
+	a := annotation[T]{key: key}
+	if text := ns.Value.Annotations[key]; text != "" {
+		a.value, a.err = parse(text)
+		a.source = &Source{Kind: Namespace, Name: ns.Value.Name, Pos: ns.Tree.Get("metadata", "annotations", key).Position()}
+	}
+	return a
+}
+
+func parseSelector(text string) (labels.Set, error) { return labels.ConvertSelectorToLabelsMap(text) }
+
+func parseTolerations(text string) (tolerations []corev1.Toleration, err error) {
+	err = json.Unmarshal([]byte(text), &tolerations)
+	return tolerations, err
+}
+
+// usable refuses the pod if the annotation does not parse, as the plugins do.
+func (a *annotation[T]) usable(r *review) bool {
+	if a.err != nil {
+		r.refuseFor(a.source, nil, fmt.Sprintf("is in a namespace whose annotation %s does not parse: %v", a.key, a.err), "correct the annotation")
+	}
+	return a.err == nil
+}
+
+// NamespaceLabels returns the labels that a namespace is known to have.
+func (c *Chain) NamespaceLabels(name string) labels.Set {
+	known := labels.Set{corev1.LabelMetadataName: name}
+	if ns := c.namespaces[name]; ns != nil {
+		return labels.Merge(ns.labels, known)
+	}
+	return known
+}
+
+// annotated returns the pod's namespace if it is declared and the plugin that reads it is on.
+func (r *review) annotated(pluginOn bool) *namespace {
+	if !pluginOn {
+		return nil
+	}
+	return r.namespaces[r.template.Object.Namespace]
+}
+
+func (r *review) applyNamespaceSelector() {
+	if ns := r.annotated(r.plugins.PodNodeSelector); ns != nil && ns.selector.usable(r) {
+		r.confine(ns.selector.source, ns.selector.value)
+	}
+}
+
+func (r *review) addNamespaceTolerations() {
+	if !r.plugins.PodTolerationRestriction {
+		return
+	}
+	if ns := r.annotated(true); ns != nil && ns.tolerations.usable(r) && len(ns.tolerations.value) > 0 {
+		r.tolerate(ns.tolerations.source, ns.tolerations.value...)
+		r.merged = true
+	}
+	if !Complete(r.template) || !bestEffort(&r.spec) {
+		r.tolerate(byRestriction, exists(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule))
+		r.merged = true
+	}
+}
+
+func (r *review) checkWhitelist() {
+	ns := r.annotated(r.plugins.PodTolerationRestriction)
+	if ns == nil || !ns.whitelist.usable(r) || len(ns.whitelist.value) == 0 {
+		return
+	}
+	for i, t := range r.tolerations {
+		listed := slices.ContainsFunc(ns.whitelist.value, func(allowed corev1.Toleration) bool { return covers(allowed, t) })
+		guessed := !Complete(r.template) && t.Key == corev1.TaintNodeMemoryPressure
+		if listed || guessed || r.redundant(i) {
+			continue
+		}
+		path, problem := yamldoc.Keys("tolerations").Index(i), "is not on the whitelist of the namespace"
+		if i >= len(r.spec.Tolerations) {
+			path, problem = nil, "is given the toleration "+FormatToleration(t)+", which "+problem
+		}
+		r.refuseFor(ns.whitelist.source, path, problem, "add the toleration to the annotation "+whitelistAnnotation)
+	}
+}

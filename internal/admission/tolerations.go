@@ -1,0 +1,138 @@
+package admission
+
+import (
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+var (
+	byController       = &Source{Kind: DaemonSetController}
+	byDefault          = &Source{Kind: DefaultTolerationSeconds}
+	byExtendedResource = &Source{Kind: ExtendedResourceToleration}
+	byRestriction      = &Source{Kind: PodTolerationRestriction}
+	byGKE              = &Source{Kind: Provider, Name: string(model.GKE)}
+
+	daemonTolerations = []corev1.Toleration{
+		exists(corev1.TaintNodeNotReady, corev1.TaintEffectNoExecute),
+		exists(corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute),
+		exists(corev1.TaintNodeDiskPressure, corev1.TaintEffectNoSchedule),
+		exists(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule),
+		exists(corev1.TaintNodePIDPressure, corev1.TaintEffectNoSchedule),
+		exists(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule),
+	}
+	defaultTolerations = []corev1.Toleration{
+		{Key: corev1.TaintNodeNotReady, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300))},
+		{Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300))},
+	}
+)
+
+func exists(key string, effect corev1.TaintEffect) corev1.Toleration {
+	return corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
+}
+
+// tolerate adds the tolerations that the pod does not have yet.
+func (r *review) tolerate(source *Source, tolerations ...corev1.Toleration) {
+	for i := range tolerations {
+		added := &tolerations[i]
+		if !slices.ContainsFunc(r.tolerations, func(t corev1.Toleration) bool { return identical(t, *added) }) {
+			r.tolerations = append(r.tolerations, *added)
+			r.pod.Additions = append(r.pod.Additions, Addition{Source: source, Toleration: added})
+		}
+	}
+}
+
+func (r *review) addControllerTolerations() {
+	if r.template.Controller != model.DaemonSet {
+		return
+	}
+	r.tolerate(byController, daemonTolerations...)
+	if r.spec.HostNetwork {
+		r.tolerate(byController, exists(corev1.TaintNodeNetworkUnavailable, corev1.TaintEffectNoSchedule))
+	}
+}
+
+// addProviderTolerations opens GKE's Arm and Windows nodes to the pods that ask for them.
+func (r *review) addProviderTolerations() {
+	if r.provider != model.GKE {
+		return
+	}
+	if r.selects(corev1.LabelArchStable, "arm64") {
+		r.tolerate(byGKE, corev1.Toleration{Key: corev1.LabelArchStable, Operator: corev1.TolerationOpEqual, Value: "arm64", Effect: corev1.TaintEffectNoSchedule})
+	}
+	if r.selects(corev1.LabelOSStable, "windows") {
+		r.tolerate(byGKE, corev1.Toleration{Key: "node.kubernetes.io/os", Operator: corev1.TolerationOpEqual, Value: "windows", Effect: corev1.TaintEffectNoSchedule})
+	}
+}
+
+func (r *review) selects(key, value string) bool {
+	terms := slices.Clone(r.pod.RequiredTerms())
+	for _, preferred := range r.pod.PreferredTerms() {
+		terms = append(terms, preferred.Preference)
+	}
+	for _, term := range terms {
+		for _, e := range term.MatchExpressions {
+			if e.Key == key && e.Operator == corev1.NodeSelectorOpIn && slices.Contains(e.Values, value) {
+				return true
+			}
+		}
+	}
+	return r.spec.NodeSelector[key] == value
+}
+
+func (r *review) addDefaultTolerations() {
+	for i, standard := range defaultTolerations {
+		hasOwn := slices.ContainsFunc(r.tolerations, func(t corev1.Toleration) bool {
+			return (t.Key == standard.Key || t.Key == "") && (t.Effect == standard.Effect || t.Effect == "")
+		})
+		if !hasOwn {
+			r.tolerate(byDefault, defaultTolerations[i:i+1]...)
+		}
+	}
+}
+
+func (r *review) addDeviceTolerations() {
+	if !r.plugins.ExtendedResourceToleration {
+		return
+	}
+	for _, c := range Containers(&r.spec) {
+		for _, name := range sortedNames(c.Resources.Requests) {
+			if isExtended(name) {
+				r.tolerate(byExtendedResource, exists(string(name), corev1.TaintEffectNoSchedule))
+			}
+		}
+	}
+}
+
+// redundant reports whether a plugin that merges tolerations drops the one at an index, because
+// another covers it. It is then never validated.
+func (r *review) redundant(index int) bool {
+	t := r.tolerations[index]
+	return r.merged && slices.ContainsFunc(r.tolerations, func(other corev1.Toleration) bool {
+		return !identical(other, t) && covers(other, t)
+	})
+}
+
+func identical(a, b corev1.Toleration) bool {
+	return a.MatchToleration(&b) && reflect.DeepEqual(a.TolerationSeconds, b.TolerationSeconds)
+}
+
+// covers reports whether the API server takes one toleration to include another. It does not see
+// that a missing operator in the narrower one means Equal.
+func covers(wide, narrow corev1.Toleration) bool {
+	anyKey := wide.Key == "" && wide.Operator == corev1.TolerationOpExists
+	endsSooner := wide.Effect == corev1.TaintEffectNoExecute && wide.TolerationSeconds != nil &&
+		(narrow.TolerationSeconds == nil || *narrow.TolerationSeconds > *wide.TolerationSeconds)
+	switch {
+	case identical(wide, narrow):
+		return true
+	case wide.Key != narrow.Key && !anyKey, wide.Effect != narrow.Effect && wide.Effect != "", endsSooner:
+		return false
+	case wide.Operator == "" || wide.Operator == corev1.TolerationOpEqual:
+		return narrow.Operator == corev1.TolerationOpEqual && narrow.Value == wide.Value
+	}
+	return wide.Operator == corev1.TolerationOpExists
+}
