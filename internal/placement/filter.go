@@ -1,0 +1,231 @@
+package placement
+
+import (
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/klog/v2"
+
+	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+// An Outcome is what each step finds on a group, including the steps after the one that rules it out.
+type Outcome struct {
+	Selected bool
+	// OutOfReach are the claims that can have no volume on these nodes.
+	OutOfReach     []Need
+	MissingDevices []corev1.ResourceName
+	// Untolerated are the permanent taints in the pod's way, and Unavailable the passing ones.
+	// Their positions are those of the group's first node.
+	Untolerated, Unavailable []model.Taint
+	MissingKeys              []TopologyKey
+	Shortfalls               []Shortfall
+}
+
+// A Shortfall is a resource of which a node has less than one pod asks for.
+type Shortfall struct{ Request, Room admission.Amount }
+
+// A TopologyKey is a label that a node must have for a hard spread constraint or required pod affinity.
+type TopologyKey struct {
+	Key string
+	// Index is that of the spread constraint, or with Affinity that of the term.
+	Index    int
+	Affinity bool
+}
+
+// Path leads from the pod spec to the key.
+func (k TopologyKey) Path() yamldoc.Path {
+	if k.Affinity {
+		return admission.AffinityPath.Index(k.Index).Key("topologyKey")
+	}
+	return admission.SpreadPath.Index(k.Index).Key("topologyKey")
+}
+
+// TopologyKeys lists the labels that the scheduler needs on a node before it puts the pod there.
+func TopologyKeys(pod *admission.Pod) []TopologyKey {
+	if pod.NodeName != "" {
+		return nil
+	}
+	var keys []TopologyKey
+	for i, constraint := range pod.Spread {
+		if constraint.WhenUnsatisfiable == corev1.DoNotSchedule {
+			keys = append(keys, TopologyKey{Key: constraint.TopologyKey, Index: i})
+		}
+	}
+	for i, term := range pod.AffinityTerms() {
+		keys = append(keys, TopologyKey{Key: term.TopologyKey, Index: i, Affinity: true})
+	}
+	return keys
+}
+
+// Outcome gives the reasons behind a group's verdict. They are worked out when asked for, by the
+// tests that gave the verdict, because a clean run has no use for them.
+func (p *Placement) Outcome(g Group) Outcome {
+	f := p.newFilter()
+	o := Outcome{Selected: !g.Fails(Selection)}
+	if len(g.variants) > 0 {
+		v := g.variants[g.best]
+		o.OutOfReach = filtered(p.Needs, func(n Need) bool { return !n.reaches(v) })
+		o.MissingKeys = filtered(f.keys, v.lacks)
+	}
+	for _, taint := range g.First().Taints {
+		switch {
+		case !f.blocks(&taint.Taint):
+		case taint.Passing():
+			o.Unavailable = append(o.Unavailable, taint)
+		default:
+			o.Untolerated = append(o.Untolerated, taint)
+		}
+	}
+	if f.cordoned(g.kind) && !slices.ContainsFunc(o.Unavailable, func(t model.Taint) bool { return t.Key == cordon.Key }) {
+		o.Unavailable = append(o.Unavailable, model.Taint{Taint: cordon, Pos: g.First().Pos})
+	}
+	for _, request := range f.requests {
+		if f.lacksDevice(g.kind, request.Name) {
+			o.MissingDevices = append(o.MissingDevices, request.Name)
+		}
+		if room := f.room(g.kind, request.Name); room < request.Value {
+			o.Shortfalls = append(o.Shortfalls, Shortfall{request, admission.Amount{Name: request.Name, Value: room}})
+		}
+	}
+	return o
+}
+
+func filtered[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// A filter holds one pod's tests of a node.
+type filter struct {
+	*Placement
+	selects matcher
+	keys    []TopologyKey
+	// requests include the pod's place among the node's pods.
+	requests []admission.Amount
+}
+
+func (p *Placement) newFilter() *filter {
+	return &filter{p, selectionMatcher(p.Pod), TopologyKeys(p.Pod), p.Demand()}
+}
+
+// Demand returns what one pod takes of a node: its requests, and one of the node's pods.
+func (p *Placement) Demand() []admission.Amount {
+	return append(slices.Clip(p.Pod.Requests), admission.Amount{Name: corev1.ResourcePods, Value: 1})
+}
+
+func (f *filter) judge(l *like) Group {
+	g := Group{like: l}
+	g.fails.addIf(len(l.variants) == 0, Selection)
+	for i, v := range l.variants {
+		if fails := f.labelFailures(v); i == 0 || fails.betterThan(g.fails) {
+			g.fails, g.best = fails, uint16(i) //nolint:gosec // There are at most maxVariants.
+		}
+	}
+	g.fails.addIf(l.kind.node.Pool && l.kind.node.MaxNodes == 0, Selection)
+	g.fails.addIf(f.cordoned(l.kind), Availability)
+	for i := range l.kind.blocking {
+		if taint := &l.kind.blocking[i]; f.blocks(&taint.Taint.Taint) {
+			g.fails.addIf(taint.passing, Availability)
+			g.fails.addIf(!taint.passing, Taints)
+		}
+	}
+	for _, request := range f.requests {
+		if f.room(l.kind, request.Name) < request.Value {
+			g.fails.addIf(true, Capacity)
+			g.fails.addIf(f.lacksDevice(l.kind, request.Name), Devices)
+		}
+	}
+	return g
+}
+
+// labelFailures runs the steps that read a node's labels.
+func (f *filter) labelFailures(v variant) stepSet {
+	var fails stepSet
+	fails.addIf(!f.selects(v), Selection)
+	fails.addIf(slices.ContainsFunc(f.Needs, func(n Need) bool { return !n.reaches(v) }), Volumes)
+	fails.addIf(slices.ContainsFunc(f.keys, v.lacks), Topology)
+	return fails
+}
+
+func (v variant) lacks(key TopologyKey) bool {
+	_, found := v.labels[key.Key]
+	return !found
+}
+
+// Tolerates reports whether a toleration covers a taint. The operators Gt and Lt count.
+func Tolerates(toleration corev1.Toleration, taint corev1.Taint) bool {
+	return toleration.ToleratesTaint(klog.Logger{}, &taint, true)
+}
+
+func (f *filter) tolerates(taint *corev1.Taint) bool {
+	for i := range f.Pod.Tolerations {
+		if f.Pod.Tolerations[i].ToleratesTaint(klog.Logger{}, taint, true) {
+			return true
+		}
+	}
+	return false
+}
+
+// SkipsScheduler reports whether the pod is bound by nodeName, so that NoSchedule means nothing to it.
+// A DaemonSet's controller minds such taints all the same.
+func (p *Placement) SkipsScheduler() bool {
+	return p.Pod.NodeName != "" && p.Template.Controller != model.DaemonSet
+}
+
+func (f *filter) blocks(taint *corev1.Taint) bool {
+	counts := taint.Effect == corev1.TaintEffectNoExecute || taint.Effect == corev1.TaintEffectNoSchedule && !f.SkipsScheduler()
+	return counts && !f.tolerates(taint)
+}
+
+var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+
+func (f *filter) cordoned(k *kind) bool { return k.node.Unschedulable && f.blocks(&cordon) }
+
+// Unlimited is the room for a resource that the inventory does not bound.
+const Unlimited = math.MaxInt64
+
+// Room returns how much of a resource the pods of these manifests may use on a node.
+func Room(node *model.Node, name corev1.ResourceName) int64 {
+	capacity, stated := node.Capacity[name]
+	if node.Capacity == nil || !stated && isBasic(name) {
+		return Unlimited
+	}
+	return max(0, admission.NewAmount(name, capacity).Value-admission.NewAmount(name, node.Reserved[name]).Value)
+}
+
+// isBasic reports whether every node has some of the resource.
+func isBasic(name corev1.ResourceName) bool {
+	return name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourcePods || name == corev1.ResourceEphemeralStorage
+}
+
+func (f *filter) room(k *kind, name corev1.ResourceName) int64 {
+	if room, stated := k.room[name]; stated {
+		return room
+	}
+	if k.room == nil || isBasic(name) || f.lenient.devices && f.Cluster.unstated(k, name) {
+		return Unlimited
+	}
+	return 0
+}
+
+func (f *filter) lacksDevice(k *kind, name corev1.ResourceName) bool {
+	capacity := k.node.Capacity[name]
+	return !isBasic(name) && capacity.IsZero() && f.room(k, name) == 0
+}
+
+// unstated reports whether a node may have a resource that the inventory is silent on. A Node object
+// lists all that it has.
+func (c *Cluster) unstated(k *kind, name corev1.ResourceName) bool {
+	return k.room != nil && !k.node.Dumped && !isBasic(name) && !c.stated[name]
+}
+
+func isDevice(request admission.Amount) bool { return !isBasic(request.Name) }

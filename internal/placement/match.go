@@ -1,0 +1,81 @@
+package placement
+
+import (
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/schedlint/schedlint/internal/admission"
+)
+
+// A matcher tests a concrete node's labels and name.
+type matcher func(variant) bool
+
+// scratchNodes spares an allocation of most of a kilobyte for each match.
+var scratchNodes = sync.Pool{New: func() any { return new(corev1.Node) }}
+
+// upstream adapts one of the scheduler's selectors. A term that does not parse matches nothing there too.
+func upstream(match func(*corev1.Node) (bool, error)) matcher {
+	return func(v variant) bool {
+		node, _ := scratchNodes.Get().(*corev1.Node)
+		defer scratchNodes.Put(node)
+		node.Name, node.Labels = v.name, v.labels
+		matches, _ := match(node)
+		return matches || v.wild
+	}
+}
+
+func selectionMatcher(pod *admission.Pod) matcher {
+	matches := upstream(nodeaffinity.NewRequiredNodeAffinity(pod.NodeSelector, pod.Affinity).Match)
+	if pod.NodeName == "" {
+		return matches
+	}
+	return func(v variant) bool { return (v.name == pod.NodeName || v.wild) && matches(v) }
+}
+
+func termsMatcher(terms ...corev1.NodeSelectorTerm) matcher {
+	return upstream(nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: terms}).Match)
+}
+
+func requirementMatcher(r corev1.NodeSelectorRequirement) matcher {
+	if r.Key == nameKey {
+		r.Key = metav1.ObjectNameField
+		return termsMatcher(corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{r}})
+	}
+	return termsMatcher(corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{r}})
+}
+
+// matching returns the groups that have a variant which all the matchers accept.
+func (p *Placement) matching(matchers ...matcher) []Group {
+	return p.Where(func(g Group) bool {
+		return slices.ContainsFunc(g.variants, func(v variant) bool {
+			return !slices.ContainsFunc(matchers, func(matches matcher) bool { return !matches(v) })
+		})
+	})
+}
+
+// Preferred returns the selected groups that a term of preferred node affinity points at.
+func (p *Placement) Preferred(term corev1.NodeSelectorTerm) []Group {
+	return p.matching(selectionMatcher(p.Pod), termsMatcher(term))
+}
+
+// OperatingSystems returns the groups open to the pod by the system that they run, and nothing if the
+// cluster has only one.
+func (p *Placement) OperatingSystems() map[string][]Group {
+	if !p.Cluster.mixedOS {
+		return nil
+	}
+	systems := map[string][]Group{}
+	f := p.newFilter()
+	for _, g := range p.Open() {
+		for _, v := range g.variants {
+			if system := v.labels[corev1.LabelOSStable]; system != "" && system != unmentioned && f.labelFailures(v) == 0 {
+				systems[system] = append(systems[system], g)
+			}
+		}
+	}
+	return systems
+}

@@ -1,0 +1,114 @@
+package placement
+
+import (
+	"encoding/binary"
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+// A NodeSet is some of one cluster's nodes and pools.
+type NodeSet struct {
+	cluster *Cluster
+	words   []uint64
+}
+
+// Set returns the nodes of the groups, which must belong to one placement.
+func (c *Cluster) Set(groups ...Group) NodeSet {
+	s := NodeSet{c, make([]uint64, (len(c.nodes)+63)/64)}
+	for _, g := range groups {
+		if g.words == nil {
+			s.add(g.members)
+			continue
+		}
+		// A carved node is in a group of its own, which may have been added already.
+		kept := slices.DeleteFunc(slices.Clone(g.carved), s.has)
+		for i, word := range g.words {
+			s.words[i] |= word
+		}
+		for _, i := range kept {
+			s.words[i/64] &^= 1 << (i % 64)
+		}
+	}
+	return s
+}
+
+func (s NodeSet) add(indexes []int) {
+	for _, i := range indexes {
+		s.words[i/64] |= 1 << (i % 64)
+	}
+}
+
+func (s NodeSet) has(i int) bool { return s.words[i/64]&(1<<(i%64)) != 0 }
+
+// Len is the number of entries. A pool counts once.
+func (s NodeSet) Len() int {
+	n := 0
+	for _, word := range s.words {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// All yields the nodes in the order of their names.
+func (s NodeSet) All() iter.Seq[*model.Node] {
+	return func(yield func(*model.Node) bool) {
+		for i, word := range s.words {
+			for ; word != 0; word &= word - 1 {
+				if !yield(s.cluster.nodes[i*64+bits.TrailingZeros64(word)]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Names returns the sorted names. Equal sets share the list, so it must not be changed.
+func (s NodeSet) Names() []string {
+	return s.cluster.names.get(s.Key(), func() []string {
+		names := make([]string, 0, s.Len())
+		for node := range s.All() {
+			names = append(names, node.Name)
+		}
+		return names
+	})
+}
+
+// Key is the same text for equal sets, and for no others.
+func (s NodeSet) Key() string {
+	key := make([]byte, 0, 8*len(s.words))
+	for _, word := range s.words {
+		key = binary.BigEndian.AppendUint64(key, word)
+	}
+	return string(key)
+}
+
+// Within reports whether the other set has every node of this one.
+func (s NodeSet) Within(other NodeSet) bool {
+	for i, word := range s.words {
+		if word&^other.words[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// And returns the nodes that are in both sets.
+func (s NodeSet) And(other NodeSet) NodeSet {
+	return s.combine(other, func(a, b uint64) uint64 { return a & b })
+}
+
+// Or returns the nodes that are in either set.
+func (s NodeSet) Or(other NodeSet) NodeSet {
+	return s.combine(other, func(a, b uint64) uint64 { return a | b })
+}
+
+func (s NodeSet) combine(other NodeSet, op func(a, b uint64) uint64) NodeSet {
+	words := make([]uint64, len(s.words))
+	for i := range words {
+		words[i] = op(s.words[i], other.words[i])
+	}
+	return NodeSet{s.cluster, words}
+}

@@ -1,0 +1,211 @@
+package placement
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+// A cell is some open nodes that lie in the same topology domains, or one variant of a pool.
+type cell struct {
+	like    *like
+	variant variant
+	nodes   int
+	// each is the most pods that one node can take.
+	each int
+}
+
+// A counter works out an upper bound on the replicas. Every figure in it is a bound by itself, and
+// each round derives lower ones from the last.
+type counter struct {
+	cells []*cell
+	axes  []*axis
+	// total starts one above the replicas, which is all that anyone asks about.
+	total int
+}
+
+// solve returns the most pods that the limits allow, or one more than the replicas if that is less.
+func (f *filter) solve(limits []Limit, c census) int {
+	k := &counter{total: f.Template.Replicas + 1}
+	f.addCells(k, limits)
+	for _, l := range limits {
+		switch l.Kind {
+		case ByExclusiveClaim:
+			k.total = 1
+		case ByVolumes:
+			k.limitByVolumes(f.Needs[l.Index])
+		case ByAntiAffinity:
+			k.axes = append(k.axes, &axis{key: l.Key, most: 1})
+		case ByAffinity:
+			k.axes = append(k.axes, &axis{key: l.Key, most: k.total, together: true})
+		case BySpread:
+			k.axes = append(k.axes, f.spreadAxis(f.Pod.Spread[l.Index], c, k))
+		case ByHostPort, ByRoom:
+		}
+	}
+	for k.tighten() {
+	}
+	return k.total
+}
+
+func (f *filter) addCells(k *counter, limits []Limit) {
+	cells := make([]cell, 0, len(f.Groups))
+	for _, g := range f.Groups {
+		if g.fails != 0 {
+			continue
+		}
+		each := int64(k.total)
+		for i := range limits {
+			if l := &limits[i]; l.Kind == ByRoom {
+				each = min(each, f.room(g.kind, l.Request.Name)/l.Request.Value)
+			} else if l.Kind == ByHostPort {
+				each = min(each, 1)
+			}
+		}
+		for _, v := range g.variants {
+			if len(g.variants) == 1 || f.labelFailures(v) == 0 {
+				cells = append(cells, cell{g.like, v, min(f.mostNodes(g), k.total), int(each)})
+			}
+		}
+	}
+	k.cells = make([]*cell, len(cells))
+	for i := range cells {
+		k.cells[i] = &cells[i]
+	}
+}
+
+func (f *filter) mostNodes(g Group) int {
+	switch node := g.kind.node; {
+	case !node.Pool:
+		return g.Len()
+	case f.Pod.NodeName != "":
+		return 1
+	case node.MaxNodes == model.Unbounded:
+		return f.Template.Replicas + 1
+	default:
+		return node.MaxNodes
+	}
+}
+
+// limitByVolumes gives each replica a volume of its own.
+func (k *counter) limitByVolumes(need Need) {
+	k.total = min(k.total, len(filtered(need.Offers, func(o Offer) bool {
+		return slices.ContainsFunc(k.cells, func(c *cell) bool { return o.reaches(c.variant) })
+	})))
+	for _, c := range k.cells {
+		c.each = min(c.each, len(filtered(need.Offers, func(o Offer) bool { return o.reaches(c.variant) })))
+	}
+}
+
+// tighten lowers what it can, and reports whether another round may lower more.
+func (k *counter) tighten() bool {
+	changed := false
+	for _, a := range k.axes {
+		if most := k.spreadCeiling(a); most < a.most {
+			a.most, changed = most, true
+		}
+		for _, c := range k.cells {
+			if _, labelled := c.variant.labels[a.key]; labelled && c.each > a.most {
+				c.each, changed = a.most, true
+			}
+		}
+	}
+	if total := k.hold(k.cells); total < k.total {
+		k.total, changed = total, true
+	}
+	return changed && len(k.axes) > 0
+}
+
+// hold bounds the pods that some cells can take between them.
+func (k *counter) hold(cells []*cell) int {
+	most := k.sum(cells)
+	for _, a := range k.axes {
+		domains, loose := a.split(cells)
+		along, largest := k.sum(loose), 0
+		for _, members := range domains {
+			along += min(a.most, k.sum(members))
+			largest = max(largest, k.sum(members))
+		}
+		if a.together {
+			along = max(largest, a.largestLoose(loose, k))
+		}
+		most = min(most, along)
+	}
+	return most
+}
+
+// sum adds up the cells' own bounds. The variants of a like stand side by side and share its nodes.
+func (k *counter) sum(cells []*cell) int {
+	total, ofLike := 0, 0
+	for i, c := range cells {
+		ofLike = max(ofLike, c.nodes*c.each)
+		if i+1 == len(cells) || cells[i+1].like != c.like {
+			total, ofLike = min(total+ofLike, k.total), 0
+		}
+	}
+	return total
+}
+
+// An axis is a topology key with the most pods that one of its domains can take.
+type axis struct {
+	key  string
+	most int
+	// together says that all pods share one domain.
+	together bool
+	// spread is set for a spread constraint.
+	spread *spread
+}
+
+// A domainKind says how the nodes of a cell lie in the domains of a topology key.
+type domainKind uint8
+
+const (
+	// inNone says that the nodes lack the key.
+	inNone domainKind = iota
+	inOne
+	// inOwn says that each node is a domain by itself.
+	inOwn
+	// inAny says that the nodes may be in any domain, old or new.
+	inAny
+)
+
+func domainOf(v variant, key string) (domainKind, string) {
+	value, labelled := v.labels[key]
+	free := slices.Contains(v.free, key)
+	switch {
+	case !labelled:
+		return inNone, ""
+	case key == corev1.LabelHostname && (free || value == unmentioned):
+		return inOwn, ""
+	case free:
+		return inAny, ""
+	}
+	return inOne, value
+}
+
+// split sorts cells by their domain. The loose ones are in no single domain.
+func (a *axis) split(cells []*cell) (domains map[string][]*cell, loose []*cell) {
+	domains = map[string][]*cell{}
+	for _, c := range cells {
+		if kind, value := domainOf(c.variant, a.key); kind == inOne {
+			domains[value] = append(domains[value], c)
+		} else {
+			loose = append(loose, c)
+		}
+	}
+	return domains, loose
+}
+
+// largestLoose bounds the pods in one domain, of those that loose cells may be in.
+func (a *axis) largestLoose(loose []*cell, k *counter) int {
+	largest := 0
+	for _, c := range loose {
+		if kind, _ := domainOf(c.variant, a.key); kind == inAny {
+			return k.total
+		}
+		largest = max(largest, c.each)
+	}
+	return largest
+}

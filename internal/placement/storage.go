@@ -1,0 +1,162 @@
+package placement
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/component-helpers/storage/volume"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+// A Need is a claim of the pod with the places where it can get a volume.
+type Need struct {
+	Name string
+	// Path leads from the pod spec to the volume. It is nil for a claim template.
+	Path  yamldoc.Path
+	Claim model.Claim
+	// Offers are the volumes and the class that could serve it. It needs one of them on its node.
+	Offers []Offer
+	// Unbound is set if it can get no volume anywhere.
+	Unbound *Unbound
+
+	// perReplica says that each pod has a claim of its own.
+	perReplica bool
+	// bound says that the claim has its volume before the scheduler sees the pod.
+	bound bool
+	// doubt names what may be missing from the offers.
+	doubt string
+}
+
+// An Offer is a PersistentVolume, or a StorageClass that makes them.
+type Offer struct {
+	Kind, Name string
+	Pos        yamldoc.Pos
+	// Terms say which nodes can use it. With none, all can.
+	Terms []corev1.NodeSelectorTerm
+
+	dynamic bool
+	matches matcher
+}
+
+// String gives "PersistentVolume one".
+func (o Offer) String() string { return o.Kind + " " + o.Name }
+
+func (o Offer) reaches(v variant) bool { return len(o.Terms) == 0 || o.matches(v) }
+
+func (n Need) reaches(v variant) bool {
+	return len(n.Offers) == 0 || slices.ContainsFunc(n.Offers, func(o Offer) bool { return o.reaches(v) })
+}
+
+// static reports whether only the volumes that exist can serve the claim.
+func (n Need) static() bool {
+	return len(n.Offers) > 0 && !slices.ContainsFunc(n.Offers, func(o Offer) bool { return o.dynamic })
+}
+
+// storage is the declared classes, volumes and claims of a scope.
+type storage struct {
+	classes  map[string]*class
+	defaults []string
+	volumes  []*staticVolume
+	claims   map[claimKey]model.Claim
+	// complete says that nothing else exists, and partial that the inventory holds some class.
+	complete, partial bool
+}
+
+type claimKey struct{ namespace, name string }
+
+type class struct {
+	*storagev1.StorageClass
+	offer Offer
+}
+
+func (c *class) provisions() bool { return c != nil && c.Provisioner != volume.NotSupportedProvisioner }
+
+type staticVolume struct {
+	*corev1.PersistentVolume
+	offer Offer
+}
+
+func newStorage(inv *model.Inventory, declared *model.Resources) *storage {
+	s := &storage{
+		classes:  map[string]*class{},
+		claims:   map[claimKey]model.Claim{},
+		complete: inv.StorageComplete,
+		partial:  len(inv.Resources.StorageClasses) > 0,
+	}
+	for _, c := range declared.StorageClasses {
+		s.classes[c.Value.Name] = newClass(c)
+	}
+	s.defaults = filtered(s.classNames(), func(name string) bool {
+		notes := s.classes[name].Annotations
+		return notes["storageclass.kubernetes.io/is-default-class"] == "true" || notes["storageclass.beta.kubernetes.io/is-default-class"] == "true"
+	})
+	volumes := map[string]*staticVolume{}
+	for _, v := range declared.Volumes {
+		volumes[v.Value.Name] = newStaticVolume(v)
+	}
+	s.volumes = slices.SortedFunc(maps.Values(volumes), func(a, b *staticVolume) int { return strings.Compare(a.Name, b.Name) })
+	for _, claim := range declared.Claims {
+		s.claims[claimKey{claim.Value.Namespace, claim.Value.Name}] = claim
+	}
+	return s
+}
+
+func (s *storage) classNames() []string { return slices.Sorted(maps.Keys(s.classes)) }
+
+func newOffer(kind, name string, tree *yamldoc.Node, terms []corev1.NodeSelectorTerm, confinedAt ...string) Offer {
+	at := tree
+	if len(terms) > 0 {
+		at = tree.Nearest(yamldoc.Keys(confinedAt...))
+	}
+	// A value that is yet to be filled in may name any node.
+	if slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
+		return slices.ContainsFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
+			return hasPlaceholder(e.Key) || slices.ContainsFunc(e.Values, hasPlaceholder)
+		})
+	}) {
+		terms = nil
+	}
+	return Offer{Kind: kind, Name: name, Pos: at.Position(), Terms: terms, matches: termsMatcher(terms...)}
+}
+
+func hasPlaceholder(text string) bool { return strings.ContainsAny(text, "${<") }
+
+func newClass(declared model.Declared[storagev1.StorageClass]) *class {
+	var terms []corev1.NodeSelectorTerm
+	for _, topology := range declared.Value.AllowedTopologies {
+		var term corev1.NodeSelectorTerm
+		for _, e := range topology.MatchLabelExpressions {
+			term.MatchExpressions = append(term.MatchExpressions, corev1.NodeSelectorRequirement{Key: e.Key, Operator: corev1.NodeSelectorOpIn, Values: e.Values})
+		}
+		terms = append(terms, term)
+	}
+	c := &class{declared.Value, newOffer("StorageClass", declared.Value.Name, declared.Tree, terms, "allowedTopologies")}
+	c.offer.dynamic = true
+	return c
+}
+
+func newStaticVolume(declared model.Declared[corev1.PersistentVolume]) *staticVolume {
+	// A manifest has no status, and a claim in one has no UID.
+	pv := *declared.Value
+	pv.Status.Phase = corev1.VolumeAvailable
+	if ref := pv.Spec.ClaimRef; ref != nil {
+		pv.Spec.ClaimRef = &corev1.ObjectReference{Namespace: ref.Namespace, Name: ref.Name}
+	}
+	var terms []corev1.NodeSelectorTerm
+	if affinity := pv.Spec.NodeAffinity; affinity != nil && affinity.Required != nil {
+		terms = slices.Clone(affinity.Required.NodeSelectorTerms)
+	}
+	// The scheduler matches a volume's terms against labels alone, and skips their matchFields.
+	for i, term := range terms {
+		if terms[i].MatchFields = nil; len(term.MatchExpressions) == 0 && len(term.MatchFields) > 0 {
+			terms = nil
+			break
+		}
+	}
+	return &staticVolume{&pv, newOffer("PersistentVolume", pv.Name, declared.Tree, terms, "spec", "nodeAffinity")}
+}
