@@ -29,7 +29,11 @@ type place struct {
 func (d *draft) bases() []string {
 	var bases []string
 	if file := d.object.Pos.File; file != nil {
-		for dir := d.env.Files.Abs(file.Name); dir != d.env.Root && files.Within(d.env.Root, dir); dir = filepath.Dir(dir) {
+		dir := d.env.Files.Abs(file.Name)
+		if !d.env.Files.IsDir(dir) { // What is built from a generated kustomization is named after its folder.
+			dir = filepath.Dir(dir)
+		}
+		for ; dir != d.env.Root && files.Within(d.env.Root, dir); dir = filepath.Dir(dir) {
 			bases = append(bases, dir)
 		}
 	}

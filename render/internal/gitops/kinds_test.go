@@ -1,0 +1,34 @@
+package gitops
+
+import (
+	"testing"
+
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
+
+func TestDeclares(t *testing.T) {
+	tests := []struct {
+		name, yaml        string
+		declares, folders bool
+	}{
+		{"an Application with a source does", application("source: {repoURL: u, path: p}"), true, true},
+		{"a patch to an Application does not", application("source: {targetRevision: main}"), false, true},
+		{"another group's Application does not", object("app.k8s.io/v1beta1", "Application", "a", "source: {repoURL: u}"), false, false},
+		{"a patch to an ApplicationSet does not", applicationSet("generators: [{list: {}}]"), false, true},
+		{"Flux's Kustomization does", fluxKustomization(""), true, true},
+		{"Kustomize's Kustomization does not", object("kustomize.config.k8s.io/v1beta1", "Kustomization", "a", "sourceRef: {name: a}"), false, false},
+		{"a HelmRelease with a chartRef does", helmRelease("chartRef: {kind: OCIRepository, name: a}"), true, false},
+		{"a HelmRelease with only values does not", helmRelease("values: {a: 1}"), false, false},
+		{"a HelmRelease with only a version does not", helmRelease("chart: {spec: {version: 1.0.0}}"), false, false},
+		{"k3s's HelmChart does", k3s("HelmChart", "chart: a"), true, false},
+		{"Flux's HelmChart does not", source("HelmChart", "a", "chart: a"), false, false},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			o := objectsIn(t, &yamldoc.File{Text: tt.yaml})[0]
+			if Declares(o) != tt.declares || DeploysFolders(o) != tt.folders {
+				t.Errorf("Declares is %v and DeploysFolders %v, want %v and %v", Declares(o), DeploysFolders(o), tt.declares, tt.folders)
+			}
+		})
+	}
+}
