@@ -23,6 +23,8 @@ type Inventory struct {
 	Provider        Provider
 	Admission       Admission
 	Resources       Resources
+	// Caveats say what its sources leave unknown or had to be assumed, which a report should pass on.
+	Caveats []string
 }
 
 // A Provider is a managed Kubernetes service, or "" for none.

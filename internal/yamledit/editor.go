@@ -108,10 +108,8 @@ func (s *span) anchorOn(path yamldoc.Path) string {
 // instead, in the style of its surroundings, unless it holds a comment.
 func (e *editor) canEnter(s *span, meaning *yamldoc.Node, rest yamldoc.Path) bool {
 	isList := s.kind == yaml.SequenceNode
-	switch {
-	case !(isList && meaning.Is(yamldoc.List) || s.kind == yaml.MappingNode && meaning.Is(yamldoc.Map)):
-		return false
-	case len(rest) == 0 && !isList, s.isFlow() && !s.isBracketed():
+	isOnTheWay := isList && meaning.Is(yamldoc.List) || s.kind == yaml.MappingNode && meaning.Is(yamldoc.Map) && len(rest) > 0
+	if !isOnTheWay || s.isFlow() && !s.isBracketed() {
 		return false
 	}
 	return len(s.content) > 0 || strings.Contains(e.text[s.body:s.end], "#")

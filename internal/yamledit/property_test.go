@@ -252,6 +252,7 @@ func FuzzEdit(f *testing.F) {
 }
 
 func lookUp(t *testing.T, text string, at Target) *yamldoc.Node {
+	t.Helper()
 	n := stringNode(text)
 	for _, path := range at.Paths {
 		documents := split(n.Str())

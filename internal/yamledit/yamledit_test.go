@@ -25,7 +25,7 @@ func target(paths string) Target {
 	return at
 }
 
-func value(t testing.TB, text string) *yamldoc.Node {
+func value(t *testing.T, text string) *yamldoc.Node {
 	t.Helper()
 	if text == "" {
 		return nil

@@ -36,7 +36,7 @@ func (l *loader) readMachines(object *model.Object) {
 	if bootstrap := l.find(kind, name, func(group string) bool { return group == "bootstrap."+clusterAPIGroup }); bootstrap != nil && strings.HasPrefix(kind, "Kubeadm") {
 		l.nodeRegistration(pool, cmp.Or(bootstrap.Get("spec", "template", "spec"), bootstrap.Get("spec")).Get("joinConfiguration"))
 	} else {
-		l.note("%s: no kubeadm bootstrap configuration was given, so it may have any label, and taints may be missing", pool.Name)
+		l.caveat("%s: no kubeadm bootstrap configuration was given, so it may have any label, and taints may be missing", pool.Name)
 		pool.LateLabels = append(pool.LateLabels, "*")
 	}
 	// These annotations only inform the autoscaler. They may widen what a node can take, never narrow it.
@@ -46,7 +46,7 @@ func (l *loader) readMachines(object *model.Object) {
 		defaultChoice(pool, key, model.LabelChoice{Values: []string{value}, Optional: true})
 	}
 	if annotations.Get(scaleFromZero+"taints") != nil {
-		l.note("%s: the annotation %staints puts no taint on a node, and is left out", pool.Name, scaleFromZero)
+		l.caveat("%s: the annotation %staints puts no taint on a node, and is left out", pool.Name, scaleFromZero)
 	}
 	l.implyVersion(template.Get("spec", "version").Str())
 	l.defineMachines(pool, template)

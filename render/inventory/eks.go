@@ -58,7 +58,7 @@ func (l *loader) hasNodePool(name string) bool {
 // together with a built-in pool.
 func (l *loader) assumeBuiltInPools() {
 	if l.defaultNodeClassUser != nil && !l.statedBuiltInPools && !slices.ContainsFunc(builtInPools, l.hasNodePool) {
-		l.note("added EKS Auto Mode's built-in pools, general-purpose and system; remove one that is turned off")
+		l.caveat("added EKS Auto Mode's built-in pools, general-purpose and system; if one is off, give the other's NodePool")
 		l.addBuiltInPools(builtInPools, l.defaultNodeClassUser.Pos)
 	}
 }

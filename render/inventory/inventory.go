@@ -152,6 +152,13 @@ func (l *loader) note(format string, args ...any) {
 	}
 }
 
+// caveat is a note that bears on verdicts, and so belongs in every report.
+func (l *loader) caveat(format string, args ...any) {
+	known := len(l.notes)
+	l.note(format, args...)
+	l.inventory.Caveats = append(l.inventory.Caveats, l.notes[known:]...)
+}
+
 func (l *loader) implyProvider(provider model.Provider) {
 	l.impliedProvider = cmp.Or(l.impliedProvider, provider)
 }

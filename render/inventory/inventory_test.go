@@ -16,13 +16,13 @@ import (
 
 const fixtures = "../../fixtures/inventories/"
 
-func fixture(t testing.TB, names ...string) []*yamldoc.File {
-	t.Helper()
+func fixture(tb testing.TB, names ...string) []*yamldoc.File {
+	tb.Helper()
 	var files []*yamldoc.File
 	for _, name := range names {
 		text, err := os.ReadFile(fixtures + name)
 		if err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		files = append(files, &yamldoc.File{Name: name, Text: string(text)})
 	}
@@ -31,11 +31,11 @@ func fixture(t testing.TB, names ...string) []*yamldoc.File {
 
 func typed(text string) []*yamldoc.File { return []*yamldoc.File{{Name: "nodes.yaml", Text: text}} }
 
-func mustLoad(t testing.TB, sources []*yamldoc.File) *model.Inventory {
-	t.Helper()
+func mustLoad(tb testing.TB, sources []*yamldoc.File) *model.Inventory {
+	tb.Helper()
 	inventory, err := Load(sources)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return inventory
 }

@@ -161,6 +161,13 @@ func TestAFargateProfileLetsItsPodsPastTheNodeGroups(t *testing.T) {
 	}
 }
 
+func TestWhatAPlanDoesNotKnowIsPassedOn(t *testing.T) {
+	caveats := mustLoad(t, fixture(t, "terraform-eks-plan.json")).Caveats
+	if len(caveats) != 2 || caveats[0] != "arm: taints that are sensitive or known only after apply are left out" {
+		t.Errorf("got %q", caveats)
+	}
+}
+
 func TestNoLineOfTerraformOutputCanBeQuoted(t *testing.T) {
 	sources := fixture(t, "terraform-aks-state.json")
 	pos := mustLoad(t, sources).Nodes[0].Taints[0].Pos

@@ -120,7 +120,7 @@ func (l *loader) readTerraform(root *yamldoc.Node) {
 	l.readTerraformGKE(resources)
 	l.readTerraformAKS(resources)
 	if len(l.inventory.Nodes) == before {
-		l.note("%s holds no node pool of EKS, GKE or AKS", root.File.Name)
+		l.caveat("%s holds no node pool of EKS, GKE or AKS", root.File.Name)
 	}
 }
 
@@ -152,12 +152,12 @@ func terraformResources(module, configuration *yamldoc.Node, unknown map[string]
 func (l *loader) terraformPool(resource terraformResource, name, labels attribute, maxNodes int) *model.Node {
 	wanted := cmp.Or(name.text(), resource.address)
 	if l.names[wanted].source == terraformSource {
-		l.note("there are several pools named %s: if they belong to different clusters, keep one cluster's pools", wanted)
+		l.caveat("there are several pools named %s: if they belong to different clusters, keep one cluster's pools", wanted)
 		wanted = unusedName(wanted, l.isTaken)
 	}
 	pool := newPool(wanted, resource.pos, maxNodes)
 	if labels.hidden() {
-		l.note("%s: its labels are sensitive or known only after apply, so it may have any", pool.Name)
+		l.caveat("%s: its labels are sensitive or known only after apply, so it may have any", pool.Name)
 		pool.LateLabels = append(pool.LateLabels, "*")
 		return pool
 	}
@@ -188,6 +188,6 @@ func (l *loader) terraformTaints(pool *model.Node, taints attribute) {
 		}
 	}
 	if incomplete {
-		l.note("%s: taints that are sensitive or known only after apply are left out", pool.Name)
+		l.caveat("%s: taints that are sensitive or known only after apply are left out", pool.Name)
 	}
 }

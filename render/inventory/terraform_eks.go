@@ -25,7 +25,7 @@ func (l *loader) readTerraformEKS(resources []terraformResource) {
 				l.addFargateSelector(selector.get("namespace").text(), selector.get("labels").visibleMap(), resource.pos)
 			}
 		case "aws_autoscaling_group":
-			l.note("%s is not read; if its machines join the cluster, declare them as a pool", resource.address)
+			l.caveat("%s is not read; if its machines join the cluster, declare them as a pool", resource.address)
 		}
 	}
 }

@@ -70,11 +70,11 @@ func (l *loader) gkeCluster(cluster terraformResource, others []gkePool) []gkePo
 	l.implyProvider(model.GKE)
 	l.implyVersion(cmp.Or(cluster.get("master_version").text(), cluster.get("min_master_version").text()))
 	if cluster.get("enable_autopilot").value.IsTrue() {
-		l.note("%s is an Autopilot cluster, which declares no nodes", cluster.address)
+		l.caveat("%s is an Autopilot cluster, which declares no nodes", cluster.address)
 		return nil
 	}
 	if cluster.block("cluster_autoscaling").get("enabled").value.IsTrue() {
-		l.note("%s provisions pools by itself, so the pool auto-provisioned may have any label", cluster.address)
+		l.caveat("%s provisions pools by itself, so the pool auto-provisioned may have any label", cluster.address)
 		pool := newPool(unusedName("auto-provisioned", l.isTaken), cluster.pos, model.Unbounded)
 		setChoice(pool, gkePoolLabel, model.LabelChoice{Any: true, Except: gkePoolNames(others)})
 		addCloudLabels(pool, []string{"*"})
