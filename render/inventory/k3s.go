@@ -26,9 +26,10 @@ func (l *loader) readK3s(root *yamldoc.Node) {
 	if layers[0] != root {
 		return
 	}
-	node := newPool(l.nameAfterFile(root.File), root.Pos, model.Unbounded)
+	// The position names no line, since a report might quote it and the first is often the token.
+	node := newPool(l.nameAfterFile(root.File), yamldoc.Pos{File: root.File}, model.Unbounded)
 	if names := k3sValues(layers, "node-name"); len(names) > 0 && names[0].Str() != "" && l.checkValue(names[0].Text) == nil {
-		node = newNode(names[0].Text, root.Pos)
+		node = newNode(names[0].Text, names[0].Pos)
 	}
 	for _, label := range k3sValues(layers, "node-label") {
 		l.labelText(node, label)
