@@ -41,7 +41,7 @@ func (l *loader) isCompanion(object *model.Object) bool {
 	group := object.Group()
 	return strings.HasSuffix(object.Kind, "NodeClass") || group == kopsGroup || strings.HasSuffix(group, clusterAPIGroup) ||
 		group == karpenterGroup && (object.Kind == "NodeClaim" || object.Kind == "NodeOverlay") ||
-		object.APIVersion == talosVersion
+		object.APIVersion == talosVersion || group == "kubescheduler.config.k8s.io"
 }
 
 // find returns the object of a kind and name among all the files, or nil.
