@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/render/internal/workloads"
 )
 
 // targets turns the live jobs into targets, a folder's files into one.
@@ -82,6 +83,7 @@ func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target 
 		templates, unchecked := r.kinds.Templates(object, t.Objects)
 		t.Templates, t.Unchecked = append(t.Templates, templates...), append(t.Unchecked, unchecked...)
 	}
+	workloads.DoubtSpread(t.Templates, t.Objects)
 	if first.origin != nil {
 		// What is uncertain about a declaration is so about all that it deploys.
 		for _, ancestor := range first.lineage()[1:] {

@@ -12,6 +12,9 @@ import (
 
 func (d *draft) readClaims() {
 	for _, c := range d.layout.claims {
+		if !c.when.all(d.scope) || c.unless.any(d.scope) {
+			continue
+		}
 		scopes := []scope{d.scope}
 		if c.at != nil {
 			scopes = nil
@@ -21,20 +24,19 @@ func (d *draft) readClaims() {
 		}
 		for _, s := range scopes {
 			for _, template := range s.all(c.template) {
-				d.addClaim(template.value)
+				d.addClaim(template.value, template.path.String())
 			}
 			d.addClaim(c.assemble(s))
 		}
 	}
 	if name := d.layout.defaultClaim; name != "" && len(d.Claims) == 0 && indexByName(d.get(volumes).Items(), name) < 0 {
-		d.addClaim(yamldoc.FromValue(map[string]any{"metadata": map[string]any{"name": name}}, d.At.Pos))
+		d.addClaim(yamldoc.FromValue(map[string]any{"spec": map[string]any{}}, d.At.Pos), name)
 	}
 }
 
-// assemble makes a claim of the parts that an operator keeps apart. It is nil if none is set.
-func (c *claimLayout) assemble(s scope) *yamldoc.Node {
-	var claim *yamldoc.Node
-	var name string
+// assemble makes a claim of the parts that an operator keeps apart, named after the map that holds
+// them. It is nil if none is set.
+func (c *claimLayout) assemble(s scope) (claim *yamldoc.Node, name string) {
 	for _, part := range []struct {
 		from *pattern
 		to   []string
@@ -47,15 +49,12 @@ func (c *claimLayout) assemble(s scope) *yamldoc.Node {
 			claim, name = put(claim, at.key, at.value, part.to...), cmp.Or(name, at.path[:len(at.path)-min(1, len(at.path))].String())
 		}
 	}
-	if claim == nil {
-		return nil
-	}
-	return put(claim, claim, text(name, claim.Pos), "metadata", "name")
+	return claim, name
 }
 
 // addClaim keeps a claim template. A value of a wrong type is left out, which can only widen the
 // volumes that fit, and a claim whose class cannot be read is not judged at all.
-func (d *draft) addClaim(tree *yamldoc.Node) {
+func (d *draft) addClaim(tree *yamldoc.Node, fallbackName string) {
 	if !tree.Is(yamldoc.Map) || tree.IsEmpty() {
 		return
 	}
@@ -64,7 +63,7 @@ func (d *draft) addClaim(tree *yamldoc.Node) {
 	if slices.ContainsFunc(mismatches, func(m yamldoc.Mismatch) bool { return yamldoc.Keys("spec", "storageClassName").HasPrefix(m.Path) }) {
 		return
 	}
-	claim.Namespace = d.object.Namespace
+	claim.Name, claim.Namespace = cmp.Or(claim.Name, fallbackName), d.object.Namespace
 	at := yamldoc.Keys("volumeClaimTemplates").Index(len(d.Claims)).Key("spec")
 	d.notePlaceholders(at, tree.Get("spec"), func(path yamldoc.Path) bool { return !path.HasPrefix(at.Key(resources)) })
 	d.Claims = append(d.Claims, model.Claim{Value: claim, Tree: tree})

@@ -82,16 +82,24 @@ func (d *draft) setHome(field string, path yamldoc.Path) {
 	d.homes[field] = path
 }
 
-// takeFirst sets a field from the first place that is not empty. The first of all is its home.
+// takeFirst sets a field from the first place that has it. The first of all is its home.
 func (d *draft) takeFirst(field string, places ...place) {
-	i := slices.IndexFunc(places, func(at place) bool { return !at.value.IsEmpty() })
+	// Operators pass over an empty selector or list of tolerations, but take `affinity: {}` as written.
+	emptyCounts := inSpec(field)[0] == affinity || field == spread
+	i := slices.IndexFunc(places, func(at place) bool { return !at.value.IsEmpty() || emptyCounts && !at.value.IsNull() })
 	if len(places) == 0 || i < 0 && !d.get(field).IsEmpty() {
 		return
 	}
 	d.setHome(field, places[0].path)
-	if i >= 0 {
+	if i >= 0 && !places[i].value.IsEmpty() {
 		d.set(field, places[i].key, places[i].value)
 	}
+}
+
+// adopt takes the pod of another object's template. Nothing of it can be written in this object.
+func (d *draft) adopt(other *draft) {
+	d.spec, d.metadata, d.Labels = other.spec, place{value: other.metadata.value}, maps.Clone(other.Labels)
+	d.block, d.whole, d.homes = nil, false, nil
 }
 
 // inherit sets a field that is still empty.
@@ -123,11 +131,14 @@ func (d *draft) setResources(name string, from place) {
 	d.set(containers, cmp.Or(key, from.key), mergeByName(existing, list(from.key.Pos, container)))
 }
 
-func (d *draft) multiply(factor *yamldoc.Node) {
-	if n, ok := count(factor); ok {
+// multiply applies a factor to the replicas, and reports whether one is stated.
+func (d *draft) multiply(factor *yamldoc.Node) bool {
+	n, ok := count(factor)
+	if ok {
 		d.Replicas = int(min(int64(d.Replicas)*int64(n), math.MaxInt32))
 		d.ReplicasAt = cmp.Or(d.ReplicasAt, factor)
 	}
+	return ok
 }
 
 func (d *draft) label(key, value string) {
@@ -169,6 +180,11 @@ func (d *draft) requireLabel(key, values *yamldoc.Node) {
 		expression = put(put(expression, key, text("In", key.Pos), "operator"), key, values, "values")
 	}
 	d.narrow(put(nil, key, list(key.Pos, expression), "matchExpressions"))
+}
+
+// selectLabel adds a label to the node selector, in place of any other value for it.
+func (d *draft) selectLabel(label string, value *yamldoc.Node) {
+	d.spec = put(d.spec, value, value, nodeSelector, label)
 }
 
 // narrow adds the requirements of a node selector term to each of the pod's required terms.

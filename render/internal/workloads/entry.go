@@ -27,9 +27,10 @@ type layout struct {
 	podTemplate, podSpec, override *pattern
 	partial                        bool
 	// placement and each list in fields run from the most specific place to the least.
-	placement []*pattern
-	lacks     []string
-	fields    map[string]*[]*pattern
+	placement    []*pattern
+	lacks        []string
+	bareAffinity bool
+	fields       map[string]*[]*pattern
 
 	resources        []namedPaths
 	containers       *pattern
@@ -64,7 +65,10 @@ type onePerNode struct {
 	topologyKey  *pattern
 }
 
-type claimLayout struct{ at, template, spec, storageClass, size *pattern }
+type claimLayout struct {
+	when, unless                           conditions
+	at, template, spec, storageClass, size *pattern
+}
 
 type conditionalDoubt struct {
 	path   *pattern
@@ -127,6 +131,7 @@ func (l *layout) form(r *pathReader) form {
 		"partial":          decodeInto(&l.partial),
 		"placement":        r.paths(&l.placement, false),
 		"lacks":            wordInto(&l.lacks, placementFields),
+		"bareAffinity":     decodeInto(&l.bareAffinity),
 		"resources":        func(n *yamldoc.Node) error { return l.readResources(r, n) },
 		"containers":       r.path(&l.containers),
 		"operatorRequests": wordInto(&l.operatorRequests, nil),
@@ -162,6 +167,7 @@ func (o *onePerNode) form(r *pathReader) form {
 
 func (c *claimLayout) form(r *pathReader) form {
 	return form{
+		"when": r.conditions(&c.when), "unless": r.conditions(&c.unless),
 		"at": r.repeatingPath(&c.at), "template": r.repeatingPath(&c.template),
 		"spec": r.path(&c.spec), "storageClass": r.path(&c.storageClass), "size": r.path(&c.size),
 	}
@@ -209,7 +215,9 @@ func (l *layout) parse(n *yamldoc.Node) error {
 	case l.onePerNode != nil && len(l.labels) == 0:
 		return n.Errorf("onePerNode needs `labels`, by which the pods know each other")
 	}
-	if i := slices.IndexFunc(sources, (*pattern).repeats); l.at == nil && i >= 0 {
+	// A list in the path of resources holds the containers of one pod, not several pods.
+	repeatsPod := func(p *pattern) bool { return p.repeats() && slices.Contains(r.single, p) }
+	if i := slices.IndexFunc(sources, repeatsPod); l.at == nil && i >= 0 {
 		l.at = sources[i].throughLastWildcard()
 	}
 	return r.anchor(l.at)
@@ -234,6 +242,17 @@ func (l *layout) fieldPaths(field string) []*pattern {
 	return nil
 }
 
+// blockHolds reports whether the layout's placement blocks may have the field.
+func (l *layout) blockHolds(field string) bool {
+	switch {
+	case slices.Contains(affinityFields, field):
+		return l.bareAffinity
+	case field == affinity && l.bareAffinity:
+		return false
+	}
+	return slices.Contains(placementFields, field) && !slices.Contains(l.lacks, field)
+}
+
 // reads reports whether a key is, or leads to, a scheduling field that the kind really has.
 func (e *entry) reads(path yamldoc.Path) bool {
 	return slices.ContainsFunc(e.layouts, func(l *layout) bool { return l.reads(path) })
@@ -249,5 +268,5 @@ func (l *layout) reads(path yamldoc.Path) bool {
 	}
 	name := path[len(path)-1].Key
 	return slices.ContainsFunc(l.sources(), func(p *pattern) bool { return passes(p) }) ||
-		slices.Contains(placementFields, name) && slices.ContainsFunc(l.placement, func(p *pattern) bool { return passes(p, name) })
+		l.blockHolds(name) && slices.ContainsFunc(l.placement, func(p *pattern) bool { return passes(p, name) })
 }

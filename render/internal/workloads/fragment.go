@@ -28,7 +28,7 @@ func IsFragment(o *model.Object) bool {
 		holdsDirective(root)
 }
 
-func lacksImage(container *yamldoc.Node) bool { return container.Get("image") == nil }
+func lacksImage(container *yamldoc.Node) bool { return container.Get("image").IsEmpty() }
 
 // holdsDirective reports whether a tree has a key that only a strategic merge patch has.
 func holdsDirective(n *yamldoc.Node) bool {

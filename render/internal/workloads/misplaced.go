@@ -56,7 +56,17 @@ func (d *draft) findStrays() {
 	for depth := first; depth <= last; depth++ {
 		d.findStraysIn(d.block[:depth], d.scope.root.value.At(d.block[:depth]))
 	}
-	d.findStraysIn(d.metadata.path, d.metadata.value)
+	if wrapper := d.block.Key("spec"); !d.whole && !d.entry.declared {
+		// People wrap the fields of a flat block as they would in a pod template.
+		d.findStraysIn(wrapper, d.scope.root.value.At(wrapper))
+	}
+	if context := d.spec.Get("securityContext"); d.whole && context != nil {
+		// It often ends a pod spec, so a field that is indented too far lands in it.
+		d.findStraysIn(d.block.Key("securityContext"), context)
+	}
+	if d.metadata.path != nil {
+		d.findStraysIn(d.metadata.path, d.metadata.value)
+	}
 }
 
 func (d *draft) findStraysIn(path yamldoc.Path, n *yamldoc.Node) {

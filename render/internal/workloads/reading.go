@@ -29,12 +29,14 @@ func (t *Table) newReading(o *model.Object, e *entry, peers []*model.Object) *re
 	return &reading{table: t, object: o, entry: e, root: rootPlace(o.Root()), peers: peers}
 }
 
-// skip lists something about the object as unchecked. The reason follows the object's name.
+// about starts a clause with the object's name.
+func (r *reading) about(clause string) string {
+	return fmt.Sprintf("%s %s/%s %s", r.object.Kind, r.object.Namespace, r.object.Name, clause)
+}
+
+// skip lists something about the object as unchecked.
 func (r *reading) skip(at *yamldoc.Node, reason, cure string) {
-	r.unchecked = append(r.unchecked, model.Unchecked{
-		Code: model.Unsupported, Pos: at.Position(), Cure: cure,
-		Reason: fmt.Sprintf("%s %s/%s %s", r.object.Kind, r.object.Namespace, r.object.Name, reason),
-	})
+	r.unchecked = append(r.unchecked, model.Unchecked{Code: model.Unsupported, Reason: r.about(reason), Cure: cure, Pos: at.Position()})
 }
 
 // drafts follows the object's entry, or looks for pod templates by their shape if it has none.
@@ -56,7 +58,7 @@ func (r *reading) drafts() []*draft {
 			}
 		}
 	}
-	if !found {
+	if !found && len(r.entry.layouts) > 0 {
 		r.skipMissing(r.root.key, r.entry.layouts[0].at.source.Text)
 	}
 	return drafts
@@ -129,7 +131,7 @@ func (d *draft) readFields() {
 		for _, p := range l.fieldPaths(field) {
 			places = append(places, d.one(p))
 		}
-		if slices.Contains(placementFields, field) && !slices.Contains(l.lacks, field) {
+		if l.blockHolds(field) {
 			for _, p := range l.placement {
 				places = append(places, d.one(p).child(field))
 			}
@@ -150,11 +152,11 @@ func (d *draft) readContainers() {
 		for _, p := range container.paths {
 			places := slices.DeleteFunc(d.all(p), func(at place) bool { return at.value.IsEmpty() })
 			for _, at := range places {
-				if p.repeats() {
-					d.setResources(at.path[:len(at.path)-1].String(), at)
-				} else {
-					d.setResources(container.name, at)
+				name := container.name
+				if owner := at.path[:max(len(at.path)-1, 0)]; p.repeats() {
+					name = cmp.Or(d.scope.root.value.At(owner).Get("name").Str(), at.path.String())
 				}
+				d.setResources(name, at)
 			}
 			if len(places) > 0 {
 				break
@@ -186,6 +188,9 @@ func (d *draft) readName() {
 	case l.at.repeats():
 		last := d.base.path[len(d.base.path)-1]
 		d.Name = cmp.Or(d.one(l.nameFrom).value.Str(), d.base.value.Get("name").Str(), last.Key, d.base.path.String())
+		if l.name != "" {
+			d.Name += " " + l.name
+		}
 	case l.name == "" && d.entry.declared && len(l.sources()) > 0:
 		d.Name = cmp.Or(d.one(l.nameFrom).value.Str(), d.one(l.sources()[0]).path.String())
 	default:
@@ -205,7 +210,9 @@ func (d *draft) readCount() {
 		return
 	}
 	for _, p := range l.replicas {
-		d.multiply(d.one(p).value)
+		if !d.multiply(d.one(p).value) {
+			break
+		}
 	}
 	if most, ok := count(d.one(l.maxReplicas).value); ok {
 		d.Replicas = min(d.Replicas, most)

@@ -23,12 +23,13 @@ func (r *reading) byShape() []*draft {
 		drafts = append(drafts, r.shaped(place{slices.Clone(path), key, value}))
 		return false
 	})
+	uses := map[string]int{}
 	for _, d := range drafts {
-		sameName := func(other *draft) bool { return other != d && other.Name == d.Name }
-		if slices.ContainsFunc(drafts, sameName) {
-			for _, d := range drafts {
-				d.Name = d.block.String()
-			}
+		uses[d.Name]++
+	}
+	for _, d := range drafts {
+		if uses[d.Name] > 1 {
+			d.Name = d.block.String()
 		}
 	}
 	return drafts
@@ -45,6 +46,9 @@ func (r *reading) shaped(spec place) *draft {
 		d.metadata.value = r.root.value.At(template).Get("metadata")
 		d.Labels = d.metadata.value.Get("labels").StringMap()
 	}
+	if spec.key.Text != "spec" || len(spec.path) == 1 {
+		d.dropOwnShapes()
+	}
 	d.Name = template.String()
 	for depth, step := range template {
 		if step.IsIndex {
@@ -54,6 +58,16 @@ func (r *reading) shaped(spec place) *draft {
 	d.addDoubt(fmt.Sprintf("the operator of %s (%s) is unknown and may add to the pod; declare the kind under `kinds` in the configuration",
 		r.object.Kind, r.object.APIVersion))
 	return d
+}
+
+// dropOwnShapes leaves out the fields that do not have the pod spec's type. Outside a pod template,
+// a kind may give those names a shape of its own.
+func (d *draft) dropOwnShapes() {
+	for _, field := range coreFields {
+		if !isStandard(field, d.get(field)) && !holdsPlaceholder(d.get(field)) {
+			d.spec = without(d.spec, field)
+		}
+	}
 }
 
 // isPodSpec reports whether a value has the shape of a pod spec. A selector alone does not: many

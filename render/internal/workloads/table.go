@@ -38,21 +38,31 @@ func NewTable(declared *yamldoc.Node) (*Table, error) {
 	return &Table{declared: entries}, nil
 }
 
-// builtIn holds the embedded table by group. A group's entries are parsed when an object first needs
-// them, since most runs need two or three.
-var builtIn = sync.OnceValue(func() map[string]func() []*entry {
+var embedded struct {
+	once   sync.Once
+	groups map[string]func() []*entry
+}
+
+// builtIn returns the embedded table by group. A group's entries are parsed when an object first
+// needs them, since most runs need two or three.
+func builtIn() map[string]func() []*entry {
+	embedded.once.Do(func() { embedded.groups = splitByGroup(schemas.Kinds) })
+	return embedded.groups
+}
+
+func splitByGroup(table string) map[string]func() []*entry {
 	const start = "\n- group: "
 	texts := map[string]string{}
-	for _, item := range strings.Split(schemas.Kinds, start)[1:] {
+	for _, item := range strings.Split(table, start)[1:] {
 		group, _, _ := strings.Cut(item, "\n")
-		texts[strings.Trim(group, `"`)] += start + item
+		texts[strings.Trim(group, "\"\r")] += start + item
 	}
 	groups := make(map[string]func() []*entry, len(texts))
 	for group, text := range texts {
 		groups[group] = sync.OnceValue(func() []*entry { return mustParse(text) })
 	}
 	return groups
-})
+}
 
 // mustParse reads a part of the embedded table, which a test holds to be valid.
 func mustParse(text string) []*entry {
