@@ -1,3 +1,5 @@
+// Package schemas holds the JSON Schemas of the inventory, the configuration and the report, and the
+// table of workload kinds.
 package schemas
 
 import _ "embed"

@@ -101,6 +101,10 @@
   kind: ElasticMapsServer
   templates: [{podTemplate: spec.podTemplate, partial: true, replicas: spec.count}]
 
+- group: packageregistry.k8s.elastic.co
+  kind: PackageRegistry
+  templates: [{podTemplate: spec.podTemplate, partial: true, replicas: spec.count}]
+
 - group: logstash.k8s.elastic.co
   kind: Logstash
   templates:
@@ -331,6 +335,8 @@
     - {<<: *crunchy-part, name: repoHost, at: spec.backups.pgbackrest.repoHost}
     - {<<: *crunchy-part, name: jobs, at: spec.backups.pgbackrest.jobs, controller: Job}
     - {<<: *crunchy-part, name: restore, at: spec.backups.pgbackrest.restore, controller: Job, when: {.enabled: true}}
+    - {<<: *crunchy-part, name: dataSource, at: spec.dataSource.postgresCluster, controller: Job}
+    - {<<: *crunchy-part, name: dataSource, at: spec.dataSource.pgbackrest, controller: Job}
 
 - group: k8s.mariadb.com
   kind: MariaDB
@@ -356,6 +362,7 @@
       when: {spec.metrics.enabled: true}
       placement: spec.metrics.exporter
       resources: spec.metrics.exporter.resources
+    - {name: restore, at: spec.bootstrapFrom.restoreJob, placement: ., resources: .resources, controller: Job}
 - group: k8s.mariadb.com
   kind: MaxScale
   templates: [{<<: *mariadb, claims: []}, *mariadb-exporter]

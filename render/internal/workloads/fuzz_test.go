@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,17 +13,17 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-func fixtureManifests(t testing.TB) []string {
-	t.Helper()
+func fixtureManifests(tb testing.TB) []string {
+	tb.Helper()
 	paths, err := filepath.Glob("../../../fixtures/cases/kinds/*.txtar")
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	var manifests []string
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		if err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		files := txtar.Parse(data).Files
 		manifests = append(manifests, string(files[len(files)-1].Data))
@@ -71,6 +72,22 @@ func TestAValueOfAnyTypeAnywhereIsSurvived(t *testing.T) {
 					}
 				}
 			}
+		}
+	}
+}
+
+func TestAMergeSurvivesAKindThatItWasNotWrittenFor(t *testing.T) {
+	var objects []*model.Object
+	for _, manifest := range fixtureManifests(t) {
+		objects = append(objects, objectsIn(t, manifest)...)
+	}
+	for name := range merges() {
+		for _, o := range objects {
+			table, err := NewTable(parse(t, fmt.Sprintf(`[{group: %q, kind: "*", templates: [{merge: %s}, {at: "spec.*", merge: %[2]s}]}]`, o.Group(), name)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			expectSound(t, table, o, objects)
 		}
 	}
 }

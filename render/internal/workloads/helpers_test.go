@@ -16,22 +16,22 @@ import (
 // shorthand keeps the manifests of the tests short.
 var shorthand = strings.NewReplacer("REQUIRED", required, "PREFERRED", preferred, "APP", "containers: [{name: app, image: app}]")
 
-func parse(t testing.TB, text string) *yamldoc.Node {
-	t.Helper()
+func parse(tb testing.TB, text string) *yamldoc.Node {
+	tb.Helper()
 	roots, err := yamldoc.ParseAll(&yamldoc.File{Name: "in.yaml", Text: shorthand.Replace(text)})
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return roots[0]
 }
 
-func objectsIn(t testing.TB, text string) []*model.Object {
-	t.Helper()
+func objectsIn(tb testing.TB, text string) []*model.Object {
+	tb.Helper()
 	var objects []*model.Object
 	for _, document := range yamldoc.Split(&yamldoc.File{Name: "in.yaml", Text: shorthand.Replace(text)}) {
 		root, err := document.Parse()
 		if err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		objects = append(objects, model.Objects(document, root, "ns")...)
 	}
@@ -58,20 +58,20 @@ func in(labels ...string) string {
 }
 
 // readFirst returns the templates of the first object. The others are its peers.
-func readFirst(t testing.TB, table *Table, text string) ([]*model.Template, []model.Unchecked) {
-	t.Helper()
-	objects := objectsIn(t, text)
+func readFirst(tb testing.TB, table *Table, text string) ([]*model.Template, []model.Unchecked) {
+	tb.Helper()
+	objects := objectsIn(tb, text)
 	if !table.NeedsPeers(objects[0]) {
 		return table.Templates(objects[0], nil)
 	}
 	return table.Templates(objects[0], objects)
 }
 
-func only(t testing.TB, text string) *model.Template {
-	t.Helper()
-	templates, unchecked := readFirst(t, &Table{}, text)
+func only(tb testing.TB, text string) *model.Template {
+	tb.Helper()
+	templates, unchecked := readFirst(tb, &Table{}, text)
 	if len(templates) != 1 || len(unchecked) != 0 {
-		t.Fatalf("got %d templates and %v, want one template", len(templates), unchecked)
+		tb.Fatalf("got %d templates and %v, want one template", len(templates), unchecked)
 	}
 	return templates[0]
 }

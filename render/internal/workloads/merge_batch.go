@@ -52,7 +52,7 @@ func mergeSparkRole(d *draft) []*draft {
 	if shared := template.child(tolerations); d.get(tolerations) != shared.value {
 		d.join(tolerations, shared)
 	}
-	if key, own := d.spec.Entry(nodeSelector); own != template.value.Get(nodeSelector) {
+	if key, own := d.spec.Entry(nodeSelector); key != nil && own != template.value.Get(nodeSelector) {
 		d.set(nodeSelector, key, yamldoc.Merge(template.value.Get(nodeSelector), own))
 	}
 	for key, value := range role.value.Get("labels").StringMap() {

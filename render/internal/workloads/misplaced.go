@@ -42,7 +42,7 @@ func (d *draft) misplace(key *yamldoc.Node, path, want yamldoc.Path) {
 
 // findStrays looks for scheduling fields on the way down to where they belong, and in the metadata.
 func (d *draft) findStrays() {
-	if d.entry == nil || d.block == nil {
+	if d.layout == nil || d.block == nil {
 		return
 	}
 	last := len(d.block)
@@ -55,6 +55,10 @@ func (d *draft) findStrays() {
 	}
 	for depth := first; depth <= last; depth++ {
 		d.findStraysIn(d.block[:depth], d.scope.root.value.At(d.block[:depth]))
+	}
+	for _, p := range d.layout.placement {
+		block := d.one(p)
+		d.findStraysIn(block.path, block.value)
 	}
 	if wrapper := d.block.Key("spec"); !d.whole && !d.entry.declared {
 		// People wrap the fields of a flat block as they would in a pod template.
@@ -80,14 +84,24 @@ func (d *draft) findStraysIn(path yamldoc.Path, n *yamldoc.Node) {
 			continue
 		}
 		if field != affinity || d.home(affinity) != nil {
-			d.misplace(key, path.Key(key.Text), d.home(field))
+			d.misplace(key, path.Key(key.Text), d.homeNear(path, field))
 			continue
 		}
 		// The kind keeps the members of affinity without their wrapper.
 		for member := range value.Entries() {
-			d.misplace(member, path.Key(key.Text, member.Text), d.home(meant(member.Text, affinityFields)))
+			if field := meant(member.Text, affinityFields); field != "" {
+				d.misplace(member, path.Key(key.Text, member.Text), d.homeNear(path, field))
+			}
 		}
 	}
+}
+
+// homeNear returns the field's place in the map at the path if the kind has it there, else its home.
+func (d *draft) homeNear(path yamldoc.Path, field string) yamldoc.Path {
+	if beside := path.Key(field); field != affinity && d.entry.reads(beside) {
+		return beside
+	}
+	return d.home(field)
 }
 
 // unknownField is told of each key in the pod spec that the API server would drop.

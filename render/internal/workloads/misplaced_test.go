@@ -37,6 +37,7 @@ func TestMisplacedFields(t *testing.T) {
 		{"where other operators have it", object(cnpg, "{nodeSelector: {a: b}}"), "spec.nodeSelector > spec.affinity.nodeSelector"},
 		{"a flat block with a spec around it", object("tekton.dev/v1 TaskRun", "{podTemplate: {spec: {"+tolerate+"}}}"), "spec.podTemplate.spec.tolerations > spec.podTemplate.tolerations"},
 		{"a wrapper that Rook does not have", object(ceph, "{placement: {mon: {affinity: {"+in("a")+"}}}}"), "spec.placement.mon.affinity.nodeAffinity > spec.placement.mon.nodeAffinity"},
+		{"misspelt in a block that is inherited", object(ceph, "{placement: {all: {toleration: [{key: a}]}}}"), "spec.placement.all.toleration > spec.placement.all.tolerations"},
 		{"inside an inherited list", object(ceph, "{placement: {all: {tolerations: [{Key: a}]}, mon: {"+tolerate+"}}}"), "spec.placement.all.tolerations[0].Key > spec.placement.all.tolerations[0].key"},
 
 		{"an empty value changes nothing", pod("{containers: [{tolerations: [], nodeSelector: {}}]}"), ""},
