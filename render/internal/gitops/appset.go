@@ -67,7 +67,7 @@ func (s *appSet) templateOf(generator *yamldoc.Node) *yamldoc.Node {
 func (s *appSet) read(application *yamldoc.Node) Release {
 	app := newDraft(s.object, s.env)
 	app.Name, app.Doubts = application.Get("metadata", "name").Str(), slices.Clone(s.Doubts)
-	if s.guessed && (mentionsAnnotations(s.spec) || strings.Contains(fmt.Sprint(application.Value()), noValue)) {
+	if s.guessed && (mentions(s.spec, containing("metadata.annotations")) || mentions(application, containing(noValue))) {
 		app.doubt("it is made from cluster annotations or labels that only Argo CD knows")
 		app.tolerant = true
 	}
@@ -97,13 +97,8 @@ func (s *appSet) fill(template *yamldoc.Node, r row) (*yamldoc.Node, error) {
 	return application, err
 }
 
-func mentionsAnnotations(spec *yamldoc.Node) bool {
-	found := false
-	spec.Walk(func(_ yamldoc.Path, _, value *yamldoc.Node) bool {
-		found = found || strings.Contains(value.Str(), "metadata.annotations")
-		return !found
-	})
-	return found
+func containing(part string) func(string) bool {
+	return func(text string) bool { return strings.Contains(text, part) }
 }
 
 // failTemplate lists a template that could not be filled in. It is broken only if it had all its data.

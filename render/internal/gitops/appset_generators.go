@@ -111,7 +111,8 @@ func (s *appSet) listRows(options *yamldoc.Node) []row {
 // clusterRows stands the configuration's clusters in for those that Argo CD has registered.
 func (s *appSet) clusterRows(key, options *yamldoc.Node) []row {
 	if len(s.env.Clusters) == 0 {
-		s.skip(key, model.Unsupported, "the clusters generator needs the clusters that Argo CD has registered",
+		// A set often has several, and one entry says it for all.
+		s.skip(s.spec.Nearest(yamldoc.Keys("generators")), model.Unsupported, "the clusters generator needs the clusters that Argo CD has registered",
 			"list them under `clusters` in .schedlint.yaml")
 		return nil
 	}

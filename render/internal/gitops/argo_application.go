@@ -91,7 +91,8 @@ func (s *argoSource) read() {
 func (s *argoSource) skipPlugin() bool {
 	key, plugin := s.node.Entry("plugin")
 	if !plugin.IsNull() {
-		s.skip(key, model.Unsupported, "the source is rendered by a config management plugin, which is never run",
+		subject := cmp.Or(s.node.Get("chart").Str(), s.node.Get("path").Str(), "the source")
+		s.skip(key, model.Unsupported, subject+" is rendered by a config management plugin, which is never run",
 			"pipe the plugin's output to `schedlint -`")
 	}
 	return !plugin.IsNull()

@@ -33,7 +33,7 @@ func TestApplicationSources(t *testing.T) {
 	}, {
 		name: "a plugin is never run",
 		yaml: fromPath("charts/web", "plugin: {}"), files: chartWeb,
-		want: "unchecked unsupported: the source is rendered by a config management plugin, which is never run",
+		want: "unchecked unsupported: charts/web is rendered by a config management plugin, which is never run",
 	}, {
 		name: "a path that is not here is in another repository, whose password is not shown",
 		yaml: application("source: {repoURL: 'https://me:hunter2@git.invalid/x', path: deploy}"),

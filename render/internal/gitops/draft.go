@@ -116,3 +116,8 @@ const cureVariable = "give the variable a value in postBuild.substitute, or lint
 
 // hasVariable reports whether a text holds a variable that Flux has yet to fill in.
 func hasVariable(text string) bool { return strings.Contains(text, "${") }
+
+// mentions reports whether any key or scalar of a tree passes the test.
+func mentions(n *yamldoc.Node, test func(text string) bool) bool {
+	return n != nil && (test(n.Text) || slices.ContainsFunc(n.Content, func(child *yamldoc.Node) bool { return mentions(child, test) }))
+}

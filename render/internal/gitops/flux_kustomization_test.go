@@ -72,7 +72,7 @@ patchesJson6902: [{target: {name: a}, patch: [{op: remove}]}]`),
 		want: "kustomize apps\nin doubt",
 	}, {
 		name: "a ResourceSet is listed",
-		yaml: object("fluxcd.controlplane.io/v1", "ResourceSet", "a", "resources: []"),
+		yaml: object("fluxcd.controlplane.io/v1", "ResourceSet", "a", "resources: [{kind: HelmRelease}]"),
 		want: "unchecked unsupported: the templates of a ResourceSet are not expanded",
 	}})
 }
@@ -89,6 +89,7 @@ func TestWhetherASourceIsThisCheckout(t *testing.T) {
 	run(t, []scenario{
 		{name: "the bootstrap source's root is", yaml: fluxKustomization(""), want: "kustomize . of app.yaml"},
 		{name: "an unknown repository's root is, if it has a kustomization", yaml: other(""), files: rootOverlay, want: "kustomize ."},
+		{name: "patches for an unknown repository's root prove nothing", yaml: other("patches: [{patch: x}]"), files: rootOverlay, want: "kustomize . {patches:[{patch:x}]}\nin doubt"},
 		{name: "an unknown repository's root is not, without one", yaml: other(""), want: notHere},
 		{name: "the root of another than the bootstrap repository is not", yaml: other("") + bootstrap, files: rootOverlay, want: notHere},
 		{name: "the root of another than the git remote is not", yaml: other(""), files: rootOverlay + remoteOrigin, want: notHere},
@@ -102,8 +103,8 @@ func TestWhetherASourceIsThisCheckout(t *testing.T) {
 		},
 		{
 			name: "a common path of another repository may be", yaml: other("path: ./kustomize") + bootstrap, files: "-- kustomize/kustomization.yaml --\n",
-			want: "kustomize kustomize\nunchecked remote-source: https://git.invalid/x/podinfo is another repository than the one Flux was " +
-				"bootstrapped from, so its ./kustomize may differ from this checkout's\nin doubt",
+			want: "kustomize kustomize\nunchecked remote-source: https://git.invalid/x/podinfo seems to be another repository, " +
+				"whose ./kustomize may differ from this checkout's\nin doubt",
 		},
 		{name: "a deep path is, whatever the URL", yaml: other("path: a/b/c") + bootstrap, files: "-- a/b/c/kustomization.yaml --\n", want: "kustomize a/b/c"},
 		{

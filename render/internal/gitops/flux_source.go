@@ -3,6 +3,7 @@ package gitops
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
@@ -71,9 +72,12 @@ func (d *draft) findInSource(source fluxSource, at *yamldoc.Node, fits func(path
 	case depth(path) == 0:
 		// Every repository has a root, so it takes something made to be deployed to believe in this one.
 		mayBeThis := source.kind == "GitRepository" && byBootstrap == unknownRepository && byRemotes == unknownRepository
-		ok = mayBeThis && (source.spec == nil || d.hasKustomization(found.path) || d.hasChart(found.path))
-	case byBootstrap == otherRepository:
-		reason := fmt.Sprintf("%s is another repository than the one Flux was bootstrapped from, so its %s may differ from this checkout's", source, path)
+		ok = mayBeThis && (d.hasKustomization(found.path) || d.hasChart(found.path))
+		if spec := d.object.Root().Get("spec"); ok && has("patches")(spec) {
+			d.doubt(fmt.Sprintf("its patches are for the root of %s, which may not be this repository", source))
+		}
+	case byBootstrap == otherRepository || byRemotes == otherRepository:
+		reason := fmt.Sprintf("%s seems to be another repository, whose %s may differ from this checkout's", source, path)
 		d.skip(at, model.RemoteSource, reason, "run schedlint in that repository too")
 		d.doubt(reason)
 	}
@@ -87,7 +91,12 @@ func (d *draft) doubtOtherCluster(spec *yamldoc.Node) {
 	}
 }
 
-// resourceSet lists the Flux Operator's templates, which may hold releases.
+var workloadWord = regexp.MustCompile(`HelmRelease|Kustomization|containers|nodeSelector|affinity`)
+
+// mayHoldWorkloads passes over the ResourceSets that make only such things as namespaces and policies.
+func mayHoldWorkloads(spec *yamldoc.Node) bool { return mentions(spec, workloadWord.MatchString) }
+
+// resourceSet lists the Flux Operator's templates.
 func (d *draft) resourceSet(*yamldoc.Node) {
 	d.skip(nil, model.Unsupported, "the templates of a ResourceSet are not expanded",
 		"pipe the output of `flux-operator build resourceset` to `schedlint -`")

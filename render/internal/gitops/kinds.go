@@ -31,7 +31,7 @@ var kinds = []kind{
 	{argoGroup, "ApplicationSet", true, namesGenerators, (*draft).applicationSet},
 	{fluxKustomizeGroup, "Kustomization", true, has("sourceRef", "name"), single((*draft).fluxKustomization)},
 	{fluxHelmGroup, "HelmRelease", false, namesFluxChart, single((*draft).helmRelease)},
-	{fluxOperatorGroup, "ResourceSet", false, has(), single((*draft).resourceSet)},
+	{fluxOperatorGroup, "ResourceSet", false, mayHoldWorkloads, single((*draft).resourceSet)},
 	{k3sGroup, "HelmChart", false, namesK3sChart, single((*draft).k3sChart)},
 	{k3sGroup, "HelmChartConfig", false, has(), (*draft).k3sConfig},
 }
