@@ -22,9 +22,10 @@ type Cluster struct {
 	// nodes are sorted by name, so that no result depends on the order of the inventory.
 	nodes []*model.Node
 	// kinds holds each node's kind, by its index.
-	kinds      []*kind
-	byName     map[string]int
-	byHostname map[string][]int
+	kinds         []*kind
+	distinctKinds []*kind
+	byName        map[string]int
+	byHostname    map[string][]int
 	// stated holds the resources that some entry has a capacity for.
 	stated   map[corev1.ResourceName]bool
 	hasPools bool
@@ -32,9 +33,10 @@ type Cluster struct {
 	// grouped is false where each node must be judged alone.
 	grouped bool
 
-	partitions cache[*partition]
-	layouts    cache[[]*like]
-	names      cache[[]string]
+	partitions  cache[*partition]
+	layouts     cache[[]*like]
+	names       cache[[]string]
+	labelValues cache[map[string][]string]
 }
 
 // A kind is what nodes have in common if they differ only in their names and labels.
@@ -67,6 +69,7 @@ func NewCluster(inv *model.Inventory) *Cluster {
 		signature := kindSignature(i, node)
 		if kinds[signature] == nil {
 			kinds[signature] = newKind(len(kinds), node)
+			c.distinctKinds = append(c.distinctKinds, kinds[signature])
 		}
 		c.kinds = append(c.kinds, kinds[signature])
 		c.index(i, node)
@@ -131,6 +134,42 @@ func newKind(id int, node *model.Node) *kind {
 		}
 	}
 	return k
+}
+
+// Kinds divides the nodes by their taints and capacity. Each pool is a kind by itself.
+func (c *Cluster) Kinds() [][]*model.Node {
+	kinds := make([][]*model.Node, len(c.distinctKinds))
+	for i, node := range c.nodes {
+		kinds[c.kinds[i].id] = append(kinds[c.kinds[i].id], node)
+	}
+	return kinds
+}
+
+// HasTaintFor reports whether a toleration covers a taint of any node.
+func (c *Cluster) HasTaintFor(toleration corev1.Toleration) bool {
+	return slices.ContainsFunc(c.distinctKinds, func(k *kind) bool {
+		return slices.ContainsFunc(k.node.Taints, func(taint model.Taint) bool { return Tolerates(toleration, taint.Taint) })
+	})
+}
+
+// LabelValues returns the sorted values that the inventory gives each label key. It must not be changed.
+func (c *Cluster) LabelValues() map[string][]string {
+	return c.labelValues.get("", func() map[string][]string {
+		values := map[string][]string{}
+		for _, node := range c.nodes {
+			for key, value := range node.Labels {
+				values[key] = append(values[key], value)
+			}
+			for key, choice := range node.Choices {
+				values[key] = append(values[key], choice.Values...)
+			}
+		}
+		for key := range values {
+			slices.Sort(values[key])
+			values[key] = slices.Compact(values[key])
+		}
+		return values
+	})
 }
 
 // cache makes each value once.

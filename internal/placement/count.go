@@ -98,7 +98,9 @@ type census struct {
 var everyPod = census{}
 
 // counted reports whether the template's pods must all run at once, wherever they find a place.
-func counted(t *model.Template) bool { return t.Controller != model.Job && t.Controller != model.DaemonSet }
+func counted(t *model.Template) bool {
+	return t.Controller != model.Job && t.Controller != model.DaemonSet
+}
 
 // UpdateBound limits the old and new pods of a rolling update together. It is nil if there is room for
 // one more than the replicas.

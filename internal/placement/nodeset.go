@@ -95,6 +95,17 @@ func (s NodeSet) Within(other NodeSet) bool {
 	return true
 }
 
+// Filter returns the nodes that pass a test.
+func (s NodeSet) Filter(keep func(*model.Node) bool) NodeSet {
+	kept := s.cluster.Set()
+	for i, node := range s.cluster.nodes {
+		if s.has(i) && keep(node) {
+			kept.add([]int{i})
+		}
+	}
+	return kept
+}
+
 // And returns the nodes that are in both sets.
 func (s NodeSet) And(other NodeSet) NodeSet {
 	return s.combine(other, func(a, b uint64) uint64 { return a & b })

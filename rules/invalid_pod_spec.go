@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/placement"
+)
+
+var invalidPodSpec = Rule{
+	Name:    "invalid-pod-spec",
+	Summary: "The API server or an admission plugin refuses a scheduling or resource field.",
+	Default: model.Error,
+	Doc: doc(`
+A refused template makes no pod, so nothing shows as Pending: the reason is in the output of the
+deployment, or in an event of the controller. The rule covers values of the wrong type, such as an
+unquoted «true», and the API server's checks of selectors, affinity, tolerations, spread, host ports
+and resources. It also covers a LimitRange's bounds and defaults, a selector that conflicts with that of
+a RuntimeClass or Namespace, and a Namespace's whitelist of tolerations.
+
+The toleration operators «Gt» and «Lt» are accepted, although they need a feature gate.
+
+Change the value as the finding says.`),
+	example: example{
+		files: scene(`
+nodes:
+  - {name: spot-1, taints: [spot=true:NoSchedule]}
+`, pod(`
+tolerations: [{key: spot, value: true}]
+containers: [{name: app, image: app}]
+`)),
+		before: "  tolerations: [{key: spot, value: true}]\n",
+		after:  "  tolerations: [{key: spot, value: \"true\"}]\n",
+	},
+	step:  placement.Admission,
+	check: checkRefusals,
+}
+
+func checkRefusals(p *placement.Placement, _ *neighbours) []model.Finding {
+	d := about(p, nil)
+	refusals := p.Pod.Refusals
+	d.Headline = verdict(len(p.Doubts) == 0, "is refused by the API server", "may be refused by the API server")
+	d.At, d.Label, d.Help = cmp.Or(refusals[0].At, locate(p, refusals[0].Path)), "refused", refusals[0].Help
+	for _, refusal := range refusals[:min(len(refusals), mostNotes)] {
+		d.note("%s %s", cmp.Or(refusal.Path.String(), "the pod"), refusal.Problem)
+		if refusal.Source != nil {
+			d.source(refusal.Source)
+		}
+	}
+	if more := len(refusals) - mostNotes; more > 0 {
+		d.note("and %s", count(more, "further fault"))
+	}
+	return d.done()
+}

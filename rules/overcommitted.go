@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/placement"
+)
+
+var overcommitted = Rule{
+	Name:    "overcommitted",
+	Summary: "The workload fits alone, but not beside the others that are confined to the same nodes.",
+	Default: model.Warning,
+	Doc: doc(`
+The rule takes the DaemonSets' requests off each node. It then checks that the workload's replicas fit in
+what is left, and that all workloads which can run only on those nodes fit there together. Order and
+priority decide which pod waits, so this is a warning. Where many workloads share too little room, the five
+largest are reported.
+
+Only what is judged together counts. State what other pods hold under «reserved» in the inventory. Jobs
+take no lasting room, and nodes with no «capacity» or pools with no «maxNodes» never run out.
+
+Lower the requests, or add nodes.`),
+	example: example{
+		files: scene(`
+nodes:
+  - {name: a, capacity: {cpu: 16}}
+`, workload("DaemonSet", "agent", "", `
+containers: [{name: agent, image: agent, resources: {requests: {cpu: 1500m}}}]
+`)+"---"+pod(`
+containers: [{name: app, image: app, resources: {requests: {cpu: 15}}}]
+`)),
+		before: "  containers: [{name: app, image: app, resources: {requests: {cpu: 15}}}]\n",
+		after:  "  containers: [{name: app, image: app, resources: {requests: {cpu: 14}}}]\n",
+	},
+	check: checkCrowding,
+}
+
+func checkCrowding(p *placement.Placement, all *neighbours) []model.Finding {
+	c := all.crowding()[p]
+	if c == nil {
+		return nil
+	}
+	d := about(p, nil)
+	d.Headline, d.Nodes = "does not fit beside the other workloads on its nodes", c.nodes.Names()
+	d.At, d.Label = locate(p, p.RequestPath(c.resource)), "more than is left on "+named(c.nodes)
+	amount := func(value int64) string { return admission.Amount{Name: c.resource, Value: value}.String() }
+	var daemons []string
+	for _, other := range all.daemons() {
+		if other.Placement != p && other.nodes.And(c.nodes).Len() > 0 && demandFor(other.Placement, c.resource) > 0 {
+			daemons = append(daemons, other.Template.String())
+		}
+	}
+	after := ""
+	if len(daemons) > 0 {
+		after = " beside " + few(daemons)
+	}
+	if len(c.rivals) == 0 {
+		d.note("it needs %s with %s each", count(lastingPods(p), "pod"), amount(demandFor(p, c.resource)))
+		d.note("%s at most %s a node left%s, which is room for %d", subject(c.nodes, "has", "have"), amount(c.left), after, c.fitting)
+	} else {
+		var first []string
+		for _, rival := range c.rivals[:min(len(c.rivals), mostNames)] {
+			first = append(first, rival.Template.String())
+		}
+		d.note("%s can run nowhere else, and need %s in all", fewOf(first, len(c.rivals)), amount(c.needed))
+		d.note("%s %s%s", subject(c.nodes, "has", "have"), amount(c.left), after)
+	}
+	d.Help = fmt.Sprintf("ask for less %s, or add nodes", c.resource)
+	return d.done()
+}

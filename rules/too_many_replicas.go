@@ -1,0 +1,146 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/placement"
+)
+
+var tooManyReplicas = Rule{
+	Name:    "too-many-replicas",
+	Summary: "The nodes can hold some of the replicas, but never all of them.",
+	Default: model.Error,
+	Doc: doc(`
+The rule works out the most pods that could run at once if nothing else ran and they arrived in the best
+order. These limit it, alone or together:
+
+| Limit | Effect |
+|---|---|
+| Required anti-affinity to its own pods | one pod for each value of the topology key |
+| A host port | one pod a node |
+| A spread constraint with «DoNotSchedule» | no domain is more than «maxSkew» ahead of the emptiest |
+| Required affinity to its own pods | all pods in one domain |
+| Requests, and the node's «pods» | as many as fit, less what is «reserved» |
+| Static volumes, or a shared ReadWriteOncePod claim | one pod a volume |
+
+A spread constraint counts tainted nodes as domains unless it says «nodeTaintsPolicy: Honor». A tainted
+control-plane node is then a domain that stays empty, and holds every other to «maxSkew» pods.
+
+A pool counts as «maxNodes» nodes. Jobs are not counted, since their pods can run in waves.
+
+Lower the replicas, add nodes, or loosen the limit that the finding names.`),
+	example: example{
+		files: scene(`
+nodes:
+  - {name: a}
+  - {name: b}
+  - {name: cp, taints: [node-role.kubernetes.io/control-plane:NoSchedule]}
+`, workload("Deployment", "web", `
+replicas: 4`, `
+topologySpreadConstraints:
+  - topologyKey: kubernetes.io/hostname
+    maxSkew: 1
+    whenUnsatisfiable: DoNotSchedule
+    labelSelector: {matchLabels: {app: web}}
+containers: [{name: web, image: web}]
+`)),
+		before: "          maxSkew: 1\n",
+		after:  "          maxSkew: 1\n          nodeTaintsPolicy: Honor\n",
+	},
+	step:  placement.Replicas,
+	check: checkReplicas,
+}
+
+func checkReplicas(p *placement.Placement, all *neighbours) []model.Finding {
+	d := about(p, p.Open())
+	replicas := p.Template.Replicas
+	if helpedByStrangers(p, all) {
+		d.Doubts = []string{"its selector matches another workload's pods too, and where those run may make room"}
+	}
+	d.Headline = fmt.Sprintf("%s run more than %d of its %d replicas", verdict(len(p.Doubts)+len(d.Doubts) == 0, "can never", "may never"), p.Bound.Max, replicas)
+	d.At, d.Label = p.Template.ReplicasAt, fmt.Sprintf("only %d can run at once", p.Bound.Max)
+	if len(p.Bound.Limits) > 0 {
+		d.At = cmp.Or(locate(p, p.Bound.Limits[0].Path(p)), d.At)
+	}
+	d.relate(count(replicas, "replica"), p.Template.ReplicasAt.Position())
+	d.Help = fmt.Sprintf("run at most %d, add nodes, or %s", p.Bound.Max, d.noteBound(p.Bound))
+	return d.done()
+}
+
+// helpedByStrangers reports whether the bound holds only while no other workload shares its selectors.
+func helpedByStrangers(p *placement.Placement, all *neighbours) bool {
+	if !slices.ContainsFunc(p.Bound.Limits, func(l placement.Limit) bool { return l.Kind == placement.BySpread || l.Kind == placement.ByAffinity }) {
+		return false
+	}
+	var strangers []map[string]string
+	for _, other := range all.byNamespace()[p.Template.Object.Namespace] {
+		a, b := p.Template, other.Template
+		if a.Object.Name != b.Object.Name || a.Object.Kind != b.Object.Kind || a.Name != b.Name {
+			strangers = append(strangers, b.Labels)
+		}
+	}
+	bound := p.BoundBeside(strangers)
+	return bound == nil || bound.Max >= p.Template.Replicas
+}
+
+// noteBound explains a bound, and returns a clause on how to loosen it.
+func (d *draft) noteBound(bound *placement.Bound) string {
+	d.note("the pod can use %s", named(d.p.OpenNodes()))
+	loosen := ""
+	for _, limit := range bound.Limits {
+		loosen = cmp.Or(loosen, d.noteLimit(limit))
+	}
+	return loosen
+}
+
+func (d *draft) noteLimit(l placement.Limit) (loosen string) {
+	switch l.Kind {
+	case placement.ByAntiAffinity:
+		d.note("anti-affinity allows one pod for each %s", l.Key)
+		return "make the anti-affinity a preference"
+	case placement.ByHostPort:
+		d.note("host port %s allows one pod a node", d.p.Pod.HostPorts[l.Index])
+		return "give up the host port"
+	case placement.BySpread:
+		return d.noteSpread(l)
+	case placement.ByAffinity:
+		d.note("pod affinity keeps all pods in one %s", l.Key)
+		return "make the pod affinity a preference"
+	case placement.ByVolumes:
+		d.note("each pod needs one of %s on its node", d.offers(d.p.Needs[l.Index].Offers))
+		return "add volumes on the nodes that the pod can use"
+	case placement.ByExclusiveClaim:
+		d.note("the claim %s is ReadWriteOncePod, so one pod can use it at a time", d.p.Needs[l.Index].Name)
+		return "give each pod a claim of its own"
+	default:
+		d.note("each pod takes %s, and there is room for no more", l.Request)
+		return "ask for less " + string(l.Request.Name)
+	}
+}
+
+func (d *draft) noteSpread(l placement.Limit) (loosen string) {
+	constraint := d.p.Pod.Spread[l.Index]
+	d.note("no %s may be more than %s ahead of the emptiest", l.Key, count(int(constraint.MaxSkew), "pod"))
+	loosen = "use whenUnsatisfiable: ScheduleAnyway"
+	if least := constraint.MinDomains; least != nil && *least > 1 {
+		d.note("with fewer than minDomains (%d) domains, the emptiest counts as holding none", *least)
+		loosen = "lower minDomains"
+	}
+	if len(l.Barred) == 0 {
+		return loosen
+	}
+	d.note("%s in the spread, although the pod cannot run there", subject(d.p.Cluster.Set(l.Barred...), "counts", "count"))
+	for _, g := range l.Barred {
+		switch o := d.p.Outcome(g); {
+		case !o.Selected:
+			loosen = "set nodeAffinityPolicy: Honor, which leaves out the nodes that it does not select"
+		case len(o.Untolerated)+len(o.Unavailable) > 0:
+			d.taints(slices.Concat(o.Untolerated, o.Unavailable))
+			return "set nodeTaintsPolicy: Honor, which leaves out the nodes whose taints it does not tolerate"
+		}
+	}
+	return loosen
+}

@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/placement"
+)
+
+var volumeNodeConflict = Rule{
+	Name:    "volume-node-conflict",
+	Summary: "The pod's volumes cannot be used on any node that it selects.",
+	Default: model.Error,
+	Doc: doc(`
+A PersistentVolume's «nodeAffinity» and a StorageClass's «allowedTopologies» confine a pod as a selector
+does. The pod needs one node that it selects and that every one of its claims can reach.
+
+Select the nodes where the volume is, or use a class that makes volumes where the pod is to run.`),
+	example: example{
+		files: scene(`
+nodes:
+  - {name: a-1, labels: {topology.kubernetes.io/zone: a}}
+  - {name: b-1, labels: {topology.kubernetes.io/zone: b}}
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: zonal}
+provisioner: ebs.csi.aws.com
+volumeBindingMode: WaitForFirstConsumer
+allowedTopologies:
+  - matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [a]}]
+`, workload("StatefulSet", "db", `
+volumeClaimTemplates:
+  - metadata: {name: data}
+    spec:
+      storageClassName: zonal
+      accessModes: [ReadWriteOnce]
+      resources: {requests: {storage: 1Gi}}`, `
+nodeSelector: {topology.kubernetes.io/zone: b}
+containers: [{name: db, image: db}]
+`)),
+		before: "      nodeSelector: {topology.kubernetes.io/zone: b}\n",
+		after:  "      nodeSelector: {topology.kubernetes.io/zone: a}\n",
+	},
+	step:  placement.Volumes,
+	check: checkVolumes,
+}
+
+func checkVolumes(p *placement.Placement, _ *neighbours) []model.Finding {
+	groups := ruledOutAt(p, placement.Volumes)
+	d := about(p, groups)
+	d.At, d.Label = claimNode(p, p.Outcome(groups[0]).OutOfReach[0]), "has no volume on the selected nodes"
+	if own, found := narrowest(p.Requirements()); found && own.Path != nil && size(groups) < size(p.Groups) {
+		d.At, d.Label = locate(p, own.Path), selects(p, groups)
+	}
+	d.noteAlike(groups, func(o placement.Outcome) string { return o.OutOfReach[0].Name }, func(set placement.NodeSet, o placement.Outcome) {
+		need := o.OutOfReach[0]
+		d.note("the claim %s needs %s, which %s cannot use", need.Name, d.offers(need.Offers), named(set))
+	})
+	d.Help = "use a class or volume that the selected nodes can reach"
+	if elsewhere := p.Where(func(g placement.Group) bool { return !g.Fails(placement.Volumes) }); len(elsewhere) > 0 {
+		d.Help = "select " + named(p.Cluster.Set(elsewhere...)) + ", where the volumes are, or " + d.Help
+	}
+	return d.done()
+}
