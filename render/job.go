@@ -65,8 +65,8 @@ type output struct {
 	unchecked    []model.Unchecked
 	doubts       []string
 
-	charts  []*model.Chart
-	overlay string
+	charts              []*model.Chart
+	overlayDir, overlay string
 	// deploys holds the paths of the charts, kustomizations and manifests that went into it.
 	deploys []string
 	// linked holds the folders of its charts' file:// dependencies.
@@ -195,7 +195,7 @@ func (b *builder) supersede(earlier int) {
 func (b *builder) addOverlay(source gitops.Source, namespace string) {
 	builder := kustomize.Builder{Files: b.files, RenderChart: b.renderChart, AsYAML: source.Substitute != nil || b.Plain, WholeSchemas: b.Plain}
 	built := builder.Build(*source.Kustomize)
-	b.overlay = kustomize.File(b.files, source.Kustomize.Dir)
+	b.overlayDir, b.overlay = source.Kustomize.Dir, kustomize.File(b.files, source.Kustomize.Dir)
 	b.list(built.Unchecked...)
 	b.doubts, b.deploys = append(b.doubts, built.Doubts...), append(b.deploys, built.Used...)
 	for _, chart := range built.Charts {
@@ -229,7 +229,7 @@ func inflatedObject(chart kustomize.Inflated, namespace string) *model.Object {
 }
 
 func (b *builder) renderChart(release helm.Release) helm.Result {
-	renderer := helm.Renderer{Files: b.files, Finder: b.finder(b.job.root), KubeVersion: b.KubeVersion, APIVersions: b.APIVersions}
+	renderer := helm.Renderer{Files: b.files, Finder: b.finder(b.job.root), KubeVersion: b.KubeVersion, APIVersions: b.APIVersions, RealKeys: b.Plain}
 	if b.trial != nil {
 		renderer.Changes = b.trial.Values
 	} else if b.job.kind == chartJob {

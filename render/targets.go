@@ -75,7 +75,8 @@ func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target 
 		out := outputOf(j)
 		t.Objects, t.ObjectCount = append(t.Objects, out.objects...), t.ObjectCount+out.count
 		t.Templates, t.Upgraded = append(t.Templates, out.templates...), append(t.Upgraded, out.upgraded...)
-		t.Unchecked, t.Charts, t.Overlay = append(t.Unchecked, out.unchecked...), append(t.Charts, out.charts...), out.overlay
+		t.Unchecked, t.Charts = append(t.Unchecked, out.unchecked...), append(t.Charts, out.charts...)
+		t.OverlayDir, t.Overlay = out.overlayDir, out.overlay
 		t.Resources.Append(&out.resources)
 		dependent, doubts = append(dependent, out.dependent...), append(doubts, out.doubts...)
 	}

@@ -71,3 +71,8 @@ func (r *Resources) Append(other *Resources) {
 	r.Volumes = append(r.Volumes, other.Volumes...)
 	r.Claims = append(r.Claims, other.Claims...)
 }
+
+// IsEmpty reports whether there is no object.
+func (r *Resources) IsEmpty() bool {
+	return len(r.RuntimeClasses)+len(r.Namespaces)+len(r.LimitRanges)+len(r.StorageClasses)+len(r.Volumes)+len(r.Claims) == 0
+}

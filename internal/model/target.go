@@ -1,6 +1,10 @@
 package model
 
-import "github.com/schedlint/schedlint/internal/yamldoc"
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
 
 // A Target is what is rendered and judged as one: a chart with its values, a root kustomization, a
 // GitOps release, standard input, or the loose manifests of a folder.
@@ -19,8 +23,9 @@ type Target struct {
 
 	// Charts are the charts that were rendered for it, in order.
 	Charts []*Chart
-	// Overlay is the absolute path of the kustomization file that was built, if one was.
-	Overlay string
+	// OverlayDir is the absolute path of the folder that Kustomize built, if it built one, and Overlay that
+	// of the kustomization file, if the folder has one.
+	OverlayDir, Overlay string
 	// Release is set if a GitOps object deploys the target.
 	Release *Release
 	// Flags are the assignments that came from a command line or the configuration.
@@ -29,6 +34,15 @@ type Target struct {
 	Inputs func() []string
 	// Retry renders the target again as it would be after some changes. Nothing is written.
 	Retry func(Trial) *Target
+}
+
+// AllTemplates lists the templates, and then those of an upgrade.
+func (t *Target) AllTemplates() []*Template {
+	all := slices.Clip(t.Templates)
+	for _, variant := range t.Upgraded {
+		all = append(all, variant.Template)
+	}
+	return all
 }
 
 // A Release names what deploys a target.
@@ -78,6 +92,8 @@ type Chart struct {
 	Name, Path string
 	// Release is the name that it is installed under.
 	Release string
+	// Subject stands for the chart in a finding that is about none of its pods.
+	Subject *Template
 	// Own says that the chart is a folder of this repository, not a copy of someone else's.
 	Own bool
 	// Values are what the user set, in order. None means that the chart was judged with its defaults.
@@ -93,6 +109,6 @@ type Chart struct {
 // A Mention is a path in the values that a template names.
 type Mention struct {
 	Path yamldoc.Path
-	// NearTolerations says that the word stands within a few lines.
-	NearTolerations bool
+	// OnTolerations says that the word stands in the same line or the next, NearTolerations in the same file.
+	OnTolerations, NearTolerations bool
 }

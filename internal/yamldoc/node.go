@@ -129,6 +129,14 @@ func (n *Node) Position() Pos {
 	return n.Pos
 }
 
+// LastLine is the last line of a literal block, and as near as can be told that of another scalar.
+func (n *Node) LastLine() int32 {
+	if n.Style != Literal && n.Style != Folded {
+		return n.Line
+	}
+	return n.Line + int32(strings.Count(strings.TrimRight(n.Text, "\n"), "\n")) + 1
+}
+
 // Entry returns a map's key and value nodes for a name, or nils.
 func (n *Node) Entry(name string) (key, value *Node) {
 	if n.Is(Map) {

@@ -22,12 +22,17 @@ import (
 // MaxOutput is the most that one release may render.
 const MaxOutput = 128 << 20
 
+// Sprig's 4096-bit RSA key takes seconds to find, and no pod is placed by the kind of a key.
+var rsaKey, quickKey = []byte(`genPrivateKey "rsa"`), []byte(`genPrivateKey "ecdsa"`)
+
 // A Renderer renders releases for one cluster.
 type Renderer struct {
 	Files       *files.FS
 	Finder      *Finder
 	KubeVersion string
 	APIVersions []string
+	// RealKeys lets charts generate the RSA keys that they ask for.
+	RealKeys bool
 	// Changes are set over all other values.
 	Changes []model.ValueChange
 	// Wanted, if set, is asked once a chart has been read, and may spare the rendering. It is given a
@@ -164,12 +169,16 @@ func (j *job) prepare() error {
 		declared = slices.DeleteFunc(declared, func(other yamldoc.Path) bool { return slices.Equal(key, other) })
 		for _, template := range c.Templates {
 			j.sources[path.Join(c.ChartFullPath(), template.Name)] = j.loader.sources[template]
+			if !j.RealKeys && bytes.Contains(template.Data, rsaKey) {
+				template.Data = bytes.ReplaceAll(template.Data, rsaKey, quickKey)
+			}
 		}
 		j.listMissing(c)
 	})
 	j.result.Chart = &model.Chart{
 		Name: j.chart.Name(), Path: j.result.Path, Release: j.release.Name, Values: trees, Off: declared,
-		Own: j.release.Chart.Path != "" && !j.release.Chart.Pulled && j.Files.IsDir(j.result.Path),
+		Subject: &model.Template{Object: &model.Object{Kind: "Chart", Name: j.chart.Name(), Namespace: j.release.Namespace}},
+		Own:     j.release.Chart.Path != "" && !j.release.Chart.Pulled && j.Files.IsDir(j.result.Path),
 	}
 	j.offerDetails()
 	return nil
@@ -185,11 +194,11 @@ func (j *job) offerDetails() {
 		_, _ = again.load(), again.prepare() // Both succeeded on the same input.
 		return again
 	})
-	j.result.Chart.Mentions = func() []model.Mention { return mentions(reload().chart) }
-	j.result.Chart.Effective = func() *yamldoc.Node {
+	j.result.Chart.Mentions = sync.OnceValue(func() []model.Mention { return mentions(reload().chart) })
+	j.result.Chart.Effective = sync.OnceValue(func() *yamldoc.Node {
 		values, _ := chartutil.CoalesceValues(reload().chart, reload().values)
 		return yamldoc.FromValue(map[string]any(values), yamldoc.Pos{})
-	}
+	})
 }
 
 func subchartKeys(top *chart.Chart) []yamldoc.Path {

@@ -162,18 +162,23 @@ func applyChanges(values map[string]any, changes []model.ValueChange) map[string
 var valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
 
 func mentions(top *chart.Chart) []model.Mention {
-	const near = 120 // About three lines of a template.
 	var all []model.Mention
 	eachChart(top, nil, func(c *chart.Chart, key yamldoc.Path) {
 		for _, template := range c.Templates {
 			text := string(template.Data)
+			hasTolerations := strings.Contains(text, "tolerations")
 			for _, match := range valuesReference.FindAllStringSubmatchIndex(text, -1) {
 				path := yamldoc.Keys(strings.Split(text[match[2]+1:match[3]], ".")...)
 				if path[0].Key != "global" {
 					path = key.Join(path)
 				}
-				around := text[max(0, match[0]-near):min(len(text), match[1]+near)]
-				all = append(all, model.Mention{Path: path, NearTolerations: strings.Contains(around, "tolerations")})
+				start, end := strings.LastIndexByte(text[:match[0]], '\n')+1, match[1]
+				for range 2 {
+					end += strings.IndexByte(text[min(end+1, len(text)):], '\n') + 1
+				}
+				all = append(all, model.Mention{
+					Path: path, OnTolerations: strings.Contains(text[start:end], "tolerations:"), NearTolerations: hasTolerations,
+				})
 			}
 		}
 	})

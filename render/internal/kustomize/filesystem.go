@@ -77,6 +77,17 @@ func checkAliases(file *yamldoc.File) error {
 	return nil
 }
 
+// checkInline does the same for the patches and plugins that a kustomization holds as text.
+func checkInline(tree *yamldoc.Node) (err error) {
+	tree.Walk(func(_ yamldoc.Path, _, value *yamldoc.Node) bool {
+		if err == nil && value.Is(yamldoc.String) {
+			err = checkAliases(&yamldoc.File{Name: value.File.Name, Text: value.Text, Rendered: true})
+		}
+		return err == nil
+	})
+	return err
+}
+
 // withoutSchemas empties the schemas of a file's CustomResourceDefinitions. They are most of the bytes
 // in real repositories, and place no pod.
 func withoutSchemas(file *yamldoc.File) (*yamldoc.File, bool) {

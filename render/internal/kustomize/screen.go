@@ -113,6 +113,9 @@ func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
 		}
 		if l.tree = (&yamldoc.Node{Pos: yamldoc.Pos{File: file}}); len(roots) > 0 {
 			l.tree = roots[0]
+			if err := checkInline(l.tree); err != nil {
+				return nil, err
+			}
 			if err := l.Unmarshal([]byte(file.Text)); err != nil {
 				return nil, l.pos(quotedWord(err.Error())).Errorf("%s", model.Shorten(err.Error()))
 			}

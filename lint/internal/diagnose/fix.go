@@ -1,0 +1,201 @@
+package diagnose
+
+import (
+	"iter"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+// A Fix is an edit of one file.
+type Fix struct {
+	File string
+	// Key is the values key that it sets, if it sets one.
+	Key *ValuesKey
+	// Apply makes the edit. A fix for a plain manifest still applies after others to the same file.
+	Apply func(text string) (string, error)
+	Plain bool
+}
+
+// A Case is a finding and where its value was written.
+type Case struct {
+	model.Finding
+	Source Source
+}
+
+// Fixable reports whether a finding may be cured by an edit: the pod chose the nodes, and nothing
+// unknown bears on the verdict.
+func Fixable(f model.Finding) bool {
+	return f.Rule == "untolerated-taint" && f.Cure != nil && f.Cure.Chosen && len(f.Doubts) == 0 && f.Template.TolerationsPath != nil
+}
+
+// Harmless says whether other targets can bear an edit. The edit is at home if its file is the one that
+// confines the pod, so that all who read it chose those nodes.
+type Harmless func(file, text string, atHome bool) bool
+
+// attemptBudget is the number of edits that are tried for one finding.
+const attemptBudget = 8
+
+// Fixes returns, for each case, a fix that a render has shown to cure it, or nil.
+func (d *Doctor) Fixes(cases []Case, harmless Harmless) []*Fix {
+	fixes := d.plainFixes(cases, harmless)
+	for i, c := range cases {
+		if fixes[i] == nil {
+			fixes[i] = d.fix(c, harmless)
+		}
+	}
+	return fixes
+}
+
+// Next returns fixes that can be applied together: all for plain manifests, or else the first other.
+func (d *Doctor) Next(cases []Case, harmless Harmless) []*Fix {
+	if fixes := slices.DeleteFunc(d.plainFixes(cases, harmless), func(fix *Fix) bool { return fix == nil }); len(fixes) > 0 {
+		return fixes
+	}
+	for _, c := range cases {
+		if fix := d.fix(c, harmless); fix != nil {
+			return []*Fix{fix}
+		}
+	}
+	return nil
+}
+
+func (d *Doctor) fix(c Case, harmless Harmless) *Fix {
+	if !Fixable(c.Finding) {
+		return nil
+	}
+	tried := map[string]bool{}
+	for fix := range d.candidates(c) {
+		text, ok := d.edit(fix)
+		if !ok || tried[text] {
+			continue
+		}
+		tried[text] = true
+		if d.cures(fix.File, text, []Case{c}) && harmless(fix.File, text, fix.File == c.Source.Pos.File.Name) {
+			return &fix
+		}
+		if len(tried) == attemptBudget {
+			break
+		}
+	}
+	return nil
+}
+
+// plainFixes tries all the fixes for one plain file in one render, since a folder may hold thousands.
+func (d *Doctor) plainFixes(cases []Case, harmless Harmless) []*Fix {
+	fixes := make([]*Fix, len(cases))
+	byFile := map[string][]int{}
+	for i, c := range cases {
+		if file := c.Template.Object.Document.File; Fixable(c.Finding) && file != nil && !file.Rendered {
+			byFile[file.Name] = append(byFile[file.Name], i)
+		}
+	}
+	for name, members := range byFile {
+		var batch []Case
+		var steps []Fix
+		for _, i := range members {
+			batch, steps = append(batch, cases[i]), append(steps, d.inManifest(cases[i], false))
+		}
+		text, ok := d.edit(steps...)
+		if ok && d.cures(name, text, batch) && harmless(name, text, true) {
+			for n, i := range members {
+				fixes[i] = &steps[n]
+			}
+		}
+	}
+	return fixes
+}
+
+// edit applies fixes to their common file.
+func (d *Doctor) edit(fixes ...Fix) (string, bool) {
+	file, err := d.files.Text(fixes[0].File)
+	if err != nil || !d.editable(file.Name) {
+		return "", false
+	}
+	text := file.Text
+	for _, fix := range fixes {
+		if text, err = fix.Apply(text); err != nil {
+			return "", false
+		}
+	}
+	_, err = d.files.Encode(file.Name, text)
+	return text, err == nil && text != file.Text
+}
+
+// candidates yields the edits worth trying, the most fitting first.
+func (d *Doctor) candidates(c Case) iter.Seq[Fix] {
+	return func(yield func(Fix) bool) {
+		if !c.Template.Object.Document.File.Rendered {
+			_ = yield(d.inManifest(c, false)) && yield(d.inManifest(c, true))
+			return
+		}
+		for _, source := range []func(Case) []Fix{d.inValues, d.inTemplate, d.inOverlay} {
+			for _, fix := range source(c) {
+				if !yield(fix) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// editable rules out what belongs to someone else: a pulled chart, a subchart, or an archive.
+func (d *Doctor) editable(name string) bool {
+	path := d.files.Abs(name)
+	if !slices.Contains(textExtensions, strings.ToLower(filepath.Ext(path))) {
+		return false
+	}
+	return !slices.ContainsFunc(d.target.Charts, func(chart *model.Chart) bool {
+		return chart.Path != "" && (!chart.Own && files.Within(chart.Path, path) || files.Within(filepath.Join(chart.Path, "charts"), path))
+	})
+}
+
+// mayChangeChart reports whether the fault lies in the chart itself, not in one use of it.
+func (d *Doctor) mayChangeChart(chart *model.Chart, c Case) bool {
+	source := d.files.Abs(c.Source.Pos.File.Name)
+	inChart := c.Source.Pos.Line > 0 && files.Within(chart.Path, source) &&
+		(filepath.Base(source) == "values.yaml" || files.Within(filepath.Join(chart.Path, "templates"), source))
+	return chart.Own && (inChart || len(chart.Values) == 0 && d.target.Release == nil && d.target.OverlayDir == "")
+}
+
+// cures renders with the edit. The cases must pass, and nothing but tolerations may change anywhere.
+func (d *Doctor) cures(file, text string, cases []Case) bool {
+	again := d.retry(model.Trial{Texts: map[string]string{file: text}})
+	if again == nil || again.ObjectCount != d.target.ObjectCount {
+		return false
+	}
+	after := again.AllTemplates()
+	var cured []*model.Template
+	var repaired []corev1.Toleration
+	for _, c := range cases {
+		cured = append(cured, after[d.ordinals[c.Template]])
+		for i := range c.Cure.Repair {
+			repaired = append(repaired, c.Template.Spec.Tolerations[i])
+		}
+	}
+	for i, before := range d.target.AllTemplates() {
+		if before != after[i] && !onlyGains(before, after[i], repaired) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(d.judge(again, cured), isError)
+}
+
+// onlyGains reports whether a template has kept all but the repaired tolerations, and is otherwise the same.
+func onlyGains(before, after *model.Template, repaired []corev1.Toleration) bool {
+	for _, old := range before.Spec.Tolerations {
+		same := func(other corev1.Toleration) bool { return reflect.DeepEqual(old, other) }
+		if !slices.ContainsFunc(after.Spec.Tolerations, same) && !slices.ContainsFunc(repaired, same) {
+			return false
+		}
+	}
+	rest := after.Spec
+	rest.Tolerations = before.Spec.Tolerations
+	return reflect.DeepEqual(before.Spec, rest) && before.Replicas == after.Replicas && len(after.Mismatches) <= len(before.Mismatches)
+}
