@@ -29,7 +29,7 @@ func (s Source) Show() (report.Location, *report.Snippet) {
 	if from > 0 {
 		snippet.Before = "... " + strings.TrimLeft(snippet.Before, " ")
 	}
-	if rest := strings.TrimSpace(line[to:]); rest != "" && rest[0] != '#' {
+	if rest := strings.Trim(line[to:], ", \t"); rest != "" && rest[0] != '#' {
 		snippet.After += " ..."
 	}
 	return location, snippet

@@ -115,7 +115,7 @@ func (p *Project) adviseOn(f *report.Finding, doctor *diagnose.Doctor, c diagnos
 	var where string
 	if fix != nil {
 		f.Fix = p.describeFix(fix, texts)
-		where = fmt.Sprintf(" at %s:%d", f.Fix.File, f.Fix.Edits[0].Line)
+		where = fmt.Sprintf(" at %s:%d", f.Fix.File, firstNewLine(f.Fix.Edits[0]))
 		if keys = nil; fix.Key != nil {
 			keys = []diagnose.ValuesKey{*fix.Key}
 		}
@@ -134,6 +134,14 @@ func (p *Project) adviseOn(f *report.Finding, doctor *diagnose.Doctor, c diagnos
 	}
 	f.Help = strings.TrimSuffix(sentence+"\n"+toCopy, "\n")
 	f.Message = strings.Join(append([]string{f.Title}, f.Notes...), "; ")
+}
+
+// firstNewLine allows for an edit that starts by ending the file's last line.
+func firstNewLine(edit report.Edit) int {
+	if strings.HasPrefix(strings.TrimPrefix(edit.Text, "\r"), "\n") {
+		return edit.Line + 1
+	}
+	return edit.Line
 }
 
 // underKey nests a "tolerations:" block under a values key, so that it can be copied as it stands.
@@ -162,10 +170,32 @@ func (p *Project) describeFix(fix *diagnose.Fix, texts map[string]string) *repor
 		return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
 	}
 	for _, change := range udiff.Lines(file.Text, fixed) {
+		change = narrowed(change, file.Text)
 		edit := report.Edit{Text: change.New}
 		edit.Line, edit.Column = position(change.Start)
 		edit.EndLine, edit.EndColumn = position(change.End)
 		described.Edits = append(described.Edits, edit)
 	}
 	return described
+}
+
+// narrowed leaves out the unchanged ends of a replaced line, which may hold anything.
+func narrowed(change udiff.Edit, text string) udiff.Edit {
+	for change.Start < change.End {
+		first, size := utf8.DecodeRuneInString(text[change.Start:change.End])
+		rest, same := strings.CutPrefix(change.New, string(first))
+		if !same {
+			break
+		}
+		change.Start, change.New = change.Start+size, rest
+	}
+	for change.Start < change.End {
+		last, size := utf8.DecodeLastRuneInString(text[change.Start:change.End])
+		rest, same := strings.CutSuffix(change.New, string(last))
+		if !same {
+			break
+		}
+		change.End, change.New = change.End-size, rest
+	}
+	return change
 }

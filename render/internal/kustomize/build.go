@@ -217,12 +217,12 @@ var (
 	wrapping = regexp.MustCompile(`(?s)^.*(?:recursed (?:accumulation of|merging from) path '[^']*': |accumulating (?:resources|components): )`)
 	// quotedConfig is a plugin's whole configuration, which for a generator holds a Secret's literals.
 	quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
-	// quotedText is a patch, literal or file that an error repeats.
-	quotedText = regexp.MustCompile(`(?s)(literal sources|patch:|patch from|unable to parse SM or JSON patch from) ?[\["].*[\]"]`)
+	// quotedText is a patch or a literal that an error goes on to repeat.
+	quotedText = regexp.MustCompile(`(?s)(literal source|unable to parse SM or JSON patch|illegally qualifies as both|\[patch:).*`)
 )
 
 func (p *plan) cause(err error) string {
 	text := wrapping.ReplaceAllString(err.Error(), "")
-	text = quotedText.ReplaceAllString(quotedConfig.ReplaceAllString(text, ""), "$1 [...]")
+	text = quotedText.ReplaceAllString(quotedConfig.ReplaceAllString(text, ""), "$1 ...")
 	return model.Shorten(strings.ReplaceAll(text, p.files.Dir()+string(filepath.Separator), ""))
 }

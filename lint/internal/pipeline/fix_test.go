@@ -1,0 +1,222 @@
+package pipeline
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
+)
+
+func TestFixesAreTheFewLinesThatAPersonWouldWrite(t *testing.T) {
+	const cure = "{key: dedicated, operator: Equal, value: db, effect: NoSchedule}"
+	head, tail := "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n", "  containers: [{name: app, image: app}]\n"
+	inTemplate := func(spec string) tree {
+		return tree{"app/Chart.yaml": chartFile, "app/values.yaml": "pool: db\n", "app/templates/pod.yaml": head + spec + tail}
+	}
+	selector := "  # Near the disks.\n  nodeSelector:\n    pool: {{ .Values.pool }}\n"
+	guarded := "  nodeSelector:\n    {{- range list 1 }}\n    pool: db\n    {{- end }}\n"
+	for name, c := range map[string]struct {
+		files      tree
+		file, want string
+	}{
+		"a template gets a list after its selector": {
+			inTemplate(selector), "app/templates/pod.yaml", head + selector + "  tolerations:\n    - " + cure + "\n" + tail,
+		},
+		"a list goes above a selector that actions build": {
+			inTemplate(guarded), "app/templates/pod.yaml", head + "  tolerations:\n    - " + cure + "\n" + guarded + tail,
+		},
+		"a template's list is extended at its own indentation": {
+			inTemplate(selector + "  tolerations:\n  - {key: spot, operator: Exists}\n"), "app/templates/pod.yaml",
+			head + selector + "  tolerations:\n  - " + cure + "\n  - {key: spot, operator: Exists}\n" + tail,
+		},
+		"a template's empty flow list is filled": {
+			inTemplate(selector + "  tolerations: []\n"), "app/templates/pod.yaml", head + selector + "  tolerations: [" + cure + "]\n" + tail,
+		},
+		"a near miss changes by one word": {
+			tree{"app/pod.yaml": pinnedPod + "  tolerations:\n    - key: dedicated # Ours.\n      value: db\n      effect: NoExecute\n"}, "app/pod.yaml",
+			pinnedPod + "  tolerations:\n    - key: dedicated # Ours.\n      value: db\n      effect: NoSchedule\n",
+		},
+		"two pods that share a key get the toleration once": {
+			tree{
+				"app/Chart.yaml": chartFile, "app/values.yaml": "nodeSelector: {pool: db}\ntolerations: [{key: spot, operator: Exists}]\n",
+				"app/templates/a.yaml": podTemplate, "app/templates/b.yaml": strings.Replace(podTemplate, "name: p}", "name: q}", 1),
+			},
+			"app/values.yaml", "nodeSelector: {pool: db}\ntolerations: [{key: spot, operator: Exists}, " + cure + "]\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			options := Options{Dir: c.files.repository(t), Paths: []string{"app"}}
+			if changed := fix(t, options); changed != 1 || read(t, options.Dir, c.file) != c.want {
+				t.Errorf("%d files changed; got:\n%s\nwant:\n%s", changed, read(t, options.Dir, c.file), c.want)
+			}
+			if fix(t, options) != 0 {
+				t.Error("a second run changes more")
+			}
+		})
+	}
+}
+
+func TestAFixThatLeavesThePodStuckIsNotWritten(t *testing.T) {
+	dir := tree{
+		"nodes.yaml": "nodes: [{name: a, labels: {pool: db}, taints: [dedicated=db:NoSchedule], capacity: {cpu: 1}}]",
+		"pod.yaml":   strings.Replace(pinnedPod, "image: app", "image: app, resources: {requests: {cpu: 2}}", 1),
+	}.write(t, t.TempDir())
+	if fix(t, Options{Dir: dir}) != 0 {
+		t.Error("the fix was written")
+	}
+}
+
+func TestASharedFileIsNotChangedForOneReleasesFault(t *testing.T) {
+	release := func(pool string) string {
+		return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata:\n  name: " + pool + "\nspec:\n  path: ./app\n" +
+			"  sourceRef: {kind: GitRepository, name: flux-system}\n  postBuild:\n    substitute: {POOL: " + pool + "}\n"
+	}
+	shared := strings.Replace(pinnedPod, "{pool: db}", "{pool: '${POOL}'}", 1)
+	options := Options{Dir: tree{"app/pod.yaml": shared, "clusters/db.yaml": release("db"), "clusters/web.yaml": release("web")}.repository(t)}
+	if fix(t, options); read(t, options.Dir, "app/pod.yaml") != shared || !strings.Contains(read(t, options.Dir, "clusters/db.yaml"), "dedicated") {
+		t.Errorf("the failing release should have got a patch:\n%s", read(t, options.Dir, "clusters/db.yaml"))
+	}
+}
+
+// A style writes one manifest in one of the ways that people write YAML.
+type style struct {
+	t                    *rapid.T
+	indent               int
+	indentless, comments bool
+}
+
+func (s style) scalar(text string) string {
+	quote := rapid.SampledFrom([]string{"", "", `"`, "'"}).Draw(s.t, "quote")
+	return quote + text + quote
+}
+
+func (s style) keys(entries map[string]any) []string {
+	var keys []string
+	for key := range entries {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	return rapid.Permutation(keys).Draw(s.t, "order")
+}
+
+func (s style) flow(value any) string {
+	var parts []string
+	switch v := value.(type) {
+	case map[string]any:
+		for _, key := range s.keys(v) {
+			parts = append(parts, key+": "+s.flow(v[key]))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case []any:
+		for _, item := range v {
+			parts = append(parts, s.flow(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case string:
+		return s.scalar(v)
+	}
+	return "null"
+}
+
+func (s style) lineEnd() string {
+	if s.comments {
+		return rapid.SampledFrom([]string{"\n", " # 주석\n", "\n\n", "\n# note\n"}).Draw(s.t, "end")
+	}
+	return "\n"
+}
+
+// block writes what follows a key's colon.
+func (s style) block(value any, column int) string {
+	var text string
+	asBlock := rapid.IntRange(0, 3).Draw(s.t, "block") > 0
+	if entries, ok := value.(map[string]any); ok && asBlock {
+		return s.lineEnd() + s.entries(entries, column+s.indent)
+	}
+	items, _ := value.([]any)
+	if !asBlock || len(items) == 0 {
+		return " " + s.flow(value) + s.lineEnd()
+	}
+	if !s.indentless {
+		column += s.indent
+	}
+	for _, item := range items {
+		entries, _ := item.(map[string]any)
+		text += strings.Repeat(" ", column) + "- " + s.entries(entries, column+2)[column+2:]
+	}
+	return s.lineEnd() + text
+}
+
+func (s style) entries(entries map[string]any, column int) (text string) {
+	for _, key := range s.keys(entries) {
+		text += strings.Repeat(" ", column) + key + ":" + s.block(entries[key], column)
+	}
+	return text
+}
+
+func decode(t *rapid.T, text string) (manifest map[string]any, tolerations []any) {
+	if err := yaml.Unmarshal([]byte(text), &manifest); err != nil {
+		t.Fatalf("%v in:\n%s", err, text)
+	}
+	spec := manifest
+	for spec["containers"] == nil {
+		inner, ok := spec["spec"].(map[string]any)
+		if !ok {
+			inner, _ = spec["template"].(map[string]any)
+		}
+		spec = inner
+	}
+	tolerations, _ = spec["tolerations"].([]any)
+	delete(spec, "tolerations")
+	return manifest, tolerations
+}
+
+func drawManifest(t *rapid.T) string {
+	type m = map[string]any
+	spec := m{"nodeSelector": m{"pool": "db"}, "containers": []any{m{"name": "app", "image": "app"}}}
+	spot := m{"key": "spot", "operator": "Exists"}
+	if rapid.Bool().Draw(t, "has tolerations") {
+		spec["tolerations"] = rapid.SampledFrom([]any{
+			nil, []any{}, []any{spot}, []any{spot, m{"key": "dedicated", "value": "db", "effect": "NoExecute"}},
+		}).Draw(t, "tolerations")
+	}
+	manifest := m{"apiVersion": "v1", "kind": "Pod", "metadata": m{"name": "p"}, "spec": spec}
+	if rapid.Bool().Draw(t, "job") {
+		manifest = m{"apiVersion": "batch/v1", "kind": "Job", "metadata": m{"name": "p"}, "spec": m{"template": m{"spec": spec}}}
+	}
+	s := style{t, rapid.IntRange(1, 4).Draw(t, "indent"), rapid.Bool().Draw(t, "indentless"), rapid.Bool().Draw(t, "comments")}
+	text := s.entries(manifest, 0)
+	if rapid.IntRange(0, 7).Draw(t, "json") == 0 {
+		data, _ := json.MarshalIndent(manifest, "", strings.Repeat(" ", s.indent))
+		text = string(data)
+	}
+	if rapid.Bool().Draw(t, "crlf") {
+		return crlf(text)
+	}
+	return text
+}
+
+func TestAFixedManifestPassesAndDiffersOnlyInItsTolerations(t *testing.T) {
+	options := Options{Dir: tree{}.repository(t)}
+	rapid.Check(t, func(rt *rapid.T) {
+		before := drawManifest(rt)
+		tree{"app.yaml": before}.write(t, options.Dir)
+		fix(t, options)
+		after := read(t, options.Dir, "app.yaml")
+		if r := reportOf(t, load(t, options)); len(r.Findings)+len(r.Unchecked) > 0 || fix(t, options) != 0 {
+			rt.Fatalf("it does not pass, or is fixed again:\n%s", after)
+		}
+		oldRest, old := decode(rt, before)
+		newRest, gained := decode(rt, after)
+		if !reflect.DeepEqual(oldRest, newRest) || len(gained) > len(old)+1 || len(old) > 0 && !reflect.DeepEqual(old[0], gained[0]) {
+			rt.Fatalf("more than the cure changed:\n%s\n%s", before, after)
+		}
+		loneLF := func(text string) bool { return strings.Count(text, "\n") > strings.Count(text, "\r\n") }
+		if strings.Count(before, "#") != strings.Count(after, "#") || loneLF(before) != loneLF(after) || json.Valid([]byte(before)) != json.Valid([]byte(after)) {
+			rt.Fatalf("comments, line ends or the format changed:\n%q\n%q", before, after)
+		}
+	})
+}
