@@ -35,6 +35,7 @@ type Project struct {
 	// plain does without every shortcut.
 	plain          bool
 	ignoreBaseline bool
+	filtered       bool
 	// inventoryFiles holds the absolute paths of all inventories, which are not themselves linted.
 	inventoryFiles []string
 	notes          []string

@@ -81,9 +81,12 @@ func (p *Project) waivers() (*waiver.Set, error) {
 // IgnoreBaseline makes later reports hold what the baseline would waive, so that it can be written anew.
 func (p *Project) IgnoreBaseline() { p.ignoreBaseline = true }
 
+// IgnoreStaleWaivers keeps later reports from noting unused waivers, for a caller that drops findings.
+func (p *Project) IgnoreStaleWaivers() { p.filtered = true }
+
 // isWholeRun reports whether everything was linted, so that a waiver which matched nothing is stale.
 func (p *Project) isWholeRun() bool {
-	if p.options.Changed || p.options.Cluster != "" || len(p.options.Disable) > 0 {
+	if p.filtered || p.options.Changed || p.options.Cluster != "" || len(p.options.Disable) > 0 {
 		return false
 	}
 	paths := p.options.Paths

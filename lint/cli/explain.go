@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"slices"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/lint/internal/pipeline"
+	"github.com/schedlint/schedlint/lint/internal/report"
+	"github.com/schedlint/schedlint/lint/internal/views"
+)
+
+func (s *session) explain(c *urfave.Context) error {
+	if c.NArg() == 0 {
+		return usagef("explain needs a workload, as [NAMESPACE/]KIND/NAME")
+	}
+	workload, err := views.ParseWorkload(c.Args().First())
+	if err != nil {
+		return usagef("%v", err)
+	}
+	project, err := pipeline.Load(c.Context, s.options(c, c.Args().Tail()), s.observer)
+	if err != nil {
+		return err
+	}
+	judgements := project.Check(c.Context)
+	subjects, all := narrow(judgements, workload)
+	project.IgnoreStaleWaivers()
+	result, err := project.Report(c.Context, judgements)
+	if err != nil {
+		return err
+	}
+	if len(subjects) == 0 {
+		s.noteUnchecked(result)
+		return workload.NotFound(all)
+	}
+	text := views.Explain(subjects, s.stdout.style())
+	// The report gives the line and the cure. Its counts are of the subjects alone.
+	result.Summary.Templates = len(subjects)
+	result.Summary.Targets = len(slices.CompactFunc(slices.Clone(subjects), func(a, b views.Subject) bool {
+		return a.Target == b.Target && a.ClusterName == b.ClusterName
+	}))
+	if err := s.stdout.print(text + "\n"); err != nil {
+		return err
+	}
+	s.deliver(outlet{to: s.stdout, format: report.Text, failOn: failOnError}, project.Files, result)
+	if slices.ContainsFunc(subjects, views.Subject.Stranded) {
+		s.raise(exitFindings) // A waiver does not get it a node.
+	}
+	return nil
+}
+
+// narrow drops the findings of all other workloads, and returns this one's placements and all templates.
+func narrow(judgements []*pipeline.Judgement, workload views.Workload) (subjects []views.Subject, all []*model.Template) {
+	for _, j := range judgements {
+		j.Findings = slices.DeleteFunc(j.Findings, func(f model.Finding) bool { return !workload.Matches(f.Template) })
+		targets := map[*model.Template]string{}
+		for _, target := range j.Cluster.Targets {
+			for _, template := range target.AllTemplates() {
+				targets[template] = target.Name
+			}
+		}
+		for _, p := range j.Placements {
+			if all = append(all, p.Template); workload.Matches(p.Template) {
+				subjects = append(subjects, views.Subject{Placement: p, ClusterName: j.Cluster.Name, Target: targets[p.Template]})
+			}
+		}
+	}
+	return subjects, all
+}

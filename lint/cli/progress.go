@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/schedlint/schedlint/lint/internal/pipeline"
+)
+
+const (
+	progressDelay    = 2 * time.Second
+	progressInterval = 200 * time.Millisecond
+)
+
+// progress keeps a count of renders on the terminal's last line once a run has become long. The line is
+// there only while something renders, so it is gone before any output.
+type progress struct {
+	to    stream
+	next  pipeline.Observer
+	after time.Time
+
+	mu            sync.Mutex
+	running, done int
+	timer         *time.Timer
+	shown         bool
+}
+
+func newProgress(to stream, next pipeline.Observer) *progress {
+	return &progress{to: to, next: next, after: time.Now().Add(progressDelay)}
+}
+
+// Started implements pipeline.Observer.
+func (p *progress) Started(target string) func() {
+	finished := func() {}
+	if p.next != nil {
+		finished = p.next.Started(target)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running++
+	if p.timer == nil {
+		p.timer = time.AfterFunc(time.Until(p.after), p.draw)
+	}
+	return func() {
+		finished()
+		p.finish()
+	}
+}
+
+func (p *progress) finish() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running--
+	p.done++
+	if p.running == 0 && p.shown {
+		p.to.eraseLine()
+		p.shown = false
+	}
+}
+
+func (p *progress) draw() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.after = time.Now().Add(progressInterval)
+	if p.running == 0 {
+		p.timer = nil
+		return
+	}
+	p.to.eraseLine()
+	fmt.Fprintf(p.to, "rendering: %d done, %d under way", p.done, p.running)
+	p.shown = true
+	p.timer.Reset(progressInterval)
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	urfave "github.com/urfave/cli/v2"
+
+	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/lint/internal/report"
+	"github.com/schedlint/schedlint/lint/internal/views"
+	"github.com/schedlint/schedlint/rules"
+)
+
+func (s *session) rules(c *urfave.Context) error {
+	if err := atMost(c, 1); err != nil {
+		return err
+	}
+	if c.NArg() == 0 {
+		return s.stdout.print(views.Rules(rules.All(), s.stdout.style()))
+	}
+	name := c.Args().First()
+	rule, found := rules.Lookup(name)
+	if !found {
+		return usagef("unknown rule %q; did you mean %q?", name, spelling.Nearest(name, ruleNames()))
+	}
+	return s.stdout.print(views.Rule(rule, s.stdout.style()))
+}
+
+func ruleNames() []string {
+	var names []string
+	for _, rule := range rules.All() {
+		names = append(names, rule.Name)
+	}
+	return names
+}
+
+func ruleInfos() []report.RuleInfo {
+	var infos []report.RuleInfo
+	for _, rule := range rules.All() {
+		infos = append(infos, report.RuleInfo{Name: rule.Name, Summary: rule.Summary, Text: rule.Text(), Default: rule.Default})
+	}
+	return infos
+}

@@ -1,0 +1,154 @@
+package process
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const scenarioVariable = "SCHEDLINT_TEST_SCENARIO"
+
+// scenarios are the work of a guarded process, which is this test program started again.
+var scenarios = map[string]func(w *Watchdog, stdout *os.File) int{
+	"chatter": func(_ *Watchdog, stdout *os.File) int {
+		log.Print("from package log")
+		fmt.Fprintln(os.Stderr, "from os.Stderr")
+		fmt.Println("from os.Stdout")
+		fmt.Fprint(stdout, "the report")
+		return 1
+	},
+	"reach out": func(_ *Watchdog, stdout *os.File) int {
+		_, connecting := http.Get(os.Getenv("SERVER"))
+		_, finding := exec.LookPath("go")
+		fmt.Fprint(stdout, errors.Unwrap(connecting), "; ", errors.Is(finding, exec.ErrNotFound))
+		return 0
+	},
+	"panic": func(*Watchdog, *os.File) int { panic("out of range") },
+	"huge block": func(w *Watchdog, _ *os.File) int {
+		w.Started("charts/done")()
+		w.Started("charts/greedy")
+		block := make([]byte, memoryLimit)
+		time.Sleep(time.Minute)
+		runtime.KeepAlive(block)
+		return 0
+	},
+	"wait": func(_ *Watchdog, stdout *os.File) int {
+		fmt.Fprintln(stdout, "ready")
+		time.Sleep(time.Minute)
+		return 0
+	},
+	"write on": func(_ *Watchdog, stdout *os.File) int {
+		for {
+			if _, err := fmt.Fprintln(stdout, "ready"); IsClosedPipe(err) {
+				return 1
+			}
+		}
+	},
+}
+
+func TestMain(m *testing.M) {
+	if scenario := scenarios[os.Getenv(scenarioVariable)]; scenario != nil {
+		stdout, stderr := os.Stdout, os.Stderr
+		Guard(func(w *Watchdog) int { return scenario(w, stdout) }, func(cause error) int {
+			fmt.Fprint(stderr, cause)
+			return 2
+		})
+	}
+	m.Run()
+}
+
+func guarded(t *testing.T, scenario string) *exec.Cmd {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	command := exec.CommandContext(t.Context(), self)
+	command.Env = append(os.Environ(), scenarioVariable+"="+scenario)
+	return command
+}
+
+func TestGuardedProcess(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a connection was made") }))
+	defer server.Close()
+	for _, test := range []struct {
+		name, scenario, output string
+		exit                   int
+	}{
+		{"what libraries print does not reach the user", "chatter", "the report", 1},
+		{"nothing can connect or find a program", "reach out", "schedlint makes no connection; true", 0},
+		{"a panic is one line", "panic", "internal error, which is a bug in schedlint: out of range", 2},
+		{"a huge block names the render under way", "huge block", "charts/greedy: rendering passed the limit of 1280 MiB of memory, " +
+			"so the run was stopped; look for a huge string or list, or exclude the target", 2},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			command := guarded(t, test.scenario)
+			command.Env = append(command.Env, "SERVER="+server.URL)
+			output, _ := command.CombinedOutput()
+			if exit := command.ProcessState.ExitCode(); exit != test.exit || string(output) != test.output {
+				t.Errorf("exit %d with %q, want %d with %q", exit, output, test.exit, test.output)
+			}
+		})
+	}
+}
+
+func TestInterruptions(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send these signals.")
+	}
+	for _, test := range []struct {
+		name, scenario string
+		signal         os.Signal
+		want           string
+	}{
+		{"SIGTERM ends it, as that signal", "wait", syscall.SIGTERM, "signal: terminated"},
+		{"a closed pipe leaves the exit code to the verdict", "write on", nil, "exit status 1"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			command := guarded(t, test.scenario)
+			var stderr strings.Builder
+			command.Stderr = &stderr
+			stdout, err := command.StdoutPipe()
+			if err = errors.Join(err, command.Start()); err != nil {
+				t.Fatal(err)
+			}
+			_, err = bufio.NewReader(stdout).ReadString('\n')
+			if err = errors.Join(err, stdout.Close()); err == nil && test.signal != nil {
+				err = command.Process.Signal(test.signal)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := fmt.Sprint(command.Wait()); got != test.want || stderr.Len() > 0 {
+				t.Errorf("it ended with %q and said %q", got, stderr.String())
+			}
+		})
+	}
+}
+
+func TestTheTimeLimitIsForEachRender(t *testing.T) {
+	w := newWatchdog(20*time.Second, memoryLimit)
+	finish := w.Started("charts/slow")
+	if err := w.poll(15*time.Second, 0); err != nil {
+		t.Fatal(err)
+	}
+	w.Started("charts/endless")
+	finish()
+	if err := w.poll(15*time.Second, 0); err != nil {
+		t.Fatalf("the time of a finished render was counted: %v", err)
+	}
+	w.Started("charts/late")
+	if err := w.poll(6*time.Second, 0); err == nil || !strings.HasPrefix(err.Error(), "charts/endless: rendering passed the limit of 20s") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,101 @@
+package process
+
+import (
+	"fmt"
+	"runtime/metrics"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	renderTimeLimit = 20 * time.Second
+	// memoryLimit leaves room below 2 GiB for what can be touched between two polls.
+	memoryLimit = 1280 << 20
+	// collectorLimit makes the collector work hard well before that, so that garbage alone ends no run.
+	collectorLimit = 768 << 20
+	pollInterval   = 10 * time.Millisecond
+)
+
+// A Watchdog finds the render that takes too much time or memory. Helm's engine cannot be interrupted,
+// so the only cure is to end the process.
+type Watchdog struct {
+	timeLimit   time.Duration
+	memoryLimit uint64
+
+	mu sync.Mutex
+	// running has the oldest render first.
+	running []*render
+}
+
+type render struct {
+	target string
+	age    time.Duration
+}
+
+func newWatchdog(timeLimit time.Duration, memoryLimit uint64) *Watchdog {
+	return &Watchdog{timeLimit: timeLimit, memoryLimit: memoryLimit}
+}
+
+// Started notes that a target is being rendered until the returned function is called.
+func (w *Watchdog) Started(target string) (finished func()) {
+	started := &render{target: target}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.running = append(w.running, started)
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.running = slices.DeleteFunc(w.running, func(r *render) bool { return r == started })
+	}
+}
+
+// watch returns only when a limit is passed.
+func (w *Watchdog) watch() error {
+	for {
+		before := time.Now()
+		time.Sleep(pollInterval)
+		// A long gap means that the process was suspended, which is no fault of the chart's.
+		if err := w.poll(min(time.Since(before), time.Second), memoryInUse()); err != nil {
+			return err
+		}
+	}
+}
+
+func (w *Watchdog) poll(elapsed time.Duration, memory uint64) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, r := range w.running {
+		if r.age += elapsed; r.age > w.timeLimit {
+			return fmt.Errorf("%s: rendering passed the limit of %s, so the run was stopped; "+
+				"look for a loop that does not end, or exclude the target", r.target, w.timeLimit)
+		}
+	}
+	if memory <= w.memoryLimit {
+		return nil
+	}
+	if len(w.running) == 0 {
+		return fmt.Errorf("the run passed the limit of %d MiB of memory; lint fewer or smaller files at a time", w.memoryLimit>>20)
+	}
+	// Memory cannot be told apart by goroutine, so every render under way is a suspect.
+	var suspects []string
+	for _, r := range w.running {
+		if !slices.Contains(suspects, r.target) {
+			suspects = append(suspects, r.target)
+		}
+	}
+	return fmt.Errorf("%s: rendering passed the limit of %d MiB of memory, so the run was stopped; "+
+		"look for a huge string or list, or exclude the target", strings.Join(suspects, " or "), w.memoryLimit>>20)
+}
+
+// memoryInUse counts a block from when it is allocated, which is before its pages are touched. It leaves
+// out what has been handed back to the system.
+func memoryInUse() uint64 {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
+}

@@ -1,0 +1,198 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/placement"
+)
+
+// A Subject is a template to explain, with where it was found.
+type Subject struct {
+	*placement.Placement
+	ClusterName, Target string
+}
+
+// Stranded reports whether it is proven that the template cannot run as it asks to. A DaemonSet that
+// selects no node asks for no pod.
+func (s Subject) Stranded() bool {
+	return s.FailsAt != placement.None && len(s.Doubts) == 0 && !s.idle()
+}
+
+func (s Subject) idle() bool {
+	return s.FailsAt == placement.Selection && s.Template.Controller == model.DaemonSet
+}
+
+// Explain shows each template as admission leaves it, and how every node fares at every step.
+func Explain(subjects []Subject, style Style) string {
+	p := &page{Style: style}
+	for _, s := range subjects {
+		p.gap()
+		p.heading(s.Template.String() + " " + s.verdict())
+		p.pod(s)
+		p.additions(s.Pod.Additions)
+		if len(s.Groups) > 0 {
+			p.blank()
+			p.steps(s.Placement)
+		}
+	}
+	return p.String()
+}
+
+func (s Subject) verdict() string {
+	open := describeCount(s.OpenNodes(), s.Cluster.Inventory)
+	switch {
+	case s.FailsAt == placement.None:
+		return "can run on " + open
+	case s.idle():
+		return "selects no node"
+	case len(s.Doubts) > 0:
+		return "may not be schedulable"
+	case s.FailsAt == placement.Admission:
+		return "is refused before it reaches the scheduler"
+	case s.FailsAt == placement.Replicas:
+		return fmt.Sprintf("can run on %s, but only %d of its %d replicas at once", open, s.Bound.Max, s.Template.Replicas)
+	}
+	return "cannot be scheduled"
+}
+
+// describeCount gives "1 of 5 nodes" or "0 of 2 nodes and 1 of 3 pools".
+func describeCount(set placement.NodeSet, inv *model.Inventory) string {
+	some, all := tally(slices.Collect(set.All())), tally(inv.Nodes)
+	var parts []string
+	if all.nodes > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s", some.nodes, Count(all.nodes, "node")))
+	}
+	if all.pools > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s", some.pools, Count(all.pools, "pool")))
+	}
+	return strings.Join(parts, " and ")
+}
+
+type entries struct{ nodes, pools int }
+
+func tally(nodes []*model.Node) (count entries) {
+	for _, node := range nodes {
+		if node.Pool {
+			count.pools++
+		} else {
+			count.nodes++
+		}
+	}
+	return count
+}
+
+// field writes a label and its values, one to a line.
+func (p *page) field(label string, values ...string) {
+	for _, value := range values {
+		if value != "" {
+			p.line(fmt.Sprintf("  %-11s", label), value)
+			label = ""
+		}
+	}
+}
+
+func (p *page) pod(s Subject) {
+	p.field("cluster", s.ClusterName)
+	p.field("target", s.Target)
+	if s.Template.Controller != model.DaemonSet && s.Template.Replicas != 1 {
+		p.field("replicas", fmt.Sprint(s.Template.Replicas))
+	}
+	p.field("selects", selection(s.Requirements())...)
+	tolerations := mapped(s.Template.Spec.Tolerations, admission.FormatToleration)
+	if len(tolerations) == 0 {
+		tolerations = []string{"nothing of its own"}
+	}
+	p.field("tolerates", tolerations...)
+	p.field("requests", strings.Join(mapped(s.Pod.Requests, amount), ", "))
+	p.field("claims", mapped(s.Needs, describeNeed)...)
+	p.field("refused", mapped(s.Pod.Refusals, func(r admission.Refusal) string { return r.Path.String() + " " + r.Problem })...)
+	p.field("doubt", s.Doubts...)
+}
+
+// selection gives what must always hold, and then the terms of node affinity, of which one must.
+func selection(requirements []placement.Requirement) []string {
+	var always []string
+	var terms [][]string
+	for _, r := range requirements {
+		if r.Term == placement.EveryTerm {
+			always = append(always, r.String())
+			continue
+		}
+		for len(terms) <= r.Term {
+			terms = append(terms, nil)
+		}
+		terms[r.Term] = append(terms[r.Term], r.String())
+	}
+	lines := []string{strings.Join(always, " and ")}
+	for i, term := range terms {
+		lead := "or "
+		switch {
+		case i == 0 && len(always) > 0 && len(terms) > 1:
+			lead = "and either "
+		case i == 0 && len(always) > 0:
+			lead = "and "
+		case i == 0:
+			lead = ""
+		}
+		lines = append(lines, lead+cmp.Or(strings.Join(term, " and "), "nothing"))
+	}
+	if len(requirements) == 0 {
+		return []string{"by no label"}
+	}
+	return lines
+}
+
+func describeNeed(need placement.Need) string {
+	if need.Unbound != nil {
+		return need.Name + ", which can get no volume"
+	}
+	if len(need.Offers) == 0 {
+		return need.Name
+	}
+	return need.Name + ", from " + Some(mapped(need.Offers, placement.Offer.String), mostNodes)
+}
+
+// additions lists what admission added under each source, in the order that it was added.
+func (p *page) additions(additions []admission.Addition) {
+	source := ""
+	for _, addition := range additions {
+		if from := withPlace(addition.Source.String(), addition.Source.Pos.String()); from != source {
+			source = from
+			p.field("added by", from)
+		}
+		p.line(strings.Repeat(" ", 15), describeAddition(addition))
+	}
+}
+
+// describeAddition gives a toleration in the syntax of the taint that it covers, which fits on a line.
+func describeAddition(a admission.Addition) string {
+	t := a.Toleration
+	if t == nil || t.Key == "" || t.Operator != "Exists" {
+		return a.String()
+	}
+	text := strings.TrimSuffix("toleration of "+t.Key+":"+string(t.Effect), ":")
+	if t.TolerationSeconds != nil {
+		text += fmt.Sprintf(" for %ds", *t.TolerationSeconds)
+	}
+	return text
+}
+
+func withPlace(text, place string) string {
+	if place == "" {
+		return text
+	}
+	return text + " (" + place + ")"
+}
+
+func mapped[T any](values []T, text func(T) string) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = text(value)
+	}
+	return texts
+}

@@ -1,0 +1,59 @@
+// Package lint finds the pod templates in Helm charts, Kustomize overlays and manifests that could never
+// be scheduled on a declared inventory of nodes.
+package lint
+
+import (
+	"context"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/lint/internal/pipeline"
+	"github.com/schedlint/schedlint/lint/internal/report"
+)
+
+type (
+	// Options say what to lint and against what. The zero value lints the working directory. Each field
+	// but Dir, Paths and Stdin stands for the flag of the same name.
+	Options = pipeline.Options
+	// A Report is the result of a run. Encoded as JSON, it is what --format json prints.
+	Report = report.Report
+	// A Finding is what one rule says of one pod template.
+	Finding = report.Finding
+	// A Workload names a pod template.
+	Workload = report.Workload
+	// A Location is a place in a file, whose path is relative to Options.Dir.
+	Location = report.Location
+	// A Related is a further place that explains a finding.
+	Related = report.Related
+	// A Fix is a set of edits that cures a finding.
+	Fix = report.Fix
+	// An Edit replaces one range of a file.
+	Edit = report.Edit
+	// An Unchecked is something that could not be judged.
+	Unchecked = report.Unchecked
+	// A Summary counts what was judged and found.
+	Summary = report.Summary
+	// Severity is how much a finding weighs.
+	Severity = model.Severity
+)
+
+// The severities of a finding.
+const (
+	Error   = model.Error
+	Warning = model.Warning
+)
+
+// Run lints what the options name. It writes no file, makes no connection and starts no process.
+//
+// An error means that the options, the configuration or the inventory cannot be used, or that the input
+// holds no Kubernetes object. A target that cannot be rendered is no error: it is in Report.Unchecked
+// with Fatal set, so a caller that gates on the report must look there as well as at the findings.
+//
+// Helm's engine cannot be interrupted. Unlike the command, Run sets no bound on the time or memory that
+// a chart may take, and cancelling the context does not stop a render that has begun.
+func Run(ctx context.Context, options Options) (Report, error) {
+	project, err := pipeline.Load(ctx, options, nil)
+	if err != nil {
+		return Report{}, err
+	}
+	return project.Report(ctx, project.Check(ctx))
+}
