@@ -120,12 +120,26 @@ func (p *Project) load(ctx context.Context, observer Observer) error {
 	} else if err != nil {
 		return err
 	}
+	p.drainPipes()
 	for _, c := range p.Clusters {
 		if err := p.render(ctx, request, c); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// drainPipes reads piped input before any render starts, so that the time that another program takes to
+// write it does not count as a render's. A failure is kept, and the render reports it.
+func (p *Project) drainPipes() {
+	for _, path := range slices.Concat(p.options.Paths, p.options.Values) {
+		if path == render.Stdin {
+			_, _ = p.stdin()
+		} else if strings.HasPrefix(path, "/dev/fd/") || path == "/dev/stdin" {
+			p.Files.AllowInput(path)
+			_, _ = p.Files.Text(path)
+		}
+	}
 }
 
 func (p *Project) render(ctx context.Context, request render.Request, c *Cluster) (err error) {
