@@ -132,7 +132,7 @@ func terraformResources(module, configuration *yamldoc.Node, unknown map[string]
 	}
 	var resources []terraformResource
 	for _, n := range module.Get("resources").Items() {
-		if n.Get("mode").Str() != "managed" || n.Get("deposed_key") != nil {
+		if n.Get("mode").Str() == "data" || n.Get("deposed_key") != nil {
 			continue
 		}
 		kind, address := n.Get("type").Str(), n.Get("address").Str()
