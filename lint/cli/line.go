@@ -133,7 +133,11 @@ func unknownFlag(known []urfave.Flag, written string) error {
 	for _, flag := range known {
 		names = append(names, longName(flag))
 	}
-	return usagef("unknown flag %s; did you mean --%s?", written, spelling.Nearest(word, names))
+	nearest := spelling.Nearest(word, names)
+	if i := slices.IndexFunc(names, func(name string) bool { return sameLetters(word, name) }); i >= 0 {
+		nearest = names[i]
+	}
+	return usagef("unknown flag %s; did you mean --%s?", written, nearest)
 }
 
 func (l *line) check(commands []*urfave.Command) error {
@@ -175,7 +179,7 @@ func (s *session) refuseMisspeltCommand(commands []*urfave.Command, l *line) err
 	}
 	word := l.operands[0]
 	for _, command := range commands {
-		if !nearWord(word, command.Name) {
+		if !spelling.Close(word, command.Name) && !sameLetters(word, command.Name) {
 			continue
 		}
 		if fs, err := files.New(s.Dir); err == nil && !fs.Exists(word) {
@@ -185,7 +189,7 @@ func (s *session) refuseMisspeltCommand(commands []*urfave.Command, l *line) err
 	return nil
 }
 
-// nearWord also allows for two letters that were swapped, which is too far for Close in a short word.
-func nearWord(a, b string) bool {
-	return spelling.Close(a, b) || slices.Equal(slices.Sorted(strings.SplitSeq(a, "")), slices.Sorted(strings.SplitSeq(b, "")))
+// sameLetters recognises two letters that were swapped, which an edit distance counts as two slips.
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(strings.SplitSeq(a, "")), slices.Sorted(strings.SplitSeq(b, "")))
 }

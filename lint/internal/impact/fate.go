@@ -97,5 +97,8 @@ func (c change) fate(p *placement.Placement, old *model.Node, deselected bool) s
 	if soonest != nil {
 		return fmt.Sprintf("are evicted after %d seconds (NoExecute)", max(*soonest, 0))
 	}
+	if isDaemon {
+		return "keep running, and are not replaced once they stop"
+	}
 	return keepRunning
 }

@@ -118,7 +118,7 @@ func (p *page) table(header []string, rows []row) {
 	for _, r := range rows {
 		p.cells(r.cells, widths)
 		for _, remark := range r.remarks {
-			p.line(fmt.Sprintf("  %-*s ", labelWidth, remark.label), remark.text)
+			p.line(fmt.Sprintf("  %-*s ", labelWidth+1, remark.label+":"), remark.text)
 		}
 	}
 }

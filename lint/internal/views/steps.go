@@ -133,8 +133,8 @@ func reasons(o placement.Outcome, unmet []string, describe func(model.Taint) str
 	}
 	add(placement.Volumes, "can have no volume for", mapped(o.OutOfReach, func(n placement.Need) string { return n.Name }))
 	add(placement.Devices, "has no", mapped(o.MissingDevices, corev1.ResourceName.String))
-	add(placement.Taints, "not tolerated:", mapped(o.Untolerated, describe))
-	add(placement.Availability, "not tolerated:", mapped(o.Unavailable, describe))
+	add(placement.Taints, "the pod does not tolerate", mapped(o.Untolerated, describe))
+	add(placement.Availability, "the pod does not tolerate", mapped(o.Unavailable, describe))
 	add(placement.Topology, "has no label", slices.Compact(mapped(o.MissingKeys, func(k placement.TopologyKey) string { return k.Key })))
 	return all
 }

@@ -1,0 +1,3 @@
+nodes:
+  - name: worker
+  - {name: store, labels: {disktype: ssd}, taints: [dedicated=storage:NoSchedule]}
