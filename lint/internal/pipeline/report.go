@@ -141,6 +141,11 @@ func (e *examination) waive(waivers *waiver.Set) int {
 }
 
 func (p *Project) addCluster(r *report.Report, j *Judgement, waivers *waiver.Set) {
+	for _, caveat := range j.Inventory.Caveats {
+		if !slices.Contains(r.Notes, caveat) {
+			r.Notes = append(r.Notes, caveat)
+		}
+	}
 	for _, node := range j.Inventory.Nodes {
 		if node.Pool {
 			r.Summary.Pools++
