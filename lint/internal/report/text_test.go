@@ -98,3 +98,11 @@ func TestARelatedPlaceIsGivenOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAReasonThatStartsWithItsPlaceNeedsNoPointer(t *testing.T) {
+	r := withRemoteCharts(1)
+	r.Unchecked[0].Reason = "apps/app-0.yaml:9: no such chart"
+	if got := written(t, Text, r, Settings{}); strings.Count(got, "apps/app-0.yaml:9") != 1 {
+		t.Error(got)
+	}
+}

@@ -75,7 +75,9 @@ func (p *printer) uncheckedGroup(g causeGroup) {
 	for _, entry := range shown {
 		p.begin(entry.where(), entry.Target)
 		p.prose(accent, label, hanging, strong, entry.Reason)
-		p.pointer(entry.where())
+		if !strings.HasPrefix(entry.Reason, entry.where().described()+":") {
+			p.pointer(entry.where())
+		}
 		if origin := entry.origin(); origin != "" {
 			p.remark(origin)
 		}
