@@ -151,7 +151,7 @@ func (b *builder) addRelease(release gitops.Release) {
 		switch {
 		case source.Helm != nil:
 			listed := len(b.unchecked)
-			b.addChart(source, b.job.origin.declaration)
+			b.addChart(source, release.Declaration)
 			excuse(b.unchecked[listed:], release.Doubts)
 		case source.Kustomize != nil:
 			b.addOverlay(source, namespace)

@@ -65,7 +65,7 @@ func (s *appSet) templateOf(generator *yamldoc.Node) *yamldoc.Node {
 
 // read says what one generated Application deploys.
 func (s *appSet) read(application *yamldoc.Node) Release {
-	app := newDraft(s.object, s.env)
+	app := newDraft(s.Declaration, s.env)
 	app.Name, app.Doubts = application.Get("metadata", "name").Str(), slices.Clone(s.Doubts)
 	if s.guessed && (mentions(s.spec, containing("metadata.annotations")) || mentions(application, containing(noValue))) {
 		app.doubt("it is made from cluster annotations or labels that only Argo CD knows")

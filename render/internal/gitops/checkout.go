@@ -28,7 +28,7 @@ type place struct {
 // the declaring file, since a source is often an artifact or a copy of one part of a repository.
 func (d *draft) bases() []string {
 	var bases []string
-	if file := d.object.Pos.File; file != nil {
+	if file := d.Declaration.Pos.File; file != nil {
 		dir := d.env.Files.Abs(file.Name)
 		if !d.env.Files.IsDir(dir) { // What is built from a generated kustomization is named after its folder.
 			dir = filepath.Dir(dir)

@@ -11,17 +11,16 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// A draft is a release in the making, with the object that declares it.
+// A draft is a release in the making.
 type draft struct {
 	Release
-	env    Env
-	object *model.Object
+	env Env
 	// tolerant says that the declaration was made from incomplete data, so that a fault may not be its own.
 	tolerant bool
 }
 
 func newDraft(o *model.Object, env Env) *draft {
-	return &draft{Release: Release{Name: o.Name}, env: env, object: o}
+	return &draft{Release: Release{Declaration: o, Name: o.Name}, env: env}
 }
 
 // lookup finds an object that the declaration refers to, or returns nil.
@@ -40,7 +39,7 @@ func (d *draft) need(group, kind, namespace, name string) *model.Object {
 
 func (d *draft) list(at *yamldoc.Node, entry model.Unchecked) {
 	if entry.Pos = at.Position(); entry.Pos.File == nil {
-		entry.Pos = d.object.Pos
+		entry.Pos = d.Declaration.Pos
 	}
 	if !slices.Contains(d.Unchecked, entry) {
 		d.Unchecked = append(d.Unchecked, entry)
@@ -93,7 +92,7 @@ func (d *draft) field(parent *yamldoc.Node, name string, want yamldoc.Kind) *yam
 		d.lackValues(value, name+" is a variable with no known value", cureVariable)
 	default:
 		reason := fmt.Sprintf("%s must be %s, not %s", name, want, value.Kind)
-		d.fail(value, model.ParseFailure, reason, "correct the "+d.object.Kind)
+		d.fail(value, model.ParseFailure, reason, "correct the "+d.Declaration.Kind)
 	}
 	return nil
 }

@@ -18,9 +18,9 @@ func namesFluxChart(spec *yamldoc.Node) bool {
 }
 
 func (d *draft) helmRelease(spec *yamldoc.Node) {
-	d.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), d.object.Namespace)
+	d.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), d.Declaration.Namespace)
 	release := &helm.Release{
-		Name: fluxReleaseName(d.object.Name, spec), Namespace: d.Namespace,
+		Name: fluxReleaseName(d.Declaration.Name, spec), Namespace: d.Namespace,
 		SkipTests: !spec.Get("test", "enable").IsTrue(),
 		SkipHooks: spec.Get("install", "disableHooks").IsTrue() && spec.Get("upgrade", "disableHooks").IsTrue(),
 	}
@@ -49,10 +49,10 @@ func fluxReleaseName(name string, spec *yamldoc.Node) string {
 // fluxChart sets the release's chart and default values.
 func (d *draft) fluxChart(release *helm.Release, spec *yamldoc.Node) {
 	if !has("chartRef", "name")(spec) {
-		d.chartTemplate(release, spec.Get("chart", "spec"), d.object.Namespace)
+		d.chartTemplate(release, spec.Get("chart", "spec"), d.Declaration.Namespace)
 		return
 	}
-	switch source := d.fluxSource(spec.Get("chartRef"), d.object.Namespace); {
+	switch source := d.fluxSource(spec.Get("chartRef"), d.Declaration.Namespace); {
 	case source.kind == "HelmChart" && source.spec != nil:
 		d.chartTemplate(release, source.spec, source.namespace)
 	case source.kind == "OCIRepository" && source.url() != "":

@@ -15,7 +15,7 @@ import (
 
 func (d *draft) fluxKustomization(spec *yamldoc.Node) {
 	d.Namespace = spec.Get("targetNamespace").Str()
-	source, path := d.fluxSource(spec.Get("sourceRef"), d.object.Namespace), spec.Get("path")
+	source, path := d.fluxSource(spec.Get("sourceRef"), d.Declaration.Namespace), spec.Get("path")
 	folder, found := d.findInSource(source, path, d.env.Files.IsDir)
 	if !found {
 		d.skipRemote(path, path.Str(), source.String())

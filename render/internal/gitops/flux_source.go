@@ -73,7 +73,7 @@ func (d *draft) findInSource(source fluxSource, at *yamldoc.Node, fits func(path
 		// Every repository has a root, so it takes something made to be deployed to believe in this one.
 		mayBeThis := source.kind == "GitRepository" && byBootstrap == unknownRepository && byRemotes == unknownRepository
 		ok = mayBeThis && (d.hasKustomization(found.path) || d.hasChart(found.path))
-		if spec := d.object.Root().Get("spec"); ok && has("patches")(spec) {
+		if spec := d.Declaration.Root().Get("spec"); ok && has("patches")(spec) {
 			d.doubt(fmt.Sprintf("its patches are for the root of %s, which may not be this repository", source))
 		}
 	case byBootstrap == otherRepository || byRemotes == otherRepository:

@@ -22,7 +22,7 @@ type variables struct {
 func (d *draft) postBuild(options *yamldoc.Node) func(yamldoc.Document) (string, error) {
 	v := variables{known: map[string]string{}, encrypted: map[string]bool{}}
 	for _, ref := range d.items(options, "substituteFrom") {
-		s := d.store(ref.Get("kind").Str(), d.object.Namespace, ref.Get("name").Str())
+		s := d.store(ref.Get("kind").Str(), d.Declaration.Namespace, ref.Get("name").Str())
 		v.open = v.open || !s.found
 		for name, value := range s.entries {
 			v.set(name, value)

@@ -17,7 +17,7 @@ import (
 func (d *draft) fluxValues(release *helm.Release, spec *yamldoc.Node) {
 	inline := d.field(spec, "values", yamldoc.Map)
 	for _, ref := range d.items(spec, "valuesFrom") {
-		s := d.store(ref.Get("kind").Str(), d.object.Namespace, ref.Get("name").Str())
+		s := d.store(ref.Get("kind").Str(), d.Declaration.Namespace, ref.Get("name").Str())
 		key := cmp.Or(ref.Get("valuesKey").Str(), "values.yaml")
 		switch _, listed := s.entries[key]; {
 		case !listed && !s.external && ref.Get("optional").IsTrue():

@@ -16,7 +16,7 @@ import (
 func namesK3sChart(spec *yamldoc.Node) bool { return has("chart")(spec) || has("chartContent")(spec) }
 
 func (d *draft) k3sChart(spec *yamldoc.Node) {
-	d.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), d.object.Namespace)
+	d.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), d.Declaration.Namespace)
 	chart := k3sChartRef(spec)
 	if content := spec.Get("chartContent"); !content.IsEmpty() {
 		archive, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(content.Str()), ""))
@@ -28,7 +28,7 @@ func (d *draft) k3sChart(spec *yamldoc.Node) {
 		chart = helm.ChartRef{Archive: archive}
 	}
 	values := d.k3sValues(spec)
-	if config := d.lookup(k3sGroup, "HelmChartConfig", d.object.Namespace, d.object.Name); config != nil {
+	if config := d.lookup(k3sGroup, "HelmChartConfig", d.Declaration.Namespace, d.Declaration.Name); config != nil {
 		values = append(values, d.k3sValues(config.Root().Get("spec"))...)
 	}
 	d.addK3sRelease(chart, append(values, d.k3sAssignments(spec)...))
@@ -36,17 +36,17 @@ func (d *draft) k3sChart(spec *yamldoc.Node) {
 
 // k3sConfig reads a HelmChartConfig by itself, which is how the charts that come with k3s are configured.
 func (d *draft) k3sConfig(spec *yamldoc.Node) []Release {
-	if d.need(k3sGroup, "HelmChart", d.object.Namespace, d.object.Name) != nil {
+	if d.need(k3sGroup, "HelmChart", d.Declaration.Namespace, d.Declaration.Name) != nil {
 		return nil
 	}
-	d.Namespace = d.object.Namespace
+	d.Namespace = d.Declaration.Namespace
 	d.doubt("the HelmChart that it configures is not among these manifests")
-	d.addK3sRelease(helm.ChartRef{Name: d.object.Name}, d.k3sValues(spec))
+	d.addK3sRelease(helm.ChartRef{Name: d.Declaration.Name}, d.k3sValues(spec))
 	return []Release{d.Release}
 }
 
 func (d *draft) addK3sRelease(chart helm.ChartRef, values []helm.Layer) {
-	release := &helm.Release{Chart: chart, Name: d.object.Name, Namespace: d.Namespace, Values: values, SkipTests: true}
+	release := &helm.Release{Chart: chart, Name: d.Declaration.Name, Namespace: d.Namespace, Values: values, SkipTests: true}
 	d.doubtSwitches(values)
 	d.Sources = []Source{{Helm: release}}
 }
@@ -69,7 +69,7 @@ func (d *draft) k3sValues(spec *yamldoc.Node) []helm.Layer {
 	layers := layersOf(d.maps(d.field(spec, "valuesContent", yamldoc.String).Embedded())...)
 	layers = append(layers, layersOf(d.field(spec, "values", yamldoc.Map))...)
 	for _, ref := range d.items(spec, "valuesSecrets") {
-		s := d.store("Secret", d.object.Namespace, ref.Get("name").Str())
+		s := d.store("Secret", d.Declaration.Namespace, ref.Get("name").Str())
 		for _, key := range d.items(ref, "keys") {
 			layers = append(layers, d.storedValues(ref, s, key.Str())...)
 		}

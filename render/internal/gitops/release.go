@@ -25,6 +25,8 @@ type Env struct {
 
 // A Release is one thing that a GitOps object deploys.
 type Release struct {
+	// Declaration is the object that it was read from.
+	Declaration *model.Object
 	// Name tells it from the other releases of the same object, such as an ApplicationSet's.
 	Name string
 	// Namespace is for the objects that name none.
