@@ -3,6 +3,7 @@ package workloads
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,10 +59,27 @@ func mergeSparkRole(d *draft) []*draft {
 	for key, value := range role.value.Get("labels").StringMap() {
 		d.label(key, value)
 	}
+	container := d.clearSparkContainer()
 	if asked := sparkResources(role); asked != nil {
-		d.setResources("", place{key: role.key, value: asked})
+		d.setResources(container, place{key: role.key, value: asked})
 	}
 	return []*draft{d}
+}
+
+// clearSparkContainer drops the CPU and memory of the container that runs Spark, which Spark
+// overwrites, and returns its name.
+func (d *draft) clearSparkContainer() string {
+	key, all := d.spec.Entry(containers)
+	items := slices.Clone(all.Items())
+	if len(items) == 0 {
+		return ""
+	}
+	i := max(indexByName(items, "spark-kubernetes-"+d.Name), 0)
+	for _, side := range []string{"requests", "limits"} {
+		items[i] = without(without(items[i], resources, side, "cpu"), resources, side, "memory")
+	}
+	d.set(containers, key, list(all.Pos, items...))
+	return items[i].Get("name").Str()
 }
 
 // sparkResources leaves out the default overhead, which varies, so the memory is a lower bound.

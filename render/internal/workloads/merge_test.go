@@ -116,6 +116,7 @@ func TestBatchOperators(t *testing.T) {
 	runtime := object("trainer.kubeflow.org/v1alpha1 ClusterTrainingRuntime", "{template: {spec: {replicatedJobs: [{name: node, template: {spec: {template: {spec: {containers: [{name: node}]}}}}}]}}}")
 	runReadingCases(t, &Table{}, []readingCase{
 		{"Spark's sizes are the JVM's", object(spark, "{driver: {cores: 2, coreRequest: 500m, memory: 512m, memoryOverhead: 1g, gpu: {name: a.b/gpu, quantity: 1}}}"), lines("#driver main asks cpu=500m,memory=1536Mi main limits a.b/gpu=1")},
+		{"they replace those of its own container only", object(spark, "{driver: {memory: 2g, template: {spec: {containers: [{name: log, resources: {limits: {cpu: 1}}}, {name: spark-kubernetes-driver, resources: {limits: {memory: 1Gi}}}]}}}}"), lines("#driver log limits cpu=1 spark-kubernetes-driver asks memory=2Gi")},
 		{"a size that overflows is left out", object(spark, "{driver: {memory: 99999999999p}}"), lines("#driver")},
 		{"a Spark role adds to its template", object(spark, "{nodeSelector: {a: b}, driver: {tolerations: [{key: a}], template: {spec: {nodeSelector: {c: d}, tolerations: [{key: b}]}}}}"), lines("#driver selects a=b,c=d tolerates a,b")},
 		{"a task's steps add up", object("tekton.dev/v1 TaskRun", "{taskSpec: {steps: [{name: a, computeResources: {requests: {cpu: 1}}}, {name: b, computeResources: {requests: {cpu: 2}}}]}}"), lines("# a asks cpu=1 b asks cpu=2")},

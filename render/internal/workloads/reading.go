@@ -47,10 +47,7 @@ func (r *reading) drafts() []*draft {
 	var drafts []*draft
 	found := false
 	for _, l := range r.entry.layouts {
-		bases := []place{r.root}
-		if l.at != nil {
-			bases = scope{r.root, r.root}.all(l.at)
-		}
+		bases := l.bases(r.root)
 		found = found || len(bases) > 0
 		for _, base := range bases {
 			if s := (scope{r.root, base}); l.when.all(s) && !l.unless.any(s) {
@@ -62,6 +59,14 @@ func (r *reading) drafts() []*draft {
 		r.skipMissing(r.root.key, r.entry.layouts[0].at.source.Text)
 	}
 	return drafts
+}
+
+// bases returns the place of each template that the layout finds in an object.
+func (l *layout) bases(root place) []place {
+	if l.at == nil {
+		return []place{root}
+	}
+	return scope{root, root}.all(l.at)
 }
 
 func (r *reading) skipMissing(at *yamldoc.Node, path string) {

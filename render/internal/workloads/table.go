@@ -101,7 +101,9 @@ func (t *Table) lookUp(o *model.Object) *entry {
 // NeedsPeers reports whether the object's templates depend on other objects of its target.
 func (t *Table) NeedsPeers(o *model.Object) bool {
 	e := t.lookUp(o)
-	return e != nil && slices.ContainsFunc(e.layouts, func(l *layout) bool { return l.merge != nil && l.merge.needsPeers })
+	return e != nil && slices.ContainsFunc(e.layouts, func(l *layout) bool {
+		return l.merge != nil && l.merge.needsPeers && len(l.bases(rootPlace(o.Root()))) > 0
+	})
 }
 
 // Templates returns an object's pod templates, and what kept any from being read. The peers are the
