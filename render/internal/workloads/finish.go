@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -38,6 +39,7 @@ func (d *draft) finish() *model.Template {
 	d.Mismatches = slices.DeleteFunc(mismatches, func(m yamldoc.Mismatch) bool {
 		return !isSchedulingValue(m.Path) || isPlaceholder(m.At)
 	})
+	d.table.pools.share(d.spec, &d.Spec)
 	d.findPlaceholders()
 	d.keepClaimVolumes()
 	d.dropStandInLimits()
@@ -127,8 +129,9 @@ func (d *draft) dropStandInLimits() {
 	}
 	for _, name := range d.layout.operatorRequests {
 		for i := range d.Spec.Containers {
-			asked := d.Spec.Containers[i].Resources
+			asked := &d.Spec.Containers[i].Resources
 			if _, stated := asked.Requests[corev1.ResourceName(name)]; !stated {
+				asked.Limits = maps.Clone(asked.Limits) // Other templates may share the list.
 				delete(asked.Limits, corev1.ResourceName(name))
 			}
 		}

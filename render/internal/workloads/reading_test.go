@@ -144,6 +144,18 @@ func TestATemplateLetsGoOfTheTreeAndFindsItAgain(t *testing.T) {
 	expectLines(t, lines(got), lines("15 13 7 spec.template.spec.tolerations map[app:web tier:front]"))
 }
 
+func TestSharedValuesStayApartWhereTheyDiffer(t *testing.T) {
+	const limits = "resources: {limits: {cpu: 1, memory: 1Gi}}"
+	table := &Table{}
+	var templates []*model.Template
+	for _, o := range objectsIn(t, pod(`{nodeSelector: {a: "1"}, containers: [{name: c, `+limits+"}]}")+
+		pod("{nodeSelector: {a: 1}}")+pod(`{nodeSelector: {a1: ""}}`)+object("monitoring.coreos.com/v1 Alertmanager", "{"+limits+"}")) {
+		found, _ := table.Templates(o, nil)
+		templates = append(templates, found...)
+	}
+	expectLines(t, summaries(templates), lines("# selects a=1 c limits cpu=1,memory=1Gi", "# mismatch nodeSelector.a", "# selects a1=", "# alertmanager limits cpu=1"))
+}
+
 func TestFragments(t *testing.T) {
 	for _, c := range []struct {
 		name, manifest string

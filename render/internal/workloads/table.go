@@ -17,7 +17,10 @@ import (
 const anyKind = "*"
 
 // A Table knows where kinds keep their pod templates. It is safe for concurrent use.
-type Table struct{ declared []*entry }
+type Table struct {
+	declared []*entry
+	pools    pools
+}
 
 // NewTable returns the built-in table with the configuration's `kinds`, which may be nil, over it.
 func NewTable(declared *yamldoc.Node) (*Table, error) {
