@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -52,6 +51,10 @@ type job struct {
 
 func (j *job) configured() bool { return len(j.input.Values)+len(j.input.Flags) > 0 }
 
+func (j *job) runsKustomize() bool {
+	return j.kind == kustomizeJob || slices.ContainsFunc(j.origin.release().Sources, func(s gitops.Source) bool { return s.Kustomize != nil })
+}
+
 // An output is what a job made.
 type output struct {
 	objects   []*model.Object
@@ -84,6 +87,9 @@ type builder struct {
 }
 
 func (r *run) buildAll(ctx context.Context, jobs []*job) {
+	if first := slices.IndexFunc(jobs, (*job).runsKustomize); first >= 0 && slices.ContainsFunc(jobs[first+1:], (*job).runsKustomize) {
+		kustomize.LoadSchema()
+	}
 	parallel.Map(jobs, func(j *job) struct{} {
 		if ctx.Err() != nil {
 			j.out = &output{reads: &files.Reads{}}
@@ -94,23 +100,40 @@ func (r *run) buildAll(ctx context.Context, jobs []*job) {
 	})
 }
 
-func (r *run) build(j *job, fs *files.FS, release gitops.Release, trial *model.Trial) (out *output) {
-	out = &output{reads: &files.Reads{}}
-	b := &builder{run: r, output: out, job: j, files: fs.Recording(out.reads), trial: trial}
-	culprit := j.name
+func (r *run) build(j *job, fs *files.FS, release gitops.Release, trial *model.Trial) *output {
+	reads, culprit := &files.Reads{}, j.name
 	if j.kind == fileJob {
 		culprit = r.Files.Name(j.path)
 	}
-	defer r.Started(culprit)()
-	defer func() {
-		if cause := recover(); cause != nil {
-			b.list(model.Unchecked{
-				Code: model.RenderFailure, Fatal: true,
-				Reason: "rendering " + culprit + " crashed: " + model.Shorten(fmt.Sprint(cause)),
-				Cure:   "see whether helm or kustomize can render it, and report this if so",
-			})
+	if j.kind == stdinJob || slices.Contains(j.input.Values, Stdin) {
+		_, _ = r.Stdin() // The wait for a slow pipe is no part of the render's time.
+	}
+	out, failure := guarded(r, culprit, func() *output {
+		b := &builder{run: r, output: &output{reads: reads}, job: j, files: fs.Recording(reads), trial: trial}
+		b.addAll(release)
+		return b.output
+	})
+	if failure != nil {
+		return &output{reads: reads, unchecked: failure, deploys: deployedBy(r.Files, release)}
+	}
+	return out
+}
+
+// deployedBy lists the charts and kustomizations that a release names, so that one which failed in it is
+// not tried again alone.
+func deployedBy(fs *files.FS, release gitops.Release) (paths []string) {
+	for _, source := range release.Sources {
+		if source.Helm != nil {
+			paths = append(paths, source.Helm.Chart.Path)
+		} else if source.Kustomize != nil {
+			paths = append(paths, kustomize.File(fs, source.Kustomize.Dir))
 		}
-	}()
+	}
+	return paths
+}
+
+func (b *builder) addAll(release gitops.Release) {
+	j := b.job
 	namespace := cmp.Or(j.input.Namespace, "default")
 	switch j.kind {
 	case fileJob:
@@ -125,7 +148,6 @@ func (r *run) build(j *job, fs *files.FS, release gitops.Release, trial *model.T
 		b.addRelease(release)
 	case obstacleJob:
 	}
-	return out
 }
 
 func (b *builder) list(entries ...model.Unchecked) { b.unchecked = append(b.unchecked, entries...) }

@@ -124,20 +124,18 @@ func (r *run) translate(t *translation, index index) *translation {
 	return t
 }
 
-func (r *run) releasesOf(declaration *model.Object, root string, fs *files.FS, lookup func(objectKey) *model.Object) (releases []gitops.Release) {
-	defer r.Started(declaration.Pos.File.Name)()
-	defer func() {
-		if cause := recover(); cause != nil {
-			err := fmt.Errorf("reading %s %s crashed: %v", declaration.Kind, declaration.Name, cause)
-			releases = []gitops.Release{{Unchecked: []model.Unchecked{model.Broken(model.RenderFailure, err)}}}
-		}
-	}()
-	return gitops.Releases(declaration, gitops.Env{
+func (r *run) releasesOf(declaration *model.Object, root string, fs *files.FS, lookup func(objectKey) *model.Object) []gitops.Release {
+	env := gitops.Env{
 		Files: fs, Root: root, Clusters: r.Clusters, Cluster: r.Cluster,
 		Lookup: func(group, kind, namespace, name string) *model.Object {
 			return lookup(objectKey{group, kind, namespace, name})
 		},
-	})
+	}
+	releases, failure := guarded(r, declaration.Pos.File.Name, func() []gitops.Release { return gitops.Releases(declaration, env) })
+	if failure != nil {
+		return []gitops.Release{{Unchecked: failure}}
+	}
+	return releases
 }
 
 // writtenAt finds the one file among a build's inputs that holds a built object whole.

@@ -43,8 +43,9 @@ type Request struct {
 	Clusters []model.Cluster
 	Cluster  string
 
-	// Started is told when work on a target begins, and returns what to call when it ends.
-	Started func(target string) (finished func())
+	// Started, if set, is told when work on a target begins, and returns what to call when it ends. It may
+	// call abandon to have the target listed as unchecked, though its work cannot be stopped.
+	Started func(target string, abandon func(cause error)) (finished func())
 	// Plain does without every shortcut, so that a test can show that they change nothing.
 	Plain bool
 }

@@ -165,11 +165,11 @@ func TestRules(t *testing.T) {
 func TestProgressLeavesNothingBehind(t *testing.T) {
 	var screen strings.Builder
 	p := &progress{to: stream{Writer: &screen, terminal: true}, after: time.Now().Add(time.Hour)}
-	p.Started("short")()
+	p.Started("short", func(error) {})()
 	if screen.Len() > 0 {
 		t.Errorf("a short run showed %q", screen.String())
 	}
-	finish := p.Started("long")
+	finish := p.Started("long", func(error) {})
 	p.draw()
 	finish()
 	if got := screen.String(); !strings.Contains(got, "1 done, 1 under way") || !strings.HasSuffix(got, "\r\x1b[K") {

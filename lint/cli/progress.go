@@ -31,10 +31,13 @@ func newProgress(to stream, next pipeline.Observer) *progress {
 }
 
 // Started implements pipeline.Observer.
-func (p *progress) Started(target string) func() {
-	finished := func() {}
+func (p *progress) Started(target string, abandon func(error)) func() {
+	finish, finished := sync.OnceFunc(p.finish), func() {}
 	if p.next != nil {
-		finished = p.next.Started(target)
+		finished = p.next.Started(target, func(cause error) {
+			finish()
+			abandon(cause)
+		})
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -44,7 +47,7 @@ func (p *progress) Started(target string) func() {
 	}
 	return func() {
 		finished()
-		p.finish()
+		finish()
 	}
 }
 

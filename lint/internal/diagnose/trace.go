@@ -71,8 +71,8 @@ func (d *Doctor) untraced(f model.Finding) Source {
 		return Source{Pos: at, Text: f.At.Str()}
 	case strings.HasPrefix(at.File.Name, "--set"):
 		return Source{Pos: yamldoc.Pos{File: &yamldoc.File{Name: d.target.Name}}, Flag: at.File.Name}
-	case d.target.Release != nil && !d.editable(at.File.Name) && d.target.OverlayDir == "":
-		at = d.target.Release.Pos // Someone else's chart is no place to send the user.
+	case d.target.Release != nil && (f.Template.Object == d.target.Release.Declaration || !d.editable(at.File.Name)):
+		at = d.target.Release.Pos // Neither a kustomization nor someone else's chart is where to look.
 	}
 	return Source{Pos: yamldoc.Pos{File: at.File}}
 }

@@ -189,3 +189,25 @@ func TestAReportHoldsNoUnrelatedValue(t *testing.T) {
 		})
 	}
 }
+
+// impatient abandons one target as soon as it starts.
+type impatient string
+
+func (name impatient) Started(target string, abandon func(error)) func() {
+	if target == string(name) {
+		abandon(fmt.Errorf("rendering %s takes too long", target))
+	}
+	return func() {}
+}
+
+func TestAnAbandonedTargetDoesNotHideTheOthers(t *testing.T) {
+	dir := tree{"slow/Chart.yaml": chartFile, "sound/pod.yaml": pinnedPod}.repository(t)
+	p, err := Load(t.Context(), Options{Dir: dir}, impatient("slow"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := reportOf(t, p)
+	if wantFatal(t, r, "slow", "too long"); len(r.Findings) != 1 {
+		t.Errorf("the other target has %d findings", len(r.Findings))
+	}
+}

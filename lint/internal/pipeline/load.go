@@ -20,7 +20,8 @@ import (
 
 // An Observer is told of each render, trials too, from many goroutines at once.
 type Observer interface {
-	Started(target string) (finished func())
+	// Started may later call abandon, to have the run go on without this render.
+	Started(target string, abandon func(cause error)) (finished func())
 }
 
 // A Project is what a run has read and rendered.
@@ -107,7 +108,6 @@ func (p *Project) load(ctx context.Context, observer Observer) error {
 	}
 	request := render.Request{
 		Files: p.Files, Stdin: p.stdin, ChartDirs: chartDirs, Excluded: p.excluded, Kinds: p.config.Kinds, Plain: p.plain,
-		Started: func(string) func() { return func() {} },
 	}
 	if observer != nil {
 		request.Started = observer.Started

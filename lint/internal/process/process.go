@@ -43,7 +43,11 @@ func Guard(work func(*Watchdog) int, abort func(cause error) int) {
 	}()
 
 	go awaitSignal(subscribe(), end)
-	watchdog := newWatchdog(renderTimeLimit, memoryLimit)
+	limit, err := timeLimit()
+	if err != nil {
+		giveUp(err)
+	}
+	watchdog := newWatchdog(limit, memoryLimit)
 	go func() { giveUp(watchdog.watch()) }()
 	code := work(watchdog)
 	runtime.KeepAlive(ballast)

@@ -35,8 +35,8 @@ var scenarios = map[string]func(w *Watchdog, stdout *os.File) int{
 	},
 	"panic": func(*Watchdog, *os.File) int { panic("out of range") },
 	"huge block": func(w *Watchdog, _ *os.File) int {
-		w.Started("charts/done")()
-		w.Started("charts/greedy")
+		w.Started("charts/done", func(error) {})()
+		w.Started("charts/greedy", func(error) {})
 		block := make([]byte, memoryLimit)
 		time.Sleep(time.Minute)
 		runtime.KeepAlive(block)
@@ -138,17 +138,23 @@ func TestInterruptions(t *testing.T) {
 
 func TestTheTimeLimitIsForEachRender(t *testing.T) {
 	w := newWatchdog(20*time.Second, memoryLimit)
-	finish := w.Started("charts/slow")
+	finish := w.Started("charts/slow", func(error) {})
 	if err := w.poll(15*time.Second, 0); err != nil {
 		t.Fatal(err)
 	}
-	w.Started("charts/endless")
+	var abandoned []string
+	w.Started("charts/endless", func(cause error) { abandoned = append(abandoned, cause.Error()) })
 	finish()
 	if err := w.poll(15*time.Second, 0); err != nil {
 		t.Fatalf("the time of a finished render was counted: %v", err)
 	}
-	w.Started("charts/late")
-	if err := w.poll(6*time.Second, 0); err == nil || !strings.HasPrefix(err.Error(), "charts/endless: rendering passed the limit of 20s") {
+	w.Started("charts/late", func(error) {})
+	for _, elapsed := range []time.Duration{6 * time.Second, time.Second} {
+		if err := w.poll(elapsed, 0); err != nil || len(abandoned) != 1 || !strings.Contains(abandoned[0], "charts/endless passed the limit of 20s") {
+			t.Fatalf("the render is not abandoned once, with the run going on: %v, %v", abandoned, err)
+		}
+	}
+	if err := w.poll(grace, 0); err == nil || !strings.HasPrefix(err.Error(), "charts/endless: rendering passed the limit of 20s") {
 		t.Errorf("got %v", err)
 	}
 }

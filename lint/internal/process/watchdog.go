@@ -2,6 +2,7 @@ package process
 
 import (
 	"fmt"
+	"os"
 	"runtime/metrics"
 	"slices"
 	"strings"
@@ -11,6 +12,10 @@ import (
 
 const (
 	renderTimeLimit = 20 * time.Second
+	// timeLimitVariable names the environment variable that replaces it.
+	timeLimitVariable = "SCHEDLINT_RENDER_TIMEOUT"
+	// grace is how long the run may go on for the other targets while an abandoned render still spins.
+	grace = 8 * time.Second
 	// memoryLimit leaves room below 2 GiB for what can be touched between two polls.
 	memoryLimit = 1280 << 20
 	// collectorLimit makes the collector work hard well before that, so that garbage alone ends no run.
@@ -18,8 +23,22 @@ const (
 	pollInterval   = 10 * time.Millisecond
 )
 
+const tooSlowCure = "if it has no endless loop, set " + timeLimitVariable + " to a longer time, such as 2m"
+
+func timeLimit() (time.Duration, error) {
+	text := os.Getenv(timeLimitVariable)
+	if text == "" {
+		return renderTimeLimit, nil
+	}
+	limit, err := time.ParseDuration(text)
+	if err != nil || limit <= 0 {
+		return 0, fmt.Errorf("%s must be a time such as 90s or 2m, not %q", timeLimitVariable, text)
+	}
+	return limit, nil
+}
+
 // A Watchdog finds the render that takes too much time or memory. Helm's engine cannot be interrupted,
-// so the only cure is to end the process.
+// so a slow render is left behind while the run finishes, and a greedy one ends the process.
 type Watchdog struct {
 	timeLimit   time.Duration
 	memoryLimit uint64
@@ -32,15 +51,18 @@ type Watchdog struct {
 type render struct {
 	target string
 	age    time.Duration
+	// abandon is nil once it has been called.
+	abandon func(cause error)
 }
 
 func newWatchdog(timeLimit time.Duration, memoryLimit uint64) *Watchdog {
 	return &Watchdog{timeLimit: timeLimit, memoryLimit: memoryLimit}
 }
 
-// Started notes that a target is being rendered until the returned function is called.
-func (w *Watchdog) Started(target string) (finished func()) {
-	started := &render{target: target}
+// Started notes that a target is being rendered until the returned function is called. If that takes
+// too long, abandon is called, and must not block.
+func (w *Watchdog) Started(target string, abandon func(cause error)) (finished func()) {
+	started := &render{target: target, abandon: abandon}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running = append(w.running, started)
@@ -67,9 +89,12 @@ func (w *Watchdog) poll(elapsed time.Duration, memory uint64) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, r := range w.running {
-		if r.age += elapsed; r.age > w.timeLimit {
-			return fmt.Errorf("%s: rendering passed the limit of %s, so the run was stopped; "+
-				"look for a loop that does not end, or exclude the target", r.target, w.timeLimit)
+		switch r.age += elapsed; {
+		case r.age > w.timeLimit+grace:
+			return fmt.Errorf("%s: rendering passed the limit of %s, so the run was stopped; %s", r.target, w.timeLimit, tooSlowCure)
+		case r.age > w.timeLimit && r.abandon != nil:
+			r.abandon(fmt.Errorf("rendering %s passed the limit of %s; %s", r.target, w.timeLimit, tooSlowCure))
+			r.abandon = nil
 		}
 	}
 	if memory <= w.memoryLimit {

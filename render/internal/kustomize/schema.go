@@ -35,11 +35,16 @@ func withSchema(ownSchema bool, build func()) {
 	}
 	for globalSchema.RLock(); !globalSchema.loaded; globalSchema.RLock() {
 		globalSchema.RUnlock()
-		globalSchema.Lock()
-		openapi.Schema()
-		globalSchema.loaded = true
-		globalSchema.Unlock()
+		LoadSchema()
 	}
 	defer globalSchema.RUnlock()
 	build()
+}
+
+// LoadSchema lets the builds that follow run side by side from the start.
+func LoadSchema() {
+	globalSchema.Lock()
+	defer globalSchema.Unlock()
+	openapi.Schema()
+	globalSchema.loaded = true
 }
