@@ -26,6 +26,7 @@ import (
 func Guard(work func(*Watchdog) int, abort func(cause error) int) {
 	colorable.EnableColorsStdout(nil) // A Windows console has to be asked to obey escape sequences.
 	seal()
+	boundTemplateFunctions()
 	ballast := tuneCollector()
 
 	// Whichever ending comes first keeps the lock, so that two are never mixed.

@@ -13,7 +13,12 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"text/template"
 	"time"
+
+	"github.com/Masterminds/sprig/v3"
+
+	"github.com/schedlint/schedlint/internal/files"
 )
 
 const scenarioVariable = "SCHEDLINT_TEST_SCENARIO"
@@ -31,6 +36,15 @@ var scenarios = map[string]func(w *Watchdog, stdout *os.File) int{
 		_, connecting := http.Get(os.Getenv("SERVER"))
 		_, finding := exec.LookPath("go")
 		fmt.Fprint(stdout, errors.Unwrap(connecting), "; ", errors.Is(finding, exec.ErrNotFound))
+		return 0
+	},
+	"template": func(_ *Watchdog, stdout *os.File) int {
+		for text := range strings.Lines(os.Getenv("TEMPLATES")) {
+			err := template.Must(template.New("t").Funcs(sprig.TxtFuncMap()).Parse(text)).Execute(stdout, nil)
+			if errors.Is(err, files.ErrTooLarge) {
+				fmt.Fprintln(stdout, "too large")
+			}
+		}
 		return 0
 	},
 	"panic": func(*Watchdog, *os.File) int { panic("out of range") },
@@ -88,7 +102,7 @@ func TestGuardedProcess(t *testing.T) {
 		{"what libraries print does not reach the user", "chatter", "the report", 1},
 		{"nothing can connect or find a program", "reach out", "schedlint makes no connection; true", 0},
 		{"a panic is one line", "panic", "internal error, which is a bug in schedlint: out of range", 2},
-		{"a huge block names the render under way", "huge block", "charts/greedy: rendering passed the limit of 1280 MiB of memory, " +
+		{"a huge block names the render under way", "huge block", "charts/greedy: rendering needs more than the limit of 1280 MiB of memory, " +
 			"so the run was stopped; look for a huge string or list, or exclude the target", 2},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -99,6 +113,33 @@ func TestGuardedProcess(t *testing.T) {
 				t.Errorf("exit %d with %q, want %d with %q", exit, output, test.exit, test.output)
 			}
 		})
+	}
+}
+
+func TestTemplateFunctionsRefuseAHugeResultAndNothingElse(t *testing.T) {
+	const tooLarge, mebibyte = "too large", `{{ $s := repeat 1048576 "x" }}`
+	many := strings.Repeat(" $s", 129)
+	var templates, want strings.Builder
+	for _, test := range [][2]string{
+		{`{{ repeat 2 "ab" | replace "a" "c" | indent 1 | quote }} {{ until 2 | join "," }}`, `" cbcb" 0,1`},
+		{`{{ printf "%s-%d" "a" 1 }} {{ print "a" 1 2 }} {{ cat "a" 1 }} {{ randAlpha 3 | len }}`, "a-1 a1 2 a 1 3"},
+		{`{{ repeat 9000000000000000000 "xx" }}`, tooLarge},
+		{`{{ nindent 1000000000000 "x" }}`, tooLarge},
+		{`{{ randAlphaNum 1000000000000 }}`, tooLarge},
+		{`{{ randBytes 1000000000000 }}`, tooLarge},
+		{`{{ until -1000000000 }}`, tooLarge},
+		{mebibyte + `{{ replace "x" $s $s }}`, tooLarge},
+		{mebibyte + `{{ until 1000 | join $s }}`, tooLarge},
+		{mebibyte + `{{ cat` + many + ` }}`, tooLarge},
+		{mebibyte + `{{ printf "%s"` + many + ` }}`, tooLarge},
+	} {
+		templates.WriteString(test[0] + "\n")
+		want.WriteString(test[1] + "\n")
+	}
+	command := guarded(t, "template")
+	command.Env = append(command.Env, "TEMPLATES="+templates.String())
+	if got, err := command.CombinedOutput(); err != nil || string(got) != want.String() {
+		t.Errorf("%v; got\n%.2000s\nwant\n%s", err, got, want.String())
 	}
 }
 
@@ -133,6 +174,24 @@ func TestInterruptions(t *testing.T) {
 				t.Errorf("it ended with %q and said %q", got, stderr.String())
 			}
 		})
+	}
+}
+
+func TestSteadyGrowthGetsFurtherThanDoubling(t *testing.T) {
+	for name, test := range map[string]struct {
+		next      func(uint64) uint64
+		stoppedAt uint64
+	}{
+		"steady":   {func(memory uint64) uint64 { return memory + 10 }, 990},
+		"doubling": {func(memory uint64) uint64 { return memory * 2 }, 640},
+	} {
+		w, memory := newWatchdog(time.Hour, 1000), uint64(10)
+		for w.poll(0, memory) == nil {
+			memory = test.next(memory)
+		}
+		if memory != test.stoppedAt {
+			t.Errorf("%s growth was stopped at %d", name, memory)
+		}
 	}
 }
 

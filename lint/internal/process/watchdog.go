@@ -45,7 +45,8 @@ type Watchdog struct {
 
 	mu sync.Mutex
 	// running has the oldest render first.
-	running []*render
+	running    []*render
+	lastMemory uint64
 }
 
 type render struct {
@@ -75,11 +76,12 @@ func (w *Watchdog) Started(target string, abandon func(cause error)) (finished f
 
 // watch returns only when a limit is passed.
 func (w *Watchdog) watch() error {
+	memory := newGauge()
 	for {
 		before := time.Now()
 		time.Sleep(pollInterval)
 		// A long gap means that the process was suspended, which is no fault of the chart's.
-		if err := w.poll(min(time.Since(before), time.Second), memoryInUse()); err != nil {
+		if err := w.poll(min(time.Since(before), time.Second), memory.read()); err != nil {
 			return err
 		}
 	}
@@ -97,11 +99,14 @@ func (w *Watchdog) poll(elapsed time.Duration, memory uint64) error {
 			r.abandon = nil
 		}
 	}
-	if memory <= w.memoryLimit {
+	// The runtime can hold the watchdog up for the whole of a large copy, so a value that keeps doubling
+	// has to be stopped a step ahead.
+	growth := memory - min(w.lastMemory, memory)
+	if w.lastMemory = memory; memory+2*growth <= w.memoryLimit {
 		return nil
 	}
 	if len(w.running) == 0 {
-		return fmt.Errorf("the run passed the limit of %d MiB of memory; lint fewer or smaller files at a time", w.memoryLimit>>20)
+		return fmt.Errorf("the run needs more than the limit of %d MiB of memory; lint fewer or smaller files at a time", w.memoryLimit>>20)
 	}
 	// Memory cannot be told apart by goroutine, so every render under way is a suspect.
 	var suspects []string
@@ -110,17 +115,20 @@ func (w *Watchdog) poll(elapsed time.Duration, memory uint64) error {
 			suspects = append(suspects, r.target)
 		}
 	}
-	return fmt.Errorf("%s: rendering passed the limit of %d MiB of memory, so the run was stopped; "+
+	return fmt.Errorf("%s: rendering needs more than the limit of %d MiB of memory, so the run was stopped; "+
 		"look for a huge string or list, or exclude the target", strings.Join(suspects, " or "), w.memoryLimit>>20)
 }
 
-// memoryInUse counts a block from when it is allocated, which is before its pages are touched. It leaves
-// out what has been handed back to the system.
-func memoryInUse() uint64 {
-	samples := []metrics.Sample{
-		{Name: "/memory/classes/total:bytes"},
-		{Name: "/memory/classes/heap/released:bytes"},
-	}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
+// A gauge measures the memory in use. It allocates nothing, since whoever allocates may be made to wait
+// for the collector just when memory is short.
+type gauge []metrics.Sample
+
+func newGauge() gauge {
+	return gauge{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+}
+
+// read counts a block from when it is allocated, which is before its pages are touched.
+func (g gauge) read() uint64 {
+	metrics.Read(g)
+	return g[0].Value.Uint64() - g[1].Value.Uint64()
 }
