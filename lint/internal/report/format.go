@@ -55,7 +55,7 @@ type Settings struct {
 	PathPrefix string
 }
 
-// A RuleInfo is a rule's documentation.
+// A RuleInfo is a rule's documentation. Text is Markdown.
 type RuleInfo struct {
 	Name, Summary, Text string
 	Default             model.Severity

@@ -87,7 +87,11 @@ func (f Finding) remarks() []string {
 	if f.SchedulerMessage != "" {
 		remarks = append(remarks, "the scheduler would say: "+f.SchedulerMessage)
 	}
-	if origin := f.origin(); origin != "" {
+	target := f.Target
+	if strings.Contains(said, " "+target+":") {
+		target = "" // A note already points into it.
+	}
+	if origin := origin(f.where().File, target, f.Cluster); origin != "" {
 		remarks = append(remarks, origin)
 	}
 	return remarks

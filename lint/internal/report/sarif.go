@@ -54,7 +54,7 @@ func sarifRule(rule RuleInfo) sarifDescriptor {
 		ID:                   rule.Name,
 		ShortDescription:     sarifText(rule.Summary),
 		FullDescription:      sarifText(rule.Summary),
-		Help:                 sarifText(strings.Split(rule.Text, "\n")...),
+		Help:                 sarifHelp{Text: rule.Text, Markdown: rule.Text},
 		DefaultConfiguration: configuration,
 	}
 }

@@ -31,8 +31,13 @@ type sarifDescriptor struct {
 	ID                   string             `json:"id"`
 	ShortDescription     sarifMessage       `json:"shortDescription,omitzero"`
 	FullDescription      sarifMessage       `json:"fullDescription,omitzero"`
-	Help                 sarifMessage       `json:"help,omitzero"`
+	Help                 sarifHelp          `json:"help,omitzero"`
 	DefaultConfiguration sarifConfiguration `json:"defaultConfiguration,omitzero"`
+}
+
+type sarifHelp struct {
+	Text     string `json:"text"`
+	Markdown string `json:"markdown"`
 }
 
 type sarifConfiguration struct {

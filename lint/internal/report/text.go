@@ -66,7 +66,18 @@ func writeText(w io.Writer, r Report, s Settings) {
 	if len(r.Notes) > 0 {
 		p.line("")
 	}
-	p.prose(plain, "", hanging, summaryStyle(r), r.summaryLine())
+	p.summary(r)
+}
+
+// summary gives what was left out a line of its own, if one line cannot hold it all.
+func (p *printer) summary(r Report) {
+	parts := []string{r.summaryLine()}
+	if len(parts[0]) > p.width {
+		parts = strings.SplitAfterN(parts[0], ";", 2)
+	}
+	for _, part := range parts {
+		p.prose(plain, "", hanging, summaryStyle(r), strings.TrimSpace(part))
+	}
 }
 
 func summaryStyle(r Report) style {

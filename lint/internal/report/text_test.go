@@ -106,3 +106,10 @@ func TestAReasonThatStartsWithItsPlaceNeedsNoPointer(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestATargetThatANoteNamesIsNotRepeated(t *testing.T) {
+	f := Finding{Target: "apps/web.yaml", Cluster: "prod", Location: Location{File: "values/web.yaml"}, Notes: []string{"deployed at apps/web.yaml:1"}}
+	if got, want := f.remarks(), []string{f.Notes[0], "in cluster prod"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
