@@ -94,7 +94,8 @@ func fateOf(pod *corev1.Pod) fate {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			message, _, _ := strings.Cut(condition.Message, " preemption:")
-			return fate{"pending", strings.TrimSuffix(message, " no new claims to deallocate,")}
+			message = strings.TrimSuffix(message, " no new claims to deallocate,")
+			return fate{"pending", strings.TrimSuffix(message, " not found")}
 		}
 	}
 	return fate{}

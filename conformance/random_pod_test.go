@@ -11,7 +11,7 @@ import (
 
 // slip returns the value, or now and then one that is likely to be refused.
 func slip[T any](d *dice, value T, wrong ...T) T {
-	if d.IntN(1000) < 12 {
+	if d.IntN(1000) < 6 {
 		return pick(d, wrong...)
 	}
 	return value
@@ -66,7 +66,7 @@ func (d *dice) container(name string) corev1.Container {
 			"memory", sometimes(d, 35, "64Mi", "1G", "3420Mi", "100m"), "ephemeral-storage", sometimes(d, 8, "1Gi", "30Gi"),
 			"nvidia.com/gpu", slip(d, "", "1"), "hugepages-2Mi", slip(d, "", "32Mi")),
 		Limits: amounts(
-			"cpu", sometimes(d, 20, "2", "3", "5"), "memory", sometimes(d, 20, "4Gi", "2Gi"),
+			"cpu", sometimes(d, 20, "2", "3", "3", "5"), "memory", sometimes(d, 20, "4Gi", "4Gi", "2Gi"),
 			"nvidia.com/gpu", sometimes(d, 8, "1", "2", slip(d, "0", "500m")), slip(d, "hugepages-2Mi", "hugepages-x"), sometimes(d, 6, "32Mi", "128Mi", slip(d, "2Mi", "3Mi"))),
 	}}
 	c.Ports = sometimes(d, 25, upTo(d, 2, func() corev1.ContainerPort {
@@ -136,7 +136,7 @@ func (d *dice) looseSelector(name string) *metav1.LabelSelector {
 func (d *dice) podTerm(name string) corev1.PodAffinityTerm {
 	return corev1.PodAffinityTerm{
 		TopologyKey: slip(d, pick(d, host, zone, "rack", "absent"), "", "a b"), LabelSelector: d.looseSelector(name),
-		MatchLabelKeys: sometimes(d, 25, []string{"tier"}, []string{"app"}, []string{"absent"}),
+		MatchLabelKeys: sometimes(d, 25, []string{"tier"}, []string{"tier"}, []string{"app"}, []string{"absent"}),
 	}
 }
 
@@ -147,6 +147,6 @@ func (d *dice) looseSpread(name string) corev1.TopologySpreadConstraint {
 	c.MinDomains = slip(d, c.MinDomains, new(int32(0)), new(int32(2)))
 	c.NodeTaintsPolicy = slip(d, c.NodeTaintsPolicy, new(corev1.NodeInclusionPolicy("honor")))
 	c.LabelSelector = sometimes(d, 90, d.looseSelector(name))
-	c.MatchLabelKeys = sometimes(d, 25, []string{"tier"}, []string{"app"}, []string{"absent"})
+	c.MatchLabelKeys = sometimes(d, 25, []string{"tier"}, []string{"tier"}, []string{"app"}, []string{"absent"})
 	return c
 }

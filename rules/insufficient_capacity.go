@@ -45,22 +45,22 @@ func checkCapacity(p *placement.Placement, _ *neighbours) []model.Finding {
 	d := about(p, groups)
 	nearest := nearestFit(p, groups)
 	request := nearest[0].Request
-	d.At, d.Label = locate(p, p.RequestPath(request.Name)), "the pod asks for "+request.String()
+	d.At, d.Label = locate(p, p.RequestPath(request.Name)), "more than any of its nodes has"
 	var asked, rooms []string
 	for _, g := range groups {
 		for _, s := range p.Outcome(g).Shortfalls {
-			asked = append(asked, s.Request.String())
+			asked = append(asked, quantity(s.Request))
 		}
 	}
 	d.note("the pod asks for %s in all", list(distinct(asked)))
 	for _, added := range p.Pod.Additions {
 		if r := added.Resource; r != nil && r.Name == request.Name && r.Field != admission.Limit && len(d.Notes) < mostNames {
-			d.note("the %s comes from %s", added, d.source(added.Source))
+			d.note("the %s of %s comes from %s", r.Field, quantity(r.Amount), d.source(added.Source))
 		}
 	}
 	d.noteShortfalls(groups)
 	for _, s := range nearest {
-		rooms = append(rooms, s.Room.String())
+		rooms = append(rooms, quantity(s.Room))
 	}
 	d.Help = fmt.Sprintf("ask for at most %s, or add a larger node", list(rooms))
 	if larger := p.Where(func(g placement.Group) bool { return g.First().Capacity != nil && !g.Fails(placement.Capacity) }); len(larger) > 0 {

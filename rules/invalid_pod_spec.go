@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
@@ -42,10 +43,11 @@ func checkRefusals(p *placement.Placement, _ *neighbours) []model.Finding {
 	d.Headline = verdict(len(p.Doubts) == 0, "is refused by the API server", "may be refused by the API server")
 	d.At, d.Label, d.Help = cmp.Or(refusals[0].At, locate(p, refusals[0].Path)), "refused", refusals[0].Help
 	for _, refusal := range refusals[:min(len(refusals), mostNotes)] {
-		d.note("%s %s", cmp.Or(refusal.Path.String(), "the pod"), refusal.Problem)
+		problem := refusal.Problem
 		if refusal.Source != nil {
-			d.source(refusal.Source)
+			problem = strings.Replace(problem, refusal.Source.String(), d.source(refusal.Source), 1)
 		}
+		d.note("%s %s", cmp.Or(refusal.Path.String(), "the pod"), problem)
 	}
 	if more := len(refusals) - mostNotes; more > 0 {
 		d.note("and %s", count(more, "further fault"))

@@ -54,7 +54,7 @@ func checkDevices(p *placement.Placement, _ *neighbours) []model.Finding {
 	}
 	elsewhere := p.Where(func(g placement.Group) bool { return g.First().Capacity != nil && !g.Fails(placement.Devices) })
 	if nearest := spelling.Nearest(string(device), distinct(stated)); len(elsewhere) > 0 {
-		d.note("%s it, but the pod cannot use that", subject(p.Cluster.Set(elsewhere...), "has", "have"))
+		d.note("%s some, but the pod's selector or volumes rule that out", subject(p.Cluster.Set(elsewhere...), "has", "have"))
 		d.Help = "select a node that has " + string(device)
 	} else if !slices.Contains(stated, string(device)) && spelling.Close(string(device), nearest) {
 		d.Help = "did you mean " + nearest + "?"

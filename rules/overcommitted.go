@@ -45,7 +45,7 @@ func checkCrowding(p *placement.Placement, all *neighbours) []model.Finding {
 	d := about(p, nil)
 	d.Headline, d.Nodes = "does not fit beside the other workloads on its nodes", c.nodes.Names()
 	d.At, d.Label = locate(p, p.RequestPath(c.resource)), "more than is left on "+named(c.nodes)
-	amount := func(value int64) string { return admission.Amount{Name: c.resource, Value: value}.String() }
+	amount := func(value int64) string { return quantity(admission.Amount{Name: c.resource, Value: value}) }
 	var daemons []string
 	for _, other := range all.daemons() {
 		if other.Placement != p && other.nodes.And(c.nodes).Len() > 0 && demandFor(other.Placement, c.resource) > 0 {
@@ -57,8 +57,11 @@ func checkCrowding(p *placement.Placement, all *neighbours) []model.Finding {
 		after = " beside " + few(daemons)
 	}
 	if len(c.rivals) == 0 {
-		d.note("it needs %s with %s each", count(lastingPods(p), "pod"), amount(demandFor(p, c.resource)))
-		d.note("%s at most %s a node left%s, which is room for %d", subject(c.nodes, "has", "have"), amount(c.left), after, c.fitting)
+		d.note("each pod asks for %s", amount(demandFor(p, c.resource)))
+		d.note("%s at most %s left%s", subject(c.nodes, "has", "each have"), amount(c.left), after)
+		if c.fitting > 0 {
+			d.note("that is room for %d of its %d replicas", c.fitting, p.Template.Replicas)
+		}
 	} else {
 		var first []string
 		for _, rival := range c.rivals[:min(len(c.rivals), mostNames)] {

@@ -65,7 +65,9 @@ func checkReplicas(p *placement.Placement, all *neighbours) []model.Finding {
 	if len(p.Bound.Limits) > 0 {
 		d.At = cmp.Or(locate(p, p.Bound.Limits[0].Path(p)), d.At)
 	}
-	d.relate(count(replicas, "replica"), p.Template.ReplicasAt.Position())
+	if d.At != p.Template.ReplicasAt {
+		d.relate("the number of replicas", p.Template.ReplicasAt.Position())
+	}
 	d.Help = fmt.Sprintf("run at most %d, add nodes, or %s", p.Bound.Max, d.noteBound(p.Bound))
 	return d.done()
 }
@@ -116,7 +118,7 @@ func (d *draft) noteLimit(l placement.Limit) (loosen string) {
 		d.note("the claim %s is ReadWriteOncePod, so one pod can use it at a time", d.p.Needs[l.Index].Name)
 		return "give each pod a claim of its own"
 	default:
-		d.note("each pod takes %s, and there is room for no more", l.Request)
+		d.note("each pod takes %s, and there is room for no more", quantity(l.Request))
 		return "ask for less " + string(l.Request.Name)
 	}
 }
@@ -138,7 +140,7 @@ func (d *draft) noteSpread(l placement.Limit) (loosen string) {
 		case !o.Selected:
 			loosen = "set nodeAffinityPolicy: Honor, which leaves out the nodes that it does not select"
 		case len(o.Untolerated)+len(o.Unavailable) > 0:
-			d.taints(slices.Concat(o.Untolerated, o.Unavailable))
+			d.note("%s %s", subject(d.p.Cluster.Set(g), "has", "have"), d.taints(slices.Concat(o.Untolerated, o.Unavailable)))
 			return "set nodeTaintsPolicy: Honor, which leaves out the nodes whose taints it does not tolerate"
 		}
 	}

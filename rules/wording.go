@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
@@ -54,6 +56,18 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// quantity gives "500m CPU" or "2Gi of memory".
+func quantity(a admission.Amount) string {
+	switch a.Name {
+	case corev1.ResourceCPU:
+		return a.Quantity() + " CPU"
+	case corev1.ResourcePods:
+		return count(int(a.Value), "pod slot")
+	default:
+		return a.Quantity() + " of " + string(a.Name)
+	}
 }
 
 // named names the first few nodes of a set.
@@ -182,20 +196,17 @@ func (d *draft) noteShortfalls(groups []placement.Group) {
 	rooms := func(o placement.Outcome) string {
 		var amounts []string
 		for _, s := range o.Shortfalls {
-			amounts = append(amounts, s.Room.String())
+			amounts = append(amounts, quantity(s.Room))
 		}
 		return list(amounts)
 	}
 	d.noteAlike(groups, rooms, func(set placement.NodeSet, o placement.Outcome) {
-		reserved := ""
-		for node := range set.All() {
-			d.relate("the capacity of "+nodeName(node), node.Pos)
-			if len(node.Reserved) > 0 {
-				reserved = " after what is reserved"
-			}
-			break
+		node, room := set.First(), rooms(o)
+		if len(node.Reserved) > 0 {
+			room += " after what is reserved"
 		}
-		d.note("%s only %s%s", subject(set, "has", "have"), rooms(o), reserved)
+		d.relate("the capacity of "+nodeName(node), node.Pos)
+		d.note("%s only %s", subject(set, "has", "have"), cite(room, node.Pos))
 	})
 }
 

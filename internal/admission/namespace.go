@@ -60,7 +60,7 @@ func parseTolerations(text string) (tolerations []corev1.Toleration, err error) 
 // usable refuses the pod if the annotation does not parse, as the plugins do.
 func (a *annotation[T]) usable(r *review) bool {
 	if a.err != nil {
-		r.refuseFor(a.source, nil, fmt.Sprintf("is in a namespace whose annotation %s does not parse: %v", a.key, a.err), "correct the annotation")
+		r.refuseFor(a.source, nil, fmt.Sprintf("is in %s, whose annotation %s does not parse: %v", a.source, a.key, a.err), "correct the annotation")
 	}
 	return a.err == nil
 }
@@ -113,7 +113,7 @@ func (r *review) checkWhitelist() {
 		if listed || guessed || r.redundant(i) {
 			continue
 		}
-		path, problem := yamldoc.Keys("tolerations").Index(i), "is not on the whitelist of the namespace"
+		path, problem := yamldoc.Keys("tolerations").Index(i), "is not on the whitelist of "+ns.whitelist.source.String()
 		if i >= len(r.spec.Tolerations) {
 			path, problem = nil, "is given the toleration "+FormatToleration(t)+", which "+problem
 		}

@@ -89,7 +89,7 @@ func (p *Placement) doubts() []doubt {
 	}
 	for _, request := range p.Pod.Requests {
 		if slices.ContainsFunc(p.Groups, func(g Group) bool { return p.Cluster.unstated(g.kind, request.Name) }) {
-			text := fmt.Sprintf("no entry of the inventory states %s, so it may only be left out", request.Name)
+			text := fmt.Sprintf("no entry of the inventory states %s, so it may just have been left out", request.Name)
 			doubts = append(doubts, doubt{text, func(h *Placement) { h.lenient.devices = true }})
 		}
 	}

@@ -65,6 +65,14 @@ func (s NodeSet) All() iter.Seq[*model.Node] {
 	}
 }
 
+// First returns the node that comes first by name, or nil if the set is empty.
+func (s NodeSet) First() *model.Node {
+	for node := range s.All() {
+		return node
+	}
+	return nil
+}
+
 // Names returns the sorted names. Equal sets share the list, so it must not be changed.
 func (s NodeSet) Names() []string {
 	return s.cluster.names.get(s.Key(), func() []string {

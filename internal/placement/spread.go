@@ -19,9 +19,7 @@ type floor struct {
 	domains int
 	// cells are the open nodes that may be in it.
 	cells []*cell
-	// variant has the labels of its nodes, if they are all alike.
-	variant *variant
-	own     bool
+	own   bool
 }
 
 func (f *filter) spreadAxis(s corev1.TopologySpreadConstraint, c census, k *counter) *axis {
@@ -39,20 +37,16 @@ func (f *filter) floors(s corev1.TopologySpreadConstraint, a *axis, k *counter) 
 	domains, loose := a.split(k.cells)
 	roaming := filtered(loose, func(c *cell) bool { kind, _ := domainOf(c.variant, a.key); return kind == inAny })
 	var floors []floor
-	seen := map[string]int{}
+	seen := map[string]bool{}
 	for _, g := range f.Groups {
 		if !f.surelyCounts(g, s) {
 			continue
 		}
-		v := &g.variants[0]
-		kind, value := domainOf(*v, a.key)
-		if i, found := seen[value]; kind == inOwn {
-			floors = append(floors, floor{g.Len(), filtered(loose, func(c *cell) bool { return c.like == g.like }), v, true})
-		} else if found {
-			floors[i].variant = nil
-		} else {
-			seen[value] = len(floors)
-			floors = append(floors, floor{1, slices.Concat(domains[value], roaming), v, false})
+		if kind, value := domainOf(g.variants[0], a.key); kind == inOwn {
+			floors = append(floors, floor{g.Len(), filtered(loose, func(c *cell) bool { return c.like == g.like }), true})
+		} else if !seen[value] {
+			seen[value] = true
+			floors = append(floors, floor{1, slices.Concat(domains[value], roaming), false})
 		}
 	}
 	return floors
@@ -135,16 +129,15 @@ func (k *counter) holdFloor(fl floor) int {
 func (a *axis) share(floors []floor, emptiest int) int {
 	within := map[string]int{}
 	for _, fl := range floors {
-		if fl.variant == nil {
-			continue
-		}
-		kind, value := domainOf(*fl.variant, a.key)
-		if kind == inOne && !slices.ContainsFunc(fl.cells, func(c *cell) bool { return c.variant.labels[a.key] != value }) {
-			within[value] += fl.domains
-			emptiest = min(emptiest, a.most/within[value])
+		if domains, loose := a.split(fl.cells); len(domains) == 1 && len(loose) == 0 {
+			for value := range domains {
+				within[value] += fl.domains
+				emptiest = min(emptiest, a.most/within[value])
+			}
 		}
 	}
-	if a.together && len(within) > 1 {
+	// Pods that keep together leave a floor empty if the floors lie apart.
+	if a.together && (len(within) > 1 || a.key == corev1.LabelHostname && (len(floors) > 1 || floors[0].domains > 1)) {
 		return 0
 	}
 	return emptiest
