@@ -204,3 +204,20 @@ func TestOnlyAFileOutsideTheRepositoryOpensWhatLiesOutside(t *testing.T) {
 		})
 	}
 }
+
+func TestTheManualsExamplesLoad(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := strings.Split(string(manual), "```yaml\n")[1:]
+	if len(blocks) == 0 {
+		t.Error("the manual has no example")
+	}
+	for _, block := range blocks {
+		text, _, _ := strings.Cut(block, "```")
+		if _, err := parse(&yamldoc.File{Name: FileName, Text: text}, FileName); err != nil {
+			t.Errorf("%v in\n%s", err, text)
+		}
+	}
+}

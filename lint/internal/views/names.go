@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -31,7 +32,17 @@ func nameNodes(nodes []*model.Node) string {
 	if all := Some(names, 2*mostNodes); len(all) <= nameRoom || len(names) == 1 {
 		return all
 	}
-	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
+	// A cloud's names end in a long domain that tells nothing. An address is kept whole.
+	example := names[0]
+	if host, _, _ := strings.Cut(example, "."); strings.ContainsFunc(host, unicode.IsLetter) && !nodes[0].Pool {
+		example = host
+	}
+	return fmt.Sprintf("%s and %d more", example, len(names)-1)
+}
+
+// nameWorkload gives a template's name as explain takes it.
+func nameWorkload(t *model.Template) string {
+	return strings.TrimSuffix(t.Object.Namespace+"/"+t.Object.Kind+"/"+t.Object.Name+"#"+t.Name, "#")
 }
 
 func amount(a admission.Amount) string { return string(a.Name) + " " + quantity(a) }

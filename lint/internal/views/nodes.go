@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,9 @@ type Cluster struct {
 }
 
 var resourceColumns = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourcePods}
+
+// mostListed is about how many workloads a table names, shared out among its rows.
+const mostListed = 60
 
 // Nodes shows each inventory as a table and, where there was input, what each kind of node can take.
 func Nodes(clusters []Cluster, style Style) string {
@@ -52,7 +56,7 @@ func (p *page) inventory(c Cluster) {
 	for i, group := range groups {
 		rows[i] = nodeRow(group, slices.DeleteFunc(labels[i], func(label string) bool { return slices.Contains(shared, label) }))
 		if c.Judged {
-			rows[i].remarks = append(rows[i].remarks, loads[i].remarks(len(c.Placements))...)
+			rows[i].remarks = append(rows[i].remarks, loads[i].remarks(max(mostListed/len(groups), 2))...)
 		}
 	}
 	p.table([]string{"NODES", "COUNT", "CPU", "MEMORY", "PODS"}, rows)
@@ -102,22 +106,18 @@ func nodeRow(group []*model.Node, labels []string) row {
 	return r
 }
 
-// A load is the templates that some nodes can take, and those among them that have no others.
-type load struct{ takes, only []string }
+// A load is the templates that some nodes can take: those that have no other nodes, and the rest.
+type load struct{ only, shared []string }
 
-func (l load) remarks(templates int) []remark {
-	takes := Some(l.takes, mostWorkloads/2)
-	switch {
-	case len(l.takes) == 0:
-		takes = "nothing"
-	case len(l.takes) == templates && templates > mostWorkloads/2:
-		takes = "all " + Count(templates, "pod template")
+func (l load) remarks(most int) []remark {
+	switch only, shared := Some(l.only, most), Some(l.shared, most); {
+	case only == "":
+		return []remark{{"can take", cmp.Or(shared, "nothing")}}
+	case shared == "":
+		return []remark{{"only here", only}}
+	default:
+		return []remark{{"only here", only}, {"also takes", shared}}
 	}
-	remarks := []remark{{"can take", takes}}
-	if len(l.only) > 0 {
-		remarks = append(remarks, remark{"only here", Some(l.only, mostWorkloads)})
-	}
-	return remarks
 }
 
 // assign gives each group's load, and the templates that no node can take.
@@ -141,15 +141,17 @@ func assign(groups [][]*model.Node, placements []*placement.Placement) (loads []
 			}
 			counted[open.Key()] = shares
 		}
-		name := p.Template.String()
+		name := nameWorkload(p.Template)
 		if len(shares) == 0 {
 			homeless = append(homeless, name)
 		}
 		for i, share := range shares {
-			loads[i].takes = append(loads[i].takes, name)
-			if len(shares) == 1 && share < len(groups[i]) {
-				loads[i].only = append(loads[i].only, name+" on "+Some(open.Names(), 1))
-			} else if len(shares) == 1 {
+			switch {
+			case len(shares) > 1:
+				loads[i].shared = append(loads[i].shared, name)
+			case share < len(groups[i]):
+				loads[i].only = append(loads[i].only, name+" on "+nameNodes(slices.Collect(open.All())))
+			default:
 				loads[i].only = append(loads[i].only, name)
 			}
 		}

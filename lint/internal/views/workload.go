@@ -46,10 +46,7 @@ func (w Workload) matchesKind(kind string) bool {
 func (w Workload) NotFound(templates []*model.Template) error {
 	var all, near []string
 	for _, t := range templates {
-		name := t.Object.Namespace + "/" + t.Object.Kind + "/" + t.Object.Name
-		if w.template != "" && t.Name != "" {
-			name += "#" + t.Name
-		}
+		name := nameWorkload(t)
 		all = append(all, name)
 		// A chart's workloads mostly have the release's name before their own.
 		if strings.Contains(t.Object.Name, w.name) || spelling.Close(t.Object.Name, w.name) {
