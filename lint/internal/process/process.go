@@ -63,8 +63,6 @@ func (refusal) RoundTrip(*http.Request) (*http.Response, error) {
 
 // seal is a backstop. The renderers are already kept from fetching and from starting programs, and
 // what they print is in the report where it matters.
-//
-//nolint:reassign // Replacing the libraries' defaults is the purpose.
 func seal() {
 	http.DefaultTransport = refusal{}
 	_ = os.Setenv("PATH", "") // It fails only for a malformed name.
