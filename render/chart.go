@@ -127,7 +127,7 @@ func (b *builder) postRender(documents []yamldoc.Document, source gitops.Source)
 			rest = append(rest, document)
 		}
 	}
-	builder := kustomize.Builder{Files: b.files, WholeSchemas: b.Plain}
+	builder := kustomize.Builder{Files: b.files, Whole: b.Plain}
 	for _, changes := range source.PostRenderers {
 		var err error
 		if rest, err = builder.PostRender(rest, changes, b.job.name); err != nil {

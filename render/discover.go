@@ -17,15 +17,11 @@ import (
 )
 
 // discover lists what the inputs name or hold, less what a kustomization among them builds on.
-func (r *run) discover() ([]*job, error) {
+func (r *run) discover() []*job {
 	var seeds []*job
 	plain := map[string]*job{}
 	for _, input := range r.Inputs {
-		found, err := r.seedsOf(input)
-		if err != nil {
-			return nil, err
-		}
-		for _, j := range found {
+		for _, j := range r.seedsOf(input) {
 			// One chart may be given twice with different values; anything else is judged once.
 			if first := plain[j.path]; first != nil && !j.configured() {
 				first.named = first.named || j.named
@@ -36,7 +32,7 @@ func (r *run) discover() ([]*job, error) {
 			}
 		}
 	}
-	return r.withoutParts(seeds), nil
+	return r.withoutParts(seeds)
 }
 
 func chartAt(fs *files.FS, path string) string {
@@ -49,9 +45,9 @@ func chartAt(fs *files.FS, path string) string {
 	return ""
 }
 
-func (r *run) seedsOf(input Input) ([]*job, error) {
+func (r *run) seedsOf(input Input) []*job {
 	if input.Path == Stdin {
-		return []*job{{kind: stdinJob, name: "<stdin>", path: Stdin, root: r.Files.Root(), input: input, named: true}}, nil
+		return []*job{{kind: stdinJob, name: "<stdin>", path: Stdin, root: r.Files.Root(), input: input, named: true}}
 	}
 	path := r.Files.Abs(input.Path)
 	r.Files.AllowInput(path)
@@ -66,19 +62,19 @@ func (r *run) seedsOf(input Input) ([]*job, error) {
 	info, err := r.Files.Stat(path)
 	switch chart := chartAt(r.Files, path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return []*job{r.obstructed(obstacle{path, unreadable(r.Files, path, fmt.Errorf("%s does not exist", r.Files.Name(path)))})}, nil
+		return []*job{r.obstructed(obstacle{path, unreadable(r.Files, path, fmt.Errorf("%s does not exist", r.Files.Name(path)))})}
 	case err != nil:
-		return []*job{r.obstructed(obstacle{path, unreadable(r.Files, path, err)})}, nil
+		return []*job{r.obstructed(obstacle{path, unreadable(r.Files, path, err)})}
 	case chart != "" && (path != root || len(input.Values)+len(input.Flags) > 0):
-		return named(chartJob, chart, input), nil
+		return named(chartJob, chart, input)
 	case slices.Contains(kustomize.FileNames, info.Name()):
-		return named(kustomizeJob, path, bare), nil
+		return named(kustomizeJob, path, bare)
 	case !info.IsDir():
-		return named(fileJob, path, bare), nil
+		return named(fileJob, path, bare)
 	case kustomize.File(r.Files, path) != "" && path != root:
-		return named(kustomizeJob, kustomize.File(r.Files, path), bare), nil
+		return named(kustomizeJob, kustomize.File(r.Files, path), bare)
 	}
-	return r.seedsBelow(path, root, bare), nil
+	return r.seedsBelow(path, root, bare)
 }
 
 func (r *run) seedsBelow(dir, root string, input Input) []*job {
@@ -145,7 +141,7 @@ func (r *run) withoutParts(seeds []*job) []*job {
 	// The members of a cycle are all referenced; one of them must be built, to fail.
 	for _, cyclesToo := range []bool{false, true} {
 		for _, j := range overlays {
-			if !referenced[j.path] || cyclesToo && !reached[j.path] {
+			if j.named || !referenced[j.path] || cyclesToo && !reached[j.path] {
 				roots[j] = !components[j.path] || j.named
 				g.reach(j.path, reached)
 			}
@@ -153,12 +149,16 @@ func (r *run) withoutParts(seeds []*job) []*job {
 	}
 	spare := r.unchangedOverlays(g, overlays)
 	return slices.DeleteFunc(seeds, func(j *job) bool {
-		if dir := filepath.Dir(j.path); j.kind == fileJob && !j.named && len(overlays) > 0 {
-			j.unlisted = kustomize.File(r.Files, dir) != "" ||
-				strings.Contains(filepath.Base(dir), "patch") && kustomize.File(r.Files, filepath.Dir(dir)) != ""
+		if j.kind == fileJob && !j.named && len(overlays) > 0 && r.liesBesideKustomization(j.path) {
+			j.caveats = []string{"the kustomization beside " + r.Files.Name(j.path) + " does not list it, so it may be a patch or unused"}
 		}
 		return j.kind == kustomizeJob && (!roots[j] || spare[j]) || j.kind == fileJob && referenced[j.path]
 	})
+}
+
+func (r *run) liesBesideKustomization(path string) bool {
+	dir := filepath.Dir(path)
+	return kustomize.File(r.Files, dir) != "" || strings.Contains(filepath.Base(dir), "patch") && kustomize.File(r.Files, filepath.Dir(dir)) != ""
 }
 
 // readGraph reads the kustomizations and all that they lead to, and says which are components.

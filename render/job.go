@@ -35,8 +35,10 @@ type job struct {
 	// path is a seed's file, chart or kustomization file, and root its repository's.
 	path, root string
 	input      Input
-	// named says that the user named it; unlisted, that it lies beside a kustomization that omits it.
-	named, unlisted bool
+	// named says that the user named it.
+	named bool
+	// caveats say why a seed's own templates prove nothing when it is judged alone.
+	caveats []string
 
 	// origin is set for a release.
 	origin   *origin
@@ -74,6 +76,7 @@ type output struct {
 	deploys []string
 	// linked holds the folders of its charts' file:// dependencies.
 	linked []string
+	covers []gitops.Cover
 	reads  *files.Reads
 }
 
@@ -105,9 +108,6 @@ func (r *run) build(j *job, fs *files.FS, release gitops.Release, trial *model.T
 	if j.kind == fileJob {
 		culprit = r.Files.Name(j.path)
 	}
-	if j.kind == stdinJob || slices.Contains(j.input.Values, Stdin) {
-		_, _ = r.Stdin() // The wait for a slow pipe is no part of the render's time.
-	}
 	out, failure := guarded(r, culprit, func() *output {
 		b := &builder{run: r, output: &output{reads: reads}, job: j, files: fs.Recording(reads), trial: trial}
 		b.addAll(release)
@@ -137,7 +137,11 @@ func (b *builder) addAll(release gitops.Release) {
 	namespace := cmp.Or(j.input.Namespace, "default")
 	switch j.kind {
 	case fileJob:
-		b.addFile(j.path, namespace, !j.named)
+		if isHelmfile(j.path) {
+			b.addHelmfile(j.path)
+		} else {
+			b.addFile(j.path, namespace, !j.named)
+		}
 	case stdinJob:
 		b.addStdin(namespace)
 	case chartJob:
@@ -166,7 +170,7 @@ func unreadable(fs *files.FS, path string, err error) model.Unchecked {
 
 func (b *builder) addRelease(release gitops.Release) {
 	b.list(release.Unchecked...)
-	b.doubts = append(b.doubts, release.Doubts...)
+	b.doubts, b.covers = append(b.doubts, release.Doubts...), release.Covers
 	namespace := cmp.Or(release.Namespace, "default")
 	for _, source := range release.Sources {
 		earlier := len(b.objects)
@@ -215,7 +219,7 @@ func (b *builder) supersede(earlier int) {
 }
 
 func (b *builder) addOverlay(source gitops.Source, namespace string) {
-	builder := kustomize.Builder{Files: b.files, RenderChart: b.renderChart, AsYAML: source.Substitute != nil || b.Plain, WholeSchemas: b.Plain}
+	builder := kustomize.Builder{Files: b.files, RenderChart: b.renderChart, AsYAML: source.Substitute != nil || b.Plain, Whole: b.Plain}
 	built := builder.Build(*source.Kustomize)
 	b.overlayDir, b.overlay = source.Kustomize.Dir, kustomize.File(b.files, source.Kustomize.Dir)
 	b.list(built.Unchecked...)

@@ -64,13 +64,6 @@ func (b *builder) addFile(path, namespace string, met bool) {
 	if b.job.kind == fileJob {
 		items = slices.DeleteFunc(items, b.setAsideFragment)
 	}
-	if b.job.unlisted {
-		for _, item := range items {
-			for _, t := range item.templates {
-				t.Doubts = append(t.Doubts, "the kustomization beside "+file.Name+" does not list it, so it may be a patch or unused")
-			}
-		}
-	}
 	b.add(items)
 }
 

@@ -215,15 +215,15 @@ func (j *job) lineage() []*job {
 	return chain
 }
 
-// goesElsewhere reports whether a job is deployed to another cluster than the one being judged. It is
-// built all the same, so that what it deploys is not taken for something that nothing deploys.
-func (r *run) goesElsewhere(j *job) bool {
+// addressee is the configured cluster that a job is addressed to, or "". A job for another cluster is built
+// all the same, so that what it deploys is not taken for something that nothing deploys.
+func (j *job) addressee() string {
 	for _, ancestor := range j.lineage() {
 		if cluster := ancestor.origin.release().Cluster; cluster != "" {
-			return r.Cluster != "" && cluster != r.Cluster
+			return cluster
 		}
 	}
-	return false
+	return ""
 }
 
 // sweep sets aside the seeds that something else deploys, so that they are judged only as deployed.
@@ -243,6 +243,7 @@ func (r *run) sweep() {
 			chain := deployer.lineage()
 			switch top := chain[len(chain)-1]; {
 			case deployer.kind == chartJob || top.dropped:
+			case deployer.kind == kustomizeJob && seed.kind == kustomizeJob && seed.named:
 			case top != seed:
 				seed.dropped = true
 			case len(chain) > 1 && own == nil:

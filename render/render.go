@@ -82,10 +82,7 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 		return nil, err
 	}
 	r := &run{Request: request, kinds: kinds, finders: map[string]*helm.Finder{}}
-	seeds, err := r.discover()
-	if err != nil {
-		return nil, err
-	}
+	seeds := r.discover()
 	// A chart is judged with its defaults only if no release deploys it, so charts come last.
 	charts := slices.DeleteFunc(slices.Clone(seeds), func(j *job) bool { return j.kind != chartJob })
 	r.seeds = slices.DeleteFunc(slices.Clone(seeds), func(j *job) bool { return j.kind == chartJob })

@@ -13,19 +13,11 @@ import (
 
 // targets turns the live jobs into targets, a folder's files into one.
 func (r *run) targets() []*model.Target {
-	jobs := slices.DeleteFunc(r.live(), func(j *job) bool { return j.hidden || r.goesElsewhere(j) })
-	umbrellas := map[string]string{}
-	for _, j := range jobs {
-		for _, path := range j.out.linked {
-			umbrellas[path] = j.name
-		}
-	}
+	jobs := slices.DeleteFunc(r.live(), func(j *job) bool { return j.hidden })
+	addCaveats(jobs)
 	var groups [][]*job
 	folders, seen := map[string]int{}, map[[sha256.Size]byte]bool{}
 	for _, j := range jobs {
-		if umbrella, ok := umbrellas[j.path]; ok && !j.named && !j.configured() {
-			j.out.doubts = append(j.out.doubts, "the chart is a dependency of "+umbrella+", which may give it other values")
-		}
 		switch i, known := folders[j.name]; {
 		case j.kind == fileJob && known:
 			groups[i] = append(groups[i], j)
@@ -50,7 +42,7 @@ func (r *run) targets() []*model.Target {
 
 // digest is the same for a release that two clusters of one repository deploy alike.
 func (j *job) digest() [sha256.Size]byte {
-	text := fmt.Appendln(nil, j.name, j.origin.identity(), j.out.doubts)
+	text := fmt.Appendln(nil, j.name, j.origin.identity(), j.addressee(), j.out.doubts)
 	for _, object := range j.out.objects {
 		text = fmt.Appendln(text, object.Namespace, object.Document.Text)
 	}
@@ -74,7 +66,8 @@ func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target 
 	for _, j := range group {
 		out := outputOf(j)
 		t.Objects, t.ObjectCount = append(t.Objects, out.objects...), t.ObjectCount+out.count
-		t.Templates, t.Upgraded = append(t.Templates, out.templates...), append(t.Upgraded, out.upgraded...)
+		templates, upgraded := withDoubts(out.templates, out.upgraded, j.caveats)
+		t.Templates, t.Upgraded = append(t.Templates, templates...), append(t.Upgraded, upgraded...)
 		t.Unchecked, t.Charts = append(t.Unchecked, out.unchecked...), append(t.Charts, out.charts...)
 		t.OverlayDir, t.Overlay = out.overlayDir, out.overlay
 		t.Resources.Append(&out.resources)
@@ -90,24 +83,27 @@ func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target 
 		for _, ancestor := range first.lineage()[1:] {
 			doubts = append(doubts, ancestor.out.doubts...)
 		}
-		t.Release = &model.Release{Declaration: first.origin.declaration, Name: first.origin.release().Name, Pos: first.origin.written}
+		t.Release = &model.Release{
+			Declaration: first.origin.declaration, Name: first.origin.release().Name, Pos: first.origin.written, Cluster: first.addressee(),
+		}
 		for i, entry := range t.Unchecked {
 			if entry.Pos.File == nil || entry.Pos.File == first.origin.declaration.Pos.File && entry.Pos.File.Rendered {
 				t.Unchecked[i].Pos = first.origin.written
 			}
 		}
 	}
-	addDoubts(t, doubts)
+	t.Templates, t.Upgraded = withDoubts(t.Templates, t.Upgraded, doubts)
 	t.Inputs = sync.OnceValue(func() []string { return inputsOf(group) })
 	t.Retry = func(changes model.Trial) *model.Target { return r.retry(group, changes) }
 	return t
 }
 
-// addDoubts copies the templates that it changes, since a trial may share them.
-func addDoubts(t *model.Target, doubts []string) {
+// withDoubts copies the templates that it changes, since a trial may share them.
+func withDoubts(templates []*model.Template, upgraded []model.Upgraded, doubts []string) ([]*model.Template, []model.Upgraded) {
 	if len(doubts) == 0 {
-		return
+		return templates, upgraded
 	}
+	templates, upgraded = slices.Clone(templates), slices.Clone(upgraded)
 	copies := map[*model.Template]*model.Template{}
 	doubted := func(template *model.Template) *model.Template {
 		changed := *template
@@ -115,12 +111,13 @@ func addDoubts(t *model.Target, doubts []string) {
 		copies[template] = &changed
 		return &changed
 	}
-	for i, template := range t.Templates {
-		t.Templates[i] = doubted(template)
+	for i, template := range templates {
+		templates[i] = doubted(template)
 	}
-	for i, variant := range t.Upgraded {
-		t.Upgraded[i] = model.Upgraded{Template: doubted(variant.Template), Installed: copies[variant.Installed]}
+	for i, variant := range upgraded {
+		upgraded[i] = model.Upgraded{Template: doubted(variant.Template), Installed: copies[variant.Installed]}
 	}
+	return templates, upgraded
 }
 
 // sources lists the jobs whose output a job's own depends on, itself first.

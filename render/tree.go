@@ -70,8 +70,10 @@ func (w *walker) walk(top string) {
 	}
 	w.folder(top, patterns)
 	// Links come last, so that a folder is known by its own name where it has one.
-	for i := 0; i < len(w.links); i++ {
-		w.links[i]()
+	for len(w.links) > 0 {
+		follow := w.links[0]
+		w.links = w.links[1:]
+		follow()
 	}
 }
 
@@ -145,7 +147,7 @@ func (w *walker) entry(path string, entry fs.DirEntry, patterns []gitignore.Patt
 		w.kustomizations = append(w.kustomizations, path)
 	case helm.IsArchive(name):
 		w.archives = append(w.archives, path)
-	case isManifestName(name):
+	case isManifestName(name) || isHelmfile(path):
 		w.manifests = append(w.manifests, path)
 	}
 }

@@ -50,6 +50,8 @@ type Release struct {
 	Declaration *Object
 	// Name tells it from the declaration's other releases.
 	Name string
+	// Cluster is the configured cluster that it is addressed to, or "" for whichever lists it.
+	Cluster string
 	// Pos is where the user wrote the declaration, as nearly as is known.
 	Pos yamldoc.Pos
 }

@@ -163,7 +163,10 @@ func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 		if !n.Is(Map) {
 			return
 		}
-		for i := 0; i < len(n.Content) && yield(n.Content[i], n.Content[i+1]); i += 2 {
+		for i := 0; i < len(n.Content); i += 2 {
+			if !yield(n.Content[i], n.Content[i+1]) {
+				return
+			}
 		}
 	}
 }

@@ -108,7 +108,7 @@ func TestEmbeddedYAMLHasTheFilesPositions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := inner[0].Get("a", "b"); got.Pos.String() != want || key == "block" && got.Column != 10 {
+		if got := inner[0].Get("a", "b"); got.String() != want || key == "block" && got.Column != 10 {
 			t.Errorf("%s: got %s, column %d", key, got.Pos, got.Column)
 		}
 	}

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"iter"
 	"path/filepath"
 	"reflect"
@@ -71,20 +72,25 @@ func (d *Doctor) fix(c Case, harmless Harmless) *Fix {
 		return nil
 	}
 	tried := map[string]bool{}
+	// wide is the first fix that gives the toleration to sound pods too, as a key for all pods does.
+	var wide *Fix
 	for fix := range d.candidates(c) {
 		text, ok := d.edit(fix)
 		if !ok || tried[text] {
 			continue
 		}
 		tried[text] = true
-		if d.cures(fix.File, text, []Case{c}) && harmless(fix.File, text, fix.File == c.Source.Pos.File.Name) {
-			return &fix
+		if cured, narrow := d.cures(fix.File, text, []Case{c}); cured && harmless(fix.File, text, fix.File == c.Source.Pos.File.Name) {
+			if narrow {
+				return &fix
+			}
+			wide = cmp.Or(wide, &fix)
 		}
 		if len(tried) == attemptBudget {
 			break
 		}
 	}
-	return nil
+	return wide
 }
 
 // plainFixes tries all the fixes for one plain file in one render, since a folder may hold thousands.
@@ -103,7 +109,10 @@ func (d *Doctor) plainFixes(cases []Case, harmless Harmless) []*Fix {
 			batch, steps = append(batch, cases[i]), append(steps, d.inManifest(cases[i], false))
 		}
 		text, ok := d.edit(steps...)
-		if ok && d.cures(name, text, batch) && harmless(name, text, true) {
+		if !ok {
+			continue
+		}
+		if cured, _ := d.cures(name, text, batch); cured && harmless(name, text, true) {
 			for n, i := range members {
 				fixes[i] = &steps[n]
 			}
@@ -165,26 +174,32 @@ func (d *Doctor) mayChangeChart(chart *model.Chart, c Case) bool {
 }
 
 // cures renders with the edit. The cases must pass, and nothing but tolerations may change anywhere.
-func (d *Doctor) cures(file, text string, cases []Case) bool {
+// The cure is narrow if it changes no pod that was sound.
+func (d *Doctor) cures(file, text string, cases []Case) (cured, narrow bool) {
 	again := d.retry(model.Trial{Texts: map[string]string{file: text}})
 	if again == nil || again.ObjectCount != d.target.ObjectCount {
-		return false
+		return false, false
 	}
 	after := again.AllTemplates()
-	var cured []*model.Template
+	var subjects []*model.Template
 	var repaired []corev1.Toleration
 	for _, c := range cases {
-		cured = append(cured, after[d.ordinals[c.Template]])
+		subjects = append(subjects, after[d.ordinals[c.Template]])
 		for i := range c.Cure.Repair {
 			repaired = append(repaired, c.Template.Spec.Tolerations[i])
 		}
 	}
+	narrow = true
 	for i, before := range d.target.AllTemplates() {
-		if before != after[i] && !onlyGains(before, after[i], repaired) {
-			return false
+		if before == after[i] || reflect.DeepEqual(before.Spec, after[i].Spec) {
+			continue
 		}
+		if !onlyGains(before, after[i], repaired) {
+			return false, false
+		}
+		narrow = narrow && slices.ContainsFunc(d.judge(d.target, []*model.Template{before}), Fixable)
 	}
-	return !slices.ContainsFunc(d.judge(again, cured), isError)
+	return !slices.ContainsFunc(d.judge(again, subjects), isError), narrow
 }
 
 // onlyGains reports whether a template has kept all but the repaired tolerations, and is otherwise the same.

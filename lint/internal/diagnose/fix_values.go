@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -17,16 +18,34 @@ func (d *Doctor) inValues(c Case) []Fix {
 	var fixes []Fix
 	for _, key := range keys {
 		var inForce []corev1.Toleration
-		if key.Chart.Effective().At(key.Path).Decode(&inForce) != nil {
+		list := key.Chart.Effective().At(key.Path)
+		isText := list.Is(yamldoc.String)
+		if documents, err := list.Embedded(); isText && err == nil {
+			list = cmp.Or(documents...)
+		}
+		if list.Decode(&inForce) != nil {
 			continue
 		}
 		for _, root := range d.valuesPlaces(c, key) {
 			fix := c.cureList(root.below(key.Path), inForce)
+			if isText {
+				fix = c.cureText(root.below(key.Path), inForce)
+			}
 			fix.Key = &key
 			fixes = append(fixes, fix)
 		}
 	}
 	return fixes
+}
+
+// cureText is cureList for a chart that takes its tolerations as a string of YAML.
+func (c Case) cureText(at place, carry []corev1.Toleration) Fix {
+	if inner, ok := at.inside(); ok {
+		return c.cureList(inner, nil)
+	}
+	return Fix{File: at.file, Apply: func(text string) (string, error) {
+		return yamledit.Set(text, at.Target, scalar(asText(tolerationNodes(c.cured(carry)))))
+	}}
 }
 
 // valuesPlaces lists where values can be written: where the key is set now, beside the selector, in

@@ -28,7 +28,7 @@ type setting struct {
 }
 
 func isSchedulingWord(name string) bool {
-	return slices.ContainsFunc([]string{"tolerations", "nodeSelector", "affinity", "topologySpreadConstraints"}, func(word string) bool {
+	return slices.ContainsFunc([]string{"tolerations", "nodeSelector", "affinity", "nodeAffinity", "topologySpreadConstraints"}, func(word string) bool {
 		return name == word || spelling.Close(name, word)
 	})
 }
@@ -52,7 +52,7 @@ func (d *Doctor) IgnoredValues(others []model.Finding) []model.Finding {
 			isMeant := len(cures[s.key]) > 0
 			if s.replacedBy != nil && isMeant {
 				findings = append(findings, d.ignored(chart, s, cures[s.key])...)
-			} else if s.replacedBy == nil && (isMeant || !s.isDefault && !d.evidentlyUsed(s, settings)) && !mayBeOff(chart, s, isMeant) {
+			} else if s.replacedBy == nil && (isMeant || !s.isDefault && !d.evidentlyUsed(s, settings)) && !d.mayBeOff(chart, s, cures[s.key]) {
 				suspects = append(suspects, s)
 			}
 		}
@@ -141,20 +141,29 @@ func contains(whole, part *yamldoc.Node) bool {
 }
 
 // mayBeOff reports whether the value belongs to a part of the chart that is switched off.
-func mayBeOff(chart *model.Chart, s setting, isMeant bool) bool {
+func (d *Doctor) mayBeOff(chart *model.Chart, s setting, cured []*model.Template) bool {
 	if slices.ContainsFunc(chart.Off, s.path.HasPrefix) {
 		return true
 	}
-	for length := range len(s.path) {
+	for length := 1; length < len(s.path); length++ {
 		for _, name := range []string{"enabled", "enable", "create"} {
 			if switched := chart.Effective().At(s.path[:length].Key(name)); switched.Is(yamldoc.Bool) && !switched.IsTrue() {
 				return true
 			}
 		}
 	}
+	// A key for all pods is no part of its own: the pod's more particular key has overridden it.
+	for _, t := range cured {
+		keys, _ := d.Keys(t)
+		if slices.ContainsFunc(keys, func(key ValuesKey) bool {
+			return s.path[0].Key == "global" || key.Path.HasPrefix(s.path[:len(s.path)-1])
+		}) {
+			return false
+		}
+	}
 	// A template that names the key, or takes its whole block, reads it under some condition.
 	return slices.ContainsFunc(chart.Mentions(), func(m model.Mention) bool {
-		return m.Path.HasPrefix(s.path) || !isMeant && s.path.HasPrefix(m.Path) && s.path[0].Key != "global"
+		return m.Path.HasPrefix(s.path) || len(cured) == 0 && m.NearTolerations && s.path.HasPrefix(m.Path) && s.path[0].Key != "global"
 	})
 }
 

@@ -53,20 +53,24 @@ func (d *Doctor) probe(chart *model.Chart) *probe {
 	for id := range ids {
 		ids[id] = id
 	}
-	budget := traceBudget
+	budget, refused := traceBudget, false
 	bisect(ids, &budget, func(ids []int) bool {
 		var trial model.Trial
 		for _, id := range ids {
 			value := yamldoc.FromValue([]any{map[string]any{"key": markWord(id), "operator": "Exists"}}, yamldoc.Pos{})
+			if chart.Effective().At(p.keys[id]).Is(yamldoc.String) { // Such a chart passes the text to tpl.
+				value = scalar(asText(value.Content))
+			}
 			trial.Values = append(trial.Values, model.ValueChange{Chart: chart, Path: p.keys[id], Value: value})
 		}
 		again := d.retry(trial)
 		if again != nil {
 			p.record(again)
 		}
+		refused = refused || again == nil && len(ids) == 1
 		return again == nil
 	})
-	p.complete = budget > 0
+	p.complete = budget > 0 && !refused
 	return p
 }
 
@@ -86,7 +90,7 @@ func likelyKeys(chart *model.Chart) []yamldoc.Path {
 	seen := map[string]bool{}
 	offer := func(path yamldoc.Path) {
 		value, parent := values.At(path), values.At(path[:len(path)-1])
-		if !seen[path.String()] && (value.IsEmpty() || value.Is(yamldoc.List)) && (parent.IsNull() || parent.Is(yamldoc.Map)) {
+		if !seen[path.String()] && (value.IsEmpty() || value.Is(yamldoc.List) || value.Is(yamldoc.String) && strings.Contains(value.Text, ":")) && (parent.IsNull() || parent.Is(yamldoc.Map)) {
 			seen[path.String()], keys = true, append(keys, slices.Clone(path))
 		}
 	}

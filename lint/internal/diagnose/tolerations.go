@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -53,6 +54,9 @@ func tolerationNodes(tolerations []corev1.Toleration) []*yamldoc.Node {
 	}
 	return nodes
 }
+
+// asText writes a list as the text of a YAML document.
+func asText(items []*yamldoc.Node) string { return strings.Join(itemLines(0, items), "\n") + "\n" }
 
 // gained lists the tolerations that the pod must have and lacks.
 func (c Case) gained() []corev1.Toleration {

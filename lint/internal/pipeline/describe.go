@@ -122,6 +122,9 @@ func (p *Project) adviseOn(f *report.Finding, doctor *diagnose.Doctor, c diagnos
 	}
 	sentence, toCopy, _ := strings.Cut(f.Help, "\n")
 	if rest, ok := strings.CutPrefix(sentence, addHelp); ok && (rest == "" || rest == ":") {
+		if source := c.Template.Object.Pos.File; fix == nil && len(keys) == 0 && certain {
+			where = " to the pod spec in " + source.Name
+		}
 		if sentence = addHelp + where; len(keys) > 0 {
 			sentence += " under the values key " + keys[0].Path.String()
 			toCopy = underKey(toCopy, keys[0].Path)

@@ -35,7 +35,7 @@ spec:
 // A tree maps paths to contents. A content that starts with "-> " makes a symbolic link.
 type tree map[string]string
 
-func (files tree) write(t testing.TB, dir string) string {
+func (files tree) write(t *testing.T, dir string) string {
 	t.Helper()
 	for name, content := range files {
 		path := filepath.Join(dir, name)
@@ -53,12 +53,12 @@ func (files tree) write(t testing.TB, dir string) string {
 }
 
 // repository writes the files beside the usual inventory.
-func (files tree) repository(t testing.TB) string {
+func (files tree) repository(t *testing.T) string {
 	t.Helper()
 	return files.write(t, tree{"nodes.yaml": twoNodes}.write(t, t.TempDir()))
 }
 
-func load(t testing.TB, options Options) *Project {
+func load(t *testing.T, options Options) *Project {
 	t.Helper()
 	p, err := Load(t.Context(), options, nil)
 	if err != nil {
@@ -67,7 +67,7 @@ func load(t testing.TB, options Options) *Project {
 	return p
 }
 
-func reportOf(t testing.TB, p *Project) report.Report {
+func reportOf(t *testing.T, p *Project) report.Report {
 	t.Helper()
 	r, err := p.Report(t.Context(), p.Check(t.Context()))
 	if err != nil {
@@ -76,7 +76,7 @@ func reportOf(t testing.TB, p *Project) report.Report {
 	return r
 }
 
-func written(t testing.TB, format report.Format, r report.Report) string {
+func written(t *testing.T, format report.Format, r report.Report) string {
 	t.Helper()
 	var text strings.Builder
 	if err := report.Write(&text, format, r, report.Settings{}); err != nil {
@@ -86,7 +86,7 @@ func written(t testing.TB, format report.Format, r report.Report) string {
 }
 
 // fix writes the fixes, and returns how many files they changed.
-func fix(t testing.TB, options Options) int {
+func fix(t *testing.T, options Options) int {
 	t.Helper()
 	p := load(t, options)
 	changes, _, err := p.Fix(t.Context(), p.Check(t.Context()))
@@ -101,7 +101,7 @@ func fix(t testing.TB, options Options) int {
 	return len(changes)
 }
 
-func read(t testing.TB, dir, name string) string {
+func read(t *testing.T, dir, name string) string {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(dir, name))
 	if err != nil {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -122,9 +123,15 @@ func (p *Project) load(ctx context.Context, observer Observer) error {
 	}
 	p.drainPipes()
 	for _, c := range p.Clusters {
-		if err := p.render(ctx, request, c); err != nil {
+		if c.Targets, err = p.render(ctx, request, c, c.inputs); err != nil {
 			return err
 		}
+	}
+	if err := p.deliver(ctx, request); err != nil {
+		return err
+	}
+	for _, c := range p.Clusters {
+		c.settleChanges()
 	}
 	return nil
 }
@@ -142,15 +149,14 @@ func (p *Project) drainPipes() {
 	}
 }
 
-func (p *Project) render(ctx context.Context, request render.Request, c *Cluster) (err error) {
-	request.Inputs, request.Cluster, request.Together, request.Changed = c.inputs, c.Name, c.together, p.changedFor(c)
+func (p *Project) render(ctx context.Context, request render.Request, c *Cluster, inputs []render.Input) ([]*model.Target, error) {
+	request.Inputs, request.Cluster, request.Together, request.Changed = inputs, c.Name, c.together, p.changedFor(c)
 	request.APIVersions = slices.Concat(c.Inventory.APIVersions, p.options.APIVersions)
-	if request.KubeVersion = p.options.KubeVersion; request.KubeVersion == "" {
-		request.KubeVersion = c.Inventory.KubernetesVersion
-	}
-	if c.Targets, err = render.Run(ctx, request); err != nil {
-		return err
-	}
+	request.KubeVersion = cmp.Or(p.options.KubeVersion, c.Inventory.KubernetesVersion)
+	return render.Run(ctx, request)
+}
+
+func (c *Cluster) settleChanges() {
 	if !c.together {
 		c.Targets = slices.DeleteFunc(c.Targets, func(t *model.Target) bool { return t.Unchanged })
 	} else if slices.ContainsFunc(c.Targets, func(t *model.Target) bool { return !t.Unchanged && !t.Resources.IsEmpty() }) {
@@ -159,7 +165,6 @@ func (p *Project) render(ctx context.Context, request render.Request, c *Cluster
 			t.Unchanged = false
 		}
 	}
-	return nil
 }
 
 // changedFor returns the changed files, or nil if everything is to be linted.

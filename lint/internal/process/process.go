@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -27,7 +26,7 @@ func Guard(work func(*Watchdog) int, abort func(cause error) int) {
 	colorable.EnableColorsStdout(nil) // A Windows console has to be asked to obey escape sequences.
 	seal()
 	boundTemplateFunctions()
-	ballast := tuneCollector()
+	tuneCollector()
 
 	// Whichever ending comes first keeps the lock, so that two are never mixed.
 	var ending sync.Mutex
@@ -51,7 +50,6 @@ func Guard(work func(*Watchdog) int, abort func(cause error) int) {
 	watchdog := newWatchdog(limit, memoryLimit)
 	go func() { giveUp(watchdog.watch()) }()
 	code := work(watchdog)
-	runtime.KeepAlive(ballast)
 	end(func() int { return code })
 }
 
@@ -70,20 +68,6 @@ func seal() {
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		os.Stdout, os.Stderr = null, null
 	}
-}
-
-// tuneCollector spares a short run from collecting at all. The ballast counts as live heap, which puts
-// the first collection off, but is never touched and so takes no memory.
-func tuneCollector() (ballast []byte) {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(collectorLimit)
-	}
-	// An overflow cannot be caught, so runaway recursion must meet the watchdog first.
-	debug.SetMaxStack(1<<31 - 1)
-	if os.Getenv("GOGC") != "" {
-		return nil
-	}
-	return make([]byte, 16<<20)
 }
 
 func subscribe() <-chan os.Signal {

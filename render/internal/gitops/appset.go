@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -41,6 +42,7 @@ func (d *draft) applicationSet(spec *yamldoc.Node) []Release {
 				continue
 			}
 			release := set.read(application)
+			release.Cluster = cmp.Or(release.Cluster, set.clusterOf(row))
 			if names[release.Name]++; names[release.Name] > 1 {
 				release.Name += fmt.Sprintf(" (%d)", names[release.Name])
 			}
@@ -52,9 +54,31 @@ func (d *draft) applicationSet(spec *yamldoc.Node) []Release {
 			"give the clusters in .schedlint.yaml the labels that they have in Argo CD")
 	}
 	if len(d.Unchecked) > 0 {
+		for _, source := range argoSources(spec.Get("template", "spec")) {
+			d.cover(fixedPart(source.Get("path").Str()), "may deploy it with values that cannot be known offline", false)
+		}
 		releases = append(releases, d.Release)
 	}
 	return releases
+}
+
+// clusterOf names the configured cluster that a row was made for. Where each cluster runs its own Argo CD,
+// the destination is the same for all rows and does not tell.
+func (s *appSet) clusterOf(r row) string {
+	for _, cluster := range s.env.Clusters {
+		if r["name"] == cluster.Name && r["server"] == serverOf(cluster) {
+			return cluster.Name
+		}
+	}
+	return ""
+}
+
+// fixedPart is the folder that a templated path stays in.
+func fixedPart(path string) string {
+	if before, _, templated := strings.Cut(path, "{{"); templated {
+		return before[:strings.LastIndexByte(before, '/')+1]
+	}
+	return path
 }
 
 // templateOf lays the fields that a generator's own template sets over the set's.

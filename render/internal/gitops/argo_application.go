@@ -94,6 +94,7 @@ func (s *argoSource) skipPlugin() bool {
 		subject := cmp.Or(s.node.Get("chart").Str(), s.node.Get("path").Str(), "the source")
 		s.skip(key, model.Unsupported, subject+" is rendered by a config management plugin, which is never run",
 			"pipe the plugin's output to `schedlint -`")
+		s.cover(s.node.Get("path").Str(), "passes it through a plugin", false)
 	}
 	return !plugin.IsNull()
 }
@@ -119,6 +120,7 @@ func (s *argoSource) readFolder(path string) bool {
 	case forHelm || forKustomize:
 		return false
 	default:
+		s.cover(path, "deploys its folder without it", true)
 		return s.directory() || depth(path) > 0
 	}
 	return true

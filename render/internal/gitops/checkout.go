@@ -52,6 +52,14 @@ func (d *draft) find(relative string, fits func(path string) bool) (place, bool)
 	return place{}, false
 }
 
+// cover notes a folder of the checkout that the declaration bears on. The root is never one, since
+// that would put the whole repository in doubt.
+func (d *draft) cover(relative, how string, filesOnly bool) {
+	if found, ok := d.find(relative, d.env.Files.IsDir); ok && depth(relative) > 0 {
+		d.Covers = append(d.Covers, Cover{found.path, d.Declaration.Kind + " " + d.Declaration.Name + " " + how, filesOnly})
+	}
+}
+
 // join follows a relative path from a folder, and reports whether it stays in the checkout.
 func (d *draft) join(dir, relative string) (string, bool) {
 	path := filepath.Join(dir, filepath.FromSlash(relative))

@@ -39,8 +39,19 @@ type Release struct {
 	Unchecked []model.Unchecked
 	// Doubts each say, as a clause, why the pods may differ from what Sources render.
 	Doubts []string
+	// Covers are the folders that it may deploy in a way that Sources do not show.
+	Covers []Cover
 	// Awaits counts the objects that it needs and Lookup did not find. Another release may yet render them.
 	Awaits int
+}
+
+// A Cover is a folder whose content proves nothing when it is judged alone.
+type Cover struct {
+	Dir string
+	// Doubt says why, as a clause.
+	Doubt string
+	// FilesOnly leaves the charts and kustomizations below it to be judged as they are.
+	FilesOnly bool
 }
 
 // A Source is one of Helm, Kustomize and Files.

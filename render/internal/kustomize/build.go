@@ -10,11 +10,13 @@ import (
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
 )
@@ -25,8 +27,8 @@ type Builder struct {
 	RenderChart func(helm.Release) helm.Result
 	// AsYAML gives each object as kustomize build prints it, not as JSON, which is quicker.
 	AsYAML bool
-	// WholeSchemas builds CustomResourceDefinitions as they are.
-	WholeSchemas bool
+	// Whole builds the schemas of CustomResourceDefinitions, and sets images, though neither places a pod.
+	Whole bool
 }
 
 // A Result is what became of a kustomization.
@@ -101,7 +103,10 @@ func isBroken(document yamldoc.Document) bool {
 }
 
 func (b *Builder) newPlan() *plan {
-	return &plan{Builder: b, files: b.Files, served: map[string]string{}, resources: map[string]bool{}, cutSchemas: !b.WholeSchemas}
+	return &plan{
+		Builder: b, files: b.Files, quick: !b.Whole,
+		layers: map[string]*layer{}, served: map[string]string{}, resources: map[string]bool{},
+	}
 }
 
 func (b *Builder) attempt(overlay Overlay, lenient bool) (*plan, error) {
@@ -124,9 +129,7 @@ func (b *Builder) PostRender(documents []yamldoc.Document, changes types.Kustomi
 	l := &layer{plan: p, Kustomization: changes, dir: b.Files.Dir()}
 	l.Patches = slices.DeleteFunc(slices.Clone(l.Patches), func(patch types.Patch) bool { return patch.Path != "" })
 	l.Resources = []string{l.serve(joinDocuments(documents))}
-	if err := l.finish(); err != nil {
-		return nil, err
-	}
+	l.finish()
 	built, err := p.run(l.dir)
 	if err != nil {
 		return nil, errors.New(p.cause(err))
@@ -148,8 +151,8 @@ func (p *plan) run(dir string) ([]yamldoc.Document, error) {
 		built, err = krusty.MakeKustomizer(options).Run(view{filesys.MakeFsInMemory(), p}, dir)
 	}
 	withSchema(p.ownSchema, build)
-	if err != nil && p.cut && len(p.faults) == 0 { // A patch may reach into a schema.
-		p.cutSchemas = false
+	if err != nil && p.cut && len(p.faults) == 0 { // A patch may reach into a schema, or test an image.
+		p.quick = false
 		withSchema(p.ownSchema, build)
 	}
 	if err != nil {
@@ -163,24 +166,32 @@ func (p *plan) documents(built resmap.ResMap, dir string) ([]yamldoc.Document, e
 	if path := File(p.files, dir); path != "" {
 		name = p.files.Name(path)
 	}
+	type printed struct {
+		text []byte
+		err  error
+	}
 	var documents []yamldoc.Document
-	for _, object := range built.Resources() {
-		var text []byte
-		var err error
-		switch {
-		case object.GetKind() == "CustomResourceDefinition" && !p.WholeSchemas:
-			text = fmt.Appendf(nil, "apiVersion: %s\nkind: %s\n", object.GetApiVersion(), object.GetKind())
-		case p.AsYAML:
-			text, err = object.AsYAML()
-		default:
-			text, err = object.MarshalJSON()
+	objects := built.Resources()
+	for i, result := range parallel.Map(objects, func(object *resource.Resource) (result printed) {
+		result.text, result.err = p.print(object)
+		return result
+	}) {
+		if result.err != nil {
+			return nil, fmt.Errorf("%s %s: %w", objects[i].GetKind(), objects[i].GetName(), result.err)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
-		}
-		documents = append(documents, yamldoc.Split(&yamldoc.File{Name: name, Text: string(text), Rendered: true})...)
+		documents = append(documents, yamldoc.Split(&yamldoc.File{Name: name, Text: string(result.text), Rendered: true})...)
 	}
 	return documents, nil
+}
+
+func (p *plan) print(object *resource.Resource) ([]byte, error) {
+	switch {
+	case object.GetKind() == "CustomResourceDefinition" && !p.Whole:
+		return fmt.Appendf(nil, "apiVersion: %s\nkind: %s\n", object.GetApiVersion(), object.GetKind()), nil
+	case p.AsYAML:
+		return object.AsYAML()
+	}
+	return object.MarshalJSON()
 }
 
 // findSyntaxFault looks for a resource that does not parse, whose line Kustomize does not give.

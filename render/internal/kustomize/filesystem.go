@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -38,10 +39,18 @@ func (v view) IsDir(path string) bool { return v.files.IsDir(path) }
 
 func (v view) Exists(path string) bool {
 	_, served := v.served[path]
-	return served || v.files.Exists(path)
+	return served || v.layers[path] != nil || v.files.Exists(path)
 }
 
 func (v view) ReadFile(path string) ([]byte, error) {
+	if l := v.layers[path]; l != nil {
+		kustomization := l.Kustomization
+		// Each image is looked for in every field of every object.
+		if v.quick && !v.copiesValues && len(kustomization.Images) > 0 {
+			kustomization.Images, v.cut = nil, true
+		}
+		return json.Marshal(kustomization)
+	}
 	if text, ok := v.served[path]; ok {
 		return []byte(text), nil
 	}
@@ -54,7 +63,7 @@ func (v view) ReadFile(path string) ([]byte, error) {
 		v.faults = append(v.faults, err)
 		return nil, err
 	}
-	if v.cutSchemas && v.resources[path] {
+	if v.quick && v.resources[path] {
 		if short, cut := withoutSchemas(file); cut {
 			file, v.cut = short, true
 		}

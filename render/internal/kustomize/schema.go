@@ -48,3 +48,6 @@ func LoadSchema() {
 	openapi.Schema()
 	globalSchema.loaded = true
 }
+
+// loadSchemaSoon loads the schema on another core while a build's files are read.
+var loadSchemaSoon = sync.OnceFunc(func() { go LoadSchema() })

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -22,22 +22,26 @@ import (
 type plan struct {
 	*Builder
 	files *files.FS
-	// served are the files that Kustomize gets in place of, or beside, those on disk.
+	// layers are the screened kustomizations, by the path at which Kustomize looks for each.
+	layers map[string]*layer
+	// served are the files that exist only for the build.
 	served map[string]string
 	// resources are the files that are listed as resources.
 	resources map[string]bool
 	// open are the folders being screened, outermost first.
 	open []string
 	// lenient leaves out whatever needs its target to exist.
-	lenient    bool
-	cutSchemas bool
+	lenient bool
+	// quick lets the build go without what places no pod, and cut says that it did.
+	quick, cut bool
+	// copiesValues says that a field may be filled from another, so that even an image may matter.
+	copiesValues bool
 
 	result Result
 	// incomplete says that something which makes objects was left out.
 	incomplete bool
 	// ownSchema says that the build changes Kustomize's global OpenAPI schema.
 	ownSchema bool
-	cut       bool
 	// faults are what is broken or missing on disk.
 	faults []error
 }
@@ -74,7 +78,7 @@ func (p *plan) screen(overlay Overlay, namespace string) error {
 		}
 		return fmt.Errorf("these kustomizations form a cycle: %s", strings.Join(names, " -> "))
 	}
-	if _, done := p.served[filepath.Join(dir, FileNames[0])]; done {
+	if p.layers[filepath.Join(dir, FileNames[0])] != nil {
 		return nil
 	}
 	p.open = append(p.open, dir)
@@ -88,16 +92,16 @@ func (p *plan) screen(overlay Overlay, namespace string) error {
 	if err := l.screenFields(); err != nil {
 		return err
 	}
-	return l.finish()
+	l.finish()
+	return nil
 }
 
-// finish serves the kustomization as it now stands.
-func (l *layer) finish() error {
+// finish offers the kustomization to the build as it now stands.
+func (l *layer) finish() {
 	// Kustomize refuses an empty kustomization, which this may have become.
 	l.MetaData = &types.ObjectMeta{Name: "screened"}
-	text, err := json.Marshal(l.Kustomization)
-	l.served[filepath.Join(l.dir, FileNames[0])] = string(text)
-	return err
+	l.copiesValues = l.copiesValues || len(l.Replacements)+len(l.Vars)+len(l.Transformers)+len(l.Configurations) > 0 //nolint:staticcheck // Still built.
+	l.layers[filepath.Join(l.dir, FileNames[0])] = l
 }
 
 func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
@@ -157,7 +161,19 @@ func (l *layer) pos(text string) yamldoc.Pos {
 	return found
 }
 
+// readAhead loads the resources, and the schema that a patch will need, on all cores.
+func (l *layer) readAhead() {
+	if len(l.Patches)+len(l.PatchesStrategicMerge) > 0 && len(l.OpenAPI) == 0 { //nolint:staticcheck // Still built.
+		loadSchemaSoon()
+	}
+	parallel.Map(l.Resources, func(entry string) error {
+		_, err := l.Files.Recording(nil).Text(join(l.dir, entry)) // A fault shows when the file is needed.
+		return err
+	})
+}
+
 func (l *layer) screenFields() (err error) {
+	l.readAhead()
 	if l.Resources, err = l.screenEntries(l.Resources, "resource"); err != nil {
 		return err
 	}
