@@ -64,6 +64,12 @@ func TestReplicas(t *testing.T) {
 			replicas("3", spread("zone")) + strings.Replace(controller("Deployment", "app", "", "tolerations: [{operator: Exists}]"), "{name: app}", "{name: other}", 1),
 			"warning too-many-replicas app", "another workload's pods",
 		},
+		{"pods that keep to one zone cannot spread over zones", lopsided, replicas("2", spread("zone"), strings.Replace(apart("zone, "+ownPods), "podAnti", "pod", 1)), tooMany, "more than 1 of"},
+		{"a Deployment's pods have no index to tell them apart", twoNodes, controller("Deployment", "app", "replicas: 3", apart(hostname+", matchLabelKeys: [apps.kubernetes.io/pod-index], "+ownPods)), tooMany, ""},
+		{
+			"a spread whose selector ends up empty counts no pods", twoNodes,
+			replicas("3", strings.Replace(spread(hostname+", minDomains: 3, matchLabelKeys: [absent]"), ownPods, "labelSelector: {}", 1)), "", "",
+		},
 		{"a huge number of replicas is counted at once", lopsided, replicas("2000000000", spread("zone", hostname)), tooMany, "more than 5 of"},
 	})
 }
@@ -109,6 +115,10 @@ func TestNeighbours(t *testing.T) {
 		{
 			"DaemonSets can crowd each other", twoNodes, daemon("one", requests("cpu: 3")) + daemon("two", requests("cpu: 2")),
 			"warning overcommitted one, warning overcommitted two", "",
+		},
+		{
+			"in a dump of a cluster, a DaemonSet's own pod is no rival", twoNodes,
+			daemon("agent", hostPort) + strings.Replace(pod(hostPort, "nodeName: a"), "{name: app}", "{name: app, ownerReferences: [{kind: DaemonSet}]}", 1), "", "",
 		},
 		{"a pool with no limit never runs out", "pools: [{name: p, capacity: {cpu: 4}}]", set("one", requests("cpu: 3")) + set("two", requests("cpu: 3")), "", ""},
 	})

@@ -61,7 +61,7 @@ func findCrowds(placements []*placement.Placement, daemons []daemon) map[*placem
 func enclose(placements []*placement.Placement) []*enclosure {
 	byNodes := map[string]*enclosure{}
 	for _, p := range placements {
-		if isDaemon(p) || !runs(p) || p.Template.Replicas == 0 {
+		if isDaemon(p) || !runs(p) || p.Template.Replicas == 0 || derived(p) {
 			continue
 		}
 		nodes := p.OpenNodes()

@@ -37,7 +37,7 @@ containers:
 }
 
 func checkHostPorts(p *placement.Placement, all *neighbours) []model.Finding {
-	if len(p.Pod.HostPorts) == 0 || !runs(p) {
+	if len(p.Pod.HostPorts) == 0 || !runs(p) || derived(p) {
 		return nil
 	}
 	open, held := p.OpenNodes(), p.Cluster.Set()

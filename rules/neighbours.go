@@ -36,13 +36,25 @@ func newNeighbours(placements []*placement.Placement) *neighbours {
 	})
 	n.byNamespace = sync.OnceValue(func() map[string][]*placement.Placement {
 		namespaces := map[string][]*placement.Placement{}
-		for _, p := range placements {
+		for _, p := range slices.DeleteFunc(slices.Clone(placements), derived) {
 			namespaces[p.Template.Object.Namespace] = append(namespaces[p.Template.Object.Namespace], p)
 		}
 		return namespaces
 	})
 	n.crowding = sync.OnceValue(func() map[*placement.Placement]*crowd { return findCrowds(placements, n.daemons()) })
 	return n
+}
+
+// derived reports whether a controller made the object from a template, as in a dump of a cluster.
+// The template stands for its pods already.
+func derived(p *placement.Placement) bool {
+	o := p.Template.Object
+	if !o.Is("", "Pod") && !o.Is("apps", "ReplicaSet") {
+		return false
+	}
+	// Only an item of a List keeps its tree, and parsing every other again would be dear.
+	mayHaveOwner := len(o.Within) > 0 || strings.Contains(o.Document.Text, "ownerReferences")
+	return mayHaveOwner && !o.Root().Get("metadata", "ownerReferences").IsEmpty()
 }
 
 // byName orders templates. Two of one name are renderings of the same workload.

@@ -44,14 +44,18 @@ func transcript(findings []model.Finding) string {
 }
 
 // Spread is left out of the next two. A further node or toleration can add a small domain that holds the
-// others back, in Kubernetes too. So is a DaemonSet that selects nothing, which is only a warning.
+// others back, in Kubernetes too.
 
 func TestAddingATolerationNeverAddsAnError(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
 		cluster, template := clusterOf(d.nodes()...), d.template("w", withNames)
 		before := errorOf(judge(cluster, template))
-		template.Spec.Tolerations = append(template.Spec.Tolerations, d.toleration())
+		added := d.toleration()
+		if added.Key == corev1.TaintNodeNotReady {
+			added.Operator, added.Value = corev1.TolerationOpExists, "" // A narrower one would displace the default.
+		}
+		template.Spec.Tolerations = append(template.Spec.Tolerations, added)
 		if after := errorOf(judge(cluster, template)); before == "" && after != "" {
 			t.Fatalf("the toleration brought %s", after)
 		}

@@ -51,6 +51,11 @@ func TestStorage(t *testing.T) {
 			onWeb + claim("volumeName: one") + pod(mount), unbound, `is of the class "local", and the claim of "gp3"`,
 		},
 		{"a claim read from a cluster names a volume that was made for it", complete + class("gp3", "ebs", ""), claim("storageClassName: gp3, volumeName: pvc-123") + pod(mount), "", ""},
+		{
+			"a bound volume's zone label confines the pod", "nodes: [{name: a, labels: {topology.kubernetes.io/zone: a}}]",
+			"{apiVersion: v1, kind: PersistentVolume, metadata: {name: z, labels: {topology.kubernetes.io/zone: b__c}}, spec: {capacity: {storage: 1Gi}}}\n---" +
+				claim("volumeName: z") + pod(mount), "error volume-node-conflict app", "PersistentVolume z",
+		},
 		{"a named volume must exist", complete, claim("storageClassName: '', volumeName: gone") + pod(mount), unbound, "gone"},
 		{"any one of the matching volumes will do", complete + local + onWeb + onDB, claim("storageClassName: local") + pod(mount), "", ""},
 		{

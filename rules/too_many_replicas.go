@@ -135,14 +135,13 @@ func (d *draft) noteSpread(l placement.Limit) (loosen string) {
 		return loosen
 	}
 	d.note("%s in the spread, although the pod cannot run there", subject(d.p.Cluster.Set(l.Barred...), "counts", "count"))
-	for _, g := range l.Barred {
-		switch o := d.p.Outcome(g); {
-		case !o.Selected:
-			loosen = "set nodeAffinityPolicy: Honor, which leaves out the nodes that it does not select"
-		case len(o.Untolerated)+len(o.Unavailable) > 0:
-			d.note("%s %s", subject(d.p.Cluster.Set(g), "has", "have"), d.taints(slices.Concat(o.Untolerated, o.Unavailable)))
-			return "set nodeTaintsPolicy: Honor, which leaves out the nodes whose taints it does not tolerate"
-		}
+	tainted := slices.DeleteFunc(slices.Clone(l.Barred), func(g placement.Group) bool { return !g.Fails(placement.Taints) })
+	d.noteTaints(tainted)
+	switch {
+	case len(tainted) > 0 || slices.ContainsFunc(l.Barred, func(g placement.Group) bool { return g.Fails(placement.Availability) }):
+		return "set nodeTaintsPolicy: Honor, which leaves out the nodes whose taints it does not tolerate"
+	case slices.ContainsFunc(l.Barred, func(g placement.Group) bool { return g.Fails(placement.Selection) }):
+		return "set nodeAffinityPolicy: Honor, which leaves out the nodes that it does not select"
 	}
 	return loosen
 }

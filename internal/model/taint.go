@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -34,5 +35,8 @@ var passingTaints = []string{
 
 // Passing reports whether the taint marks a state that a node passes through.
 func (t Taint) Passing() bool {
-	return slices.ContainsFunc(passingTaints, func(pattern string) bool { return MatchPattern(pattern, t.Key) })
+	return slices.ContainsFunc(passingTaints, func(pattern string) bool {
+		prefix, open := strings.CutSuffix(pattern, "*")
+		return t.Key == pattern || open && strings.HasPrefix(t.Key, prefix)
+	})
 }

@@ -148,7 +148,7 @@ func (s *storage) resolve(need Need) Need {
 		problem := v.misfit(claim, true)
 		switch {
 		case problem == "" && v.Spec.ClaimRef != nil:
-			need.Offers, need.bound = []Offer{v.offer}, true
+			need.Offers, need.bound = []Offer{v.onceBound}, true
 			return need
 		case problem == "":
 			need.Offers = append(need.Offers, v.offer)
@@ -205,7 +205,7 @@ func (s *storage) resolveNamed(need Need, claim *corev1.PersistentVolumeClaim, c
 		need.Unbound = &Unbound{Cause: UnsuitableVolume, Misfits: []Misfit{{v.offer, problem}}}
 		return need
 	}
-	need.Offers = []Offer{v.offer}
+	need.Offers = []Offer{v.onceBound}
 	return need
 }
 

@@ -182,9 +182,7 @@ func (f *filter) topologyLimits(c census) []Limit {
 		}
 	}
 	for i, s := range f.Pod.Spread {
-		// The scheduler counts no pods for an empty selector.
-		empty := s.LabelSelector == nil || len(s.LabelSelector.MatchLabels)+len(s.LabelSelector.MatchExpressions)+len(s.MatchLabelKeys) == 0
-		if s.WhenUnsatisfiable == corev1.DoNotSchedule && !f.lenient.spread && !empty && f.selectsSiblings(s.LabelSelector, s.MatchLabelKeys, c) {
+		if s.WhenUnsatisfiable == corev1.DoNotSchedule && !f.lenient.spread && f.spreadSelectsSiblings(s, c) {
 			limits = append(limits, Limit{Kind: BySpread, Index: i, Key: s.TopologyKey})
 		}
 	}

@@ -106,6 +106,9 @@ func insufficient(shortfalls []Shortfall) []string {
 func volumeReasons(needs []Need) []string {
 	reasons := sets.New[string]()
 	for _, need := range needs {
+		if need.Offers[0].byLabels {
+			return nil // A later filter reports that, and only if the other claims pass.
+		}
 		if need.bound {
 			reasons.Insert("node(s) didn't match PersistentVolume's node affinity")
 		} else {

@@ -9,31 +9,47 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/model"
 )
 
-// Controllers add these labels, whose values differ from pod to pod or from revision to revision.
-var (
-	podLabels      = []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel}
-	revisionLabels = []string{appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey}
+// A labelOrigin says how a label that the template lacks comes to be on its pods.
+type labelOrigin uint8
+
+const (
+	// asWritten says that the pods have just what the template says under the key.
+	asWritten labelOrigin = iota
+	perRevision
+	// perPod also stands for whatever an operator may add.
+	perPod
 )
+
+func (p *Placement) originOf(key string) labelOrigin {
+	t := p.Template
+	_, own := t.Labels[key]
+	operated := !admission.Complete(t)
+	stateful := t.Controller == model.StatefulSet || operated
+	switch {
+	case stateful && (key == appsv1.StatefulSetPodNameLabel || key == appsv1.PodIndexLabel):
+		return perPod
+	case stateful && key == appsv1.ControllerRevisionHashLabelKey,
+		t.Controller == model.DaemonSet && key == appsv1.ControllerRevisionHashLabelKey,
+		(t.Controller == model.Deployment || operated) && key == appsv1.DefaultDeploymentUniqueLabelKey:
+		return perRevision
+	case operated && !own:
+		return perPod
+	}
+	return asWritten
+}
 
 // selectsSiblings reports whether a selector surely matches every other pod of the template.
 func (p *Placement) selectsSiblings(selector *metav1.LabelSelector, matchLabelKeys []string, c census) bool {
-	if selector == nil || slices.ContainsFunc(matchLabelKeys, func(key string) bool {
-		return slices.Contains(podLabels, key) || c.revisions && slices.Contains(revisionLabels, key) || p.mayGain(key) && !slices.Contains(revisionLabels, key)
-	}) {
-		return false
+	differs := func(key string) bool {
+		origin := p.originOf(key)
+		return origin == perPod || origin == perRevision && c.revisions
 	}
-	if slices.ContainsFunc(selector.MatchExpressions, func(e metav1.LabelSelectorRequirement) bool { return p.mayGain(e.Key) }) {
-		return false
-	}
-	return selects(selector, p.Template.Labels)
-}
-
-// mayGain reports whether the pods may have a label that their template lacks.
-func (p *Placement) mayGain(key string) bool {
-	_, own := p.Template.Labels[key]
-	return !own && (!admission.Complete(p.Template) || slices.Contains(podLabels, key) || slices.Contains(revisionLabels, key))
+	unknown := func(e metav1.LabelSelectorRequirement) bool { return p.originOf(e.Key) != asWritten }
+	return selector != nil && !slices.ContainsFunc(matchLabelKeys, differs) &&
+		!slices.ContainsFunc(selector.MatchExpressions, unknown) && selects(selector, p.Template.Labels)
 }
 
 func selects(selector *metav1.LabelSelector, set labels.Set) bool {
@@ -44,10 +60,20 @@ func selects(selector *metav1.LabelSelector, set labels.Set) bool {
 	return err == nil && parsed.Matches(set)
 }
 
+// spreadSelectsSiblings allows for the scheduler counting no pods where the selector ends up empty.
+func (p *Placement) spreadSelectsSiblings(s corev1.TopologySpreadConstraint, c census) bool {
+	narrows := func(key string) bool {
+		_, own := p.Template.Labels[key]
+		return own || admission.Complete(p.Template) && p.originOf(key) == perRevision
+	}
+	return p.selectsSiblings(s.LabelSelector, s.MatchLabelKeys, c) &&
+		(len(s.LabelSelector.MatchLabels)+len(s.LabelSelector.MatchExpressions) > 0 || slices.ContainsFunc(s.MatchLabelKeys, narrows))
+}
+
 func (p *Placement) termSelectsSiblings(term corev1.PodAffinityTerm, c census) bool {
 	excludesOwn := slices.ContainsFunc(term.MismatchLabelKeys, func(key string) bool {
 		_, own := p.Template.Labels[key]
-		return own || p.mayGain(key)
+		return own || p.originOf(key) != asWritten
 	})
 	return !excludesOwn && p.coversOwnNamespace(term) && p.selectsSiblings(term.LabelSelector, term.MatchLabelKeys, c)
 }

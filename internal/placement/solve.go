@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,35 +29,71 @@ type counter struct {
 
 // solve returns the most pods that the limits allow, or one more than the replicas if that is less.
 func (f *filter) solve(limits []Limit, c census) int {
-	k := &counter{total: f.Template.Replicas + 1}
-	f.addCells(k, limits)
+	choices := [][]*cell{f.cells(limits)}
+	for _, l := range limits {
+		if l.Kind == ByAffinity {
+			choices = gather(choices, l.Key)
+		}
+	}
+	most := 0
+	for _, cells := range choices {
+		if most = max(most, f.solveWithin(cells, limits, c)); most > f.Template.Replicas {
+			break
+		}
+	}
+	return most
+}
+
+// gather divides each choice of cells into the domains of a key, for pods that must all share one.
+func gather(choices [][]*cell, key string) [][]*cell {
+	var divided [][]*cell
+	for _, cells := range choices {
+		domains, loose := (&axis{key: key}).split(cells)
+		if len(roaming(loose, key)) > 0 {
+			divided = append(divided, cells)
+			continue
+		}
+		divided = slices.AppendSeq(divided, maps.Values(domains))
+		for _, c := range loose {
+			divided = append(divided, []*cell{{c.like, c.variant, 1, c.each}})
+		}
+	}
+	return divided
+}
+
+func (f *filter) solveWithin(cells []*cell, limits []Limit, c census) int {
+	k := &counter{cells: cells, total: f.Template.Replicas + 1}
 	for _, l := range limits {
 		switch l.Kind {
 		case ByExclusiveClaim:
-			k.total = 1
+			k.total = min(k.total, 1)
 		case ByVolumes:
 			k.limitByVolumes(f.Needs[l.Index])
 		case ByAntiAffinity:
 			k.axes = append(k.axes, &axis{key: l.Key, most: 1})
-		case ByAffinity:
-			k.axes = append(k.axes, &axis{key: l.Key, most: k.total, together: true})
 		case BySpread:
 			k.axes = append(k.axes, f.spreadAxis(f.Pod.Spread[l.Index], c, k))
-		case ByHostPort, ByRoom:
+		case ByAffinity, ByHostPort, ByRoom:
 		}
 	}
-	for k.tighten() {
+	for range maxRounds {
+		if !k.tighten() {
+			break
+		}
 	}
 	return k.total
 }
 
-func (f *filter) addCells(k *counter, limits []Limit) {
-	cells := make([]cell, 0, len(f.Groups))
+// maxRounds keeps a bound that falls slowly from taking long. It is sound after any round.
+const maxRounds = 200
+
+func (f *filter) cells(limits []Limit) []*cell {
+	var cells []*cell
 	for _, g := range f.Groups {
 		if g.fails != 0 {
 			continue
 		}
-		each := int64(k.total)
+		each := int64(f.Template.Replicas + 1)
 		for i := range limits {
 			if l := &limits[i]; l.Kind == ByRoom {
 				each = min(each, f.room(g.kind, l.Request.Name)/l.Request.Value)
@@ -66,14 +103,11 @@ func (f *filter) addCells(k *counter, limits []Limit) {
 		}
 		for _, v := range g.variants {
 			if len(g.variants) == 1 || f.labelFailures(v) == 0 {
-				cells = append(cells, cell{g.like, v, min(f.mostNodes(g), k.total), int(each)})
+				cells = append(cells, &cell{g.like, v, f.mostNodes(g), int(each)})
 			}
 		}
 	}
-	k.cells = make([]*cell, len(cells))
-	for i := range cells {
-		k.cells[i] = &cells[i]
-	}
+	return cells
 }
 
 func (f *filter) mostNodes(g Group) int {
@@ -85,7 +119,7 @@ func (f *filter) mostNodes(g Group) int {
 	case node.MaxNodes == model.Unbounded:
 		return f.Template.Replicas + 1
 	default:
-		return node.MaxNodes
+		return min(node.MaxNodes, f.Template.Replicas+1)
 	}
 }
 
@@ -123,13 +157,9 @@ func (k *counter) hold(cells []*cell) int {
 	most := k.sum(cells)
 	for _, a := range k.axes {
 		domains, loose := a.split(cells)
-		along, largest := k.sum(loose), 0
+		along := k.sum(loose)
 		for _, members := range domains {
 			along += min(a.most, k.sum(members))
-			largest = max(largest, k.sum(members))
-		}
-		if a.together {
-			along = max(largest, a.largestLoose(loose, k))
 		}
 		most = min(most, along)
 	}
@@ -152,8 +182,6 @@ func (k *counter) sum(cells []*cell) int {
 type axis struct {
 	key  string
 	most int
-	// together says that all pods share one domain.
-	together bool
 	// spread is set for a spread constraint.
 	spread *spread
 }
@@ -198,14 +226,10 @@ func (a *axis) split(cells []*cell) (domains map[string][]*cell, loose []*cell) 
 	return domains, loose
 }
 
-// largestLoose bounds the pods in one domain, of those that loose cells may be in.
-func (a *axis) largestLoose(loose []*cell, k *counter) int {
-	largest := 0
-	for _, c := range loose {
-		if kind, _ := domainOf(c.variant, a.key); kind == inAny {
-			return k.total
-		}
-		largest = max(largest, c.each)
-	}
-	return largest
+// roaming returns the cells whose nodes may be in any domain of a key.
+func roaming(cells []*cell, key string) []*cell {
+	return filtered(cells, func(c *cell) bool {
+		kind, _ := domainOf(c.variant, key)
+		return kind == inAny
+	})
 }

@@ -35,7 +35,7 @@ func (f *filter) spreadAxis(s corev1.TopologySpreadConstraint, c census, k *coun
 
 func (f *filter) floors(s corev1.TopologySpreadConstraint, a *axis, k *counter) []floor {
 	domains, loose := a.split(k.cells)
-	roaming := filtered(loose, func(c *cell) bool { kind, _ := domainOf(c.variant, a.key); return kind == inAny })
+	anywhere := roaming(loose, a.key)
 	var floors []floor
 	seen := map[string]bool{}
 	for _, g := range f.Groups {
@@ -43,10 +43,11 @@ func (f *filter) floors(s corev1.TopologySpreadConstraint, a *axis, k *counter) 
 			continue
 		}
 		if kind, value := domainOf(g.variants[0], a.key); kind == inOwn {
-			floors = append(floors, floor{g.Len(), filtered(loose, func(c *cell) bool { return c.like == g.like }), true})
+			// A cell that holds only some of the nodes leaves the others empty.
+			floors = append(floors, floor{g.Len(), filtered(loose, func(c *cell) bool { return c.like == g.like && c.nodes == g.Len() }), true})
 		} else if !seen[value] {
 			seen[value] = true
-			floors = append(floors, floor{1, slices.Concat(domains[value], roaming), false})
+			floors = append(floors, floor{1, slices.Concat(domains[value], anywhere), false})
 		}
 	}
 	return floors
@@ -135,10 +136,6 @@ func (a *axis) share(floors []floor, emptiest int) int {
 				emptiest = min(emptiest, a.most/within[value])
 			}
 		}
-	}
-	// Pods that keep together leave a floor empty if the floors lie apart.
-	if a.together && (len(within) > 1 || a.key == corev1.LabelHostname && (len(floors) > 1 || floors[0].domains > 1)) {
-		return 0
 	}
 	return emptiest
 }

@@ -40,7 +40,9 @@ type Offer struct {
 	Terms []corev1.NodeSelectorTerm
 
 	dynamic bool
-	matches matcher
+	// byLabels says that Terms stand for the volume's zone and region labels.
+	byLabels bool
+	matches  matcher
 }
 
 // String gives "PersistentVolume one".
@@ -78,7 +80,8 @@ func (c *class) provisions() bool { return c != nil && c.Provisioner != volume.N
 
 type staticVolume struct {
 	*corev1.PersistentVolume
-	offer Offer
+	// offer holds while the scheduler may choose the volume, and onceBound for a claim that has it.
+	offer, onceBound Offer
 }
 
 func newStorage(inv *model.Inventory, declared *model.Resources) *storage {
@@ -158,5 +161,26 @@ func newStaticVolume(declared model.Declared[corev1.PersistentVolume]) *staticVo
 			break
 		}
 	}
-	return &staticVolume{&pv, newOffer("PersistentVolume", pv.Name, declared.Tree, terms, "spec", "nodeAffinity")}
+	offer := newOffer("PersistentVolume", pv.Name, declared.Tree, terms, "spec", "nodeAffinity")
+	v := &staticVolume{&pv, offer, offer}
+	if zonal := zoneTerms(pv.Labels); len(terms) == 0 && zonal != nil {
+		v.onceBound = newOffer(offer.Kind, pv.Name, declared.Tree, zonal, "metadata", "labels")
+		v.onceBound.byLabels = true
+	}
+	return v
+}
+
+// zoneTerms says what a bound volume's topology labels ask of a node: the same values, or no such labels.
+func zoneTerms(labels map[string]string) []corev1.NodeSelectorTerm {
+	var same, none corev1.NodeSelectorTerm
+	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion} {
+		if value := labels[key]; value != "" {
+			same.MatchExpressions = append(same.MatchExpressions, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: strings.Split(value, "__")})
+		}
+		none.MatchExpressions = append(none.MatchExpressions, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpDoesNotExist})
+	}
+	if len(same.MatchExpressions) == 0 {
+		return nil
+	}
+	return []corev1.NodeSelectorTerm{same, none}
 }
