@@ -109,14 +109,11 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Need 
 // An operator names its claims as it likes, so any that holds the object's name may be one.
 func (s *storage) ownClaims(t *model.Template, template string) []string {
 	var names []string
+	prefix, operated := template+"-"+t.Object.Name+"-", !admission.Complete(t)
 	consider := func(namespace, name string) {
-		ordinal, isOwn := strings.CutPrefix(name, template+"-"+t.Object.Name+"-")
-		if _, err := strconv.Atoi(ordinal); admission.Complete(t) {
-			isOwn = isOwn && err == nil
-		} else {
-			isOwn = strings.Contains(name, t.Object.Name)
-		}
-		if isOwn && namespace == t.Object.Namespace {
+		ordinal, prefixed := strings.CutPrefix(name, prefix)
+		numbered := prefixed && strings.Trim(ordinal, "0123456789") == ""
+		if namespace == t.Object.Namespace && (numbered || operated && strings.Contains(name, t.Object.Name)) {
 			names = append(names, name)
 		}
 	}

@@ -34,7 +34,7 @@ type Cluster struct {
 	grouped bool
 
 	partitions  cache[*partition]
-	layouts     cache[[]*like]
+	layouts     cache[*layout]
 	names       cache[[]string]
 	labelValues cache[map[string][]string]
 }

@@ -41,10 +41,17 @@ type partition struct {
 	likeOf []int
 }
 
+// A layout is the likes of every pod that makes the same mentions.
+type layout struct {
+	likes []*like
+	// open holds the sets of open nodes that such pods have, by which likes are open.
+	open cache[NodeSet]
+}
+
 // layout divides the nodes as a pod's mentions do. A cluster has few partitions, since hostnames
 // are left out of them and the nodes that a pod names are carved out afterwards.
-func (c *Cluster) layout(m mentions) []*like {
-	return c.layouts.get(m.signature(), func() []*like {
+func (c *Cluster) layout(m mentions) *layout {
+	return c.layouts.get(m.signature(), func() *layout {
 		keys := m.labelKeys()
 		hostnames := m.of(corev1.LabelHostname)
 		comparesHostnames := hostnames.use(corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt)
@@ -57,7 +64,7 @@ func (c *Cluster) layout(m mentions) []*like {
 				likes[i] = l.withVariants(m)
 			}
 		}
-		return likes
+		return &layout{likes: likes}
 	})
 }
 

@@ -13,11 +13,13 @@ import (
 type NodeSet struct {
 	cluster *Cluster
 	words   []uint64
+	// key is set where the set is shared, and its Key asked for again and again.
+	key string
 }
 
 // Set returns the nodes of the groups, which must belong to one placement.
 func (c *Cluster) Set(groups ...Group) NodeSet {
-	s := NodeSet{c, make([]uint64, (len(c.nodes)+63)/64)}
+	s := NodeSet{cluster: c, words: make([]uint64, (len(c.nodes)+63)/64)}
 	for _, g := range groups {
 		if g.words == nil {
 			s.add(g.members)
@@ -86,6 +88,9 @@ func (s NodeSet) Names() []string {
 
 // Key is the same text for equal sets, and for no others.
 func (s NodeSet) Key() string {
+	if s.key != "" {
+		return s.key
+	}
 	key := make([]byte, 0, 8*len(s.words))
 	for _, word := range s.words {
 		key = binary.BigEndian.AppendUint64(key, word)
@@ -129,5 +134,5 @@ func (s NodeSet) combine(other NodeSet, op func(a, b uint64) uint64) NodeSet {
 	for i := range words {
 		words[i] = op(s.words[i], other.words[i])
 	}
-	return NodeSet{s.cluster, words}
+	return NodeSet{cluster: s.cluster, words: words}
 }

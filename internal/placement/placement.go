@@ -28,6 +28,7 @@ type Placement struct {
 	Bound *Bound
 
 	scope   *Scope
+	layout  *layout
 	lenient leniency
 }
 
@@ -79,7 +80,22 @@ func (p *Placement) Open() []Group {
 }
 
 // OpenNodes returns the nodes of the open groups.
-func (p *Placement) OpenNodes() NodeSet { return p.Cluster.Set(p.Open()...) }
+func (p *Placement) OpenNodes() NodeSet {
+	if p.FailsAt != None && p.FailsAt != Replicas {
+		return p.Cluster.Set()
+	}
+	open := make([]byte, len(p.Groups))
+	for i, g := range p.Groups {
+		if g.fails == 0 {
+			open[i] = 1
+		}
+	}
+	return p.layout.open.get(string(open), func() NodeSet {
+		set := p.Cluster.Set(p.Open()...)
+		set.key = set.Key()
+		return set
+	})
+}
 
 // Place judges a template.
 func (s *Scope) Place(t *model.Template) *Placement {
@@ -97,7 +113,8 @@ func (s *Scope) Place(t *model.Template) *Placement {
 
 // judge runs the steps after admission.
 func (p *Placement) judge() {
-	likes := p.Cluster.layout(p.Cluster.mentionsOf(p.Pod, p.Needs))
+	p.layout = p.Cluster.layout(p.Cluster.mentionsOf(p.Pod, p.Needs))
+	likes := p.layout.likes
 	f := p.newFilter()
 	p.Groups = make([]Group, len(likes))
 	furthest := Selection
