@@ -29,6 +29,7 @@ func addCaveats(jobs []*job) {
 			return files.Within(c.Dir, j.path) && (!c.FilesOnly || j.kind == fileJob)
 		}); i >= 0 {
 			j.caveats = append(j.caveats, covers[i].Doubt)
+			excuse(j.out.unchecked, j.caveats)
 		}
 	}
 }

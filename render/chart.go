@@ -20,7 +20,10 @@ func (b *builder) addNamedChart(namespace string) {
 	release := &helm.Release{Chart: helm.ChartRef{Path: b.job.path}, Name: cmp.Or(input.Release, "release-name"), Namespace: namespace}
 	for _, path := range input.Values {
 		layer, err := b.readValues(path)
-		if err != nil {
+		if fault, isSyntax := errors.AsType[*yamldoc.Error](err); isSyntax {
+			b.listBroken(yamldoc.Document{File: fault.Pos.File}, err)
+			return
+		} else if err != nil {
 			b.list(unreadable(b.files, path, err))
 			return
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
 )
@@ -19,16 +20,17 @@ import (
 // discover lists what the inputs name or hold, less what a kustomization among them builds on.
 func (r *run) discover() []*job {
 	var seeds []*job
-	plain := map[string]*job{}
+	plain := map[[3]string]*job{}
 	for _, input := range r.Inputs {
 		for _, j := range r.seedsOf(input) {
 			// One chart may be given twice with different values; anything else is judged once.
-			if first := plain[j.path]; first != nil && !j.configured() {
+			key := [3]string{j.path, j.input.Release, j.input.Namespace}
+			if first := plain[key]; first != nil && !j.configured() {
 				first.named = first.named || j.named
 				continue
 			}
 			if seeds = append(seeds, j); !j.configured() {
-				plain[j.path] = j
+				plain[key] = j
 			}
 		}
 	}
@@ -41,6 +43,14 @@ func chartAt(fs *files.FS, path string) string {
 		return filepath.Dir(path)
 	case helm.IsArchive(path) || helm.IsChart(fs, path):
 		return path
+	case filepath.Base(path) == "values.yaml" && helm.IsChart(fs, filepath.Dir(path)):
+		return filepath.Dir(path)
+	}
+	// A template means nothing without its chart.
+	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == "templates" && helm.IsChart(fs, filepath.Dir(dir)) {
+			return filepath.Dir(dir)
+		}
 	}
 	return ""
 }
@@ -147,6 +157,11 @@ func (r *run) withoutParts(seeds []*job) []*job {
 			}
 		}
 	}
+	for _, j := range overlays {
+		if components[j.path] && !referenced[j.path] && !j.named {
+			roots[j] = r.listUnused(j)
+		}
+	}
 	spare := r.unchangedOverlays(g, overlays)
 	return slices.DeleteFunc(seeds, func(j *job) bool {
 		if j.kind == fileJob && !j.named && len(overlays) > 0 && r.liesBesideKustomization(j.path) {
@@ -154,6 +169,22 @@ func (r *run) withoutParts(seeds []*job) []*job {
 		}
 		return j.kind == kustomizeJob && (!roots[j] || spare[j]) || j.kind == fileJob && referenced[j.path]
 	})
+}
+
+// listUnused turns a component that brings pods of its own into an unchecked entry, and reports whether
+// it did. A release that uses the component drops the entry again.
+func (r *run) listUnused(j *job) bool {
+	bringsPods := slices.ContainsFunc(kustomize.ReadReferences(r.Files, j.path).Resources, func(path string) bool {
+		file, err := r.Files.Text(path)
+		return err == nil && strings.Contains(file.Text, "containers:")
+	})
+	if bringsPods {
+		j.kind, j.out = obstacleJob, r.obstructed(obstacle{j.path, model.Unchecked{
+			Code: model.Fragment, Pos: yamldoc.Pos{File: &yamldoc.File{Name: r.Files.Name(j.path)}},
+			Reason: "the component " + j.name + " has pods, and nothing here uses it", Cure: "name its folder to have it judged alone, or exclude it",
+		}}).out
+	}
+	return bringsPods
 }
 
 func (r *run) liesBesideKustomization(path string) bool {

@@ -98,7 +98,7 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	return r.targets(), nil
 }
 
-// IsChart reports whether a path names a chart, as a folder, a Chart.yaml or an archive.
+// IsChart reports whether a path names a chart: its folder or archive, or a file that is part of it.
 func IsChart(fs *files.FS, path string) bool { return chartAt(fs, fs.Abs(path)) != "" }
 
 // OnceStdin makes a Request's Stdin that several requests can share.

@@ -58,9 +58,6 @@ func (j *job) digest() [sha256.Size]byte {
 func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target {
 	first := group[0]
 	t := &model.Target{Name: first.name, Flags: first.input.Flags}
-	if len(group) == 1 && first.kind == fileJob && first.named {
-		t.Name = r.Files.Name(first.path)
-	}
 	var dependent []*model.Object
 	var doubts []string
 	for _, j := range group {

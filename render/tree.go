@@ -28,8 +28,8 @@ type obstacle struct {
 	entry model.Unchecked
 }
 
-// chartParts are the folders that belong to a chart, and so hold nothing to judge by itself.
-var chartParts = []string{"templates", "charts", "crds", "ci", "files", "tests", "unittests"}
+// chartParts belong to a chart, and so hold nothing to judge by itself.
+var chartParts = []string{"values.yaml", "templates", "charts", "crds", "ci", "files", "tests", "unittests"}
 
 // A walker fills a tree, honouring .gitignore and the configuration's exclusions.
 type walker struct {

@@ -85,6 +85,7 @@ func (d Document) parse(strict bool) (*Node, error) {
 	if d.json {
 		return b.fromJSON()
 	}
+	d.Text = strings.ReplaceAll(d.Text, "\n"+byteOrderMark, "\n")
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(d.Text), &root); err != nil {
 		return nil, d.syntaxError(err)
@@ -103,6 +104,9 @@ func (d Document) syntaxError(cause error) error {
 	pos, message := d.Pos(), libraryPrefix.ReplaceAllString(cause.Error(), "")
 	if strings.Contains(message, "exceeded max depth") {
 		return tooDeep(pos)
+	}
+	if strings.HasPrefix(message, "unknown anchor") { // The library quotes the value, which may be a password.
+		message = "an alias names no anchor; a value that starts with * needs quotes"
 	}
 	var ends []int
 	for end := 0; end < len(d.Text); {

@@ -15,6 +15,9 @@ type Document struct {
 	json        bool
 }
 
+// byteOrderMark starts a line where files from Windows have been joined into one.
+const byteOrderMark = "\ufeff"
+
 // Split cuts a file into its documents and leaves out those that hold only comments.
 func Split(file *File) []Document {
 	if documents, ok := splitJSON(file); ok {
@@ -33,7 +36,7 @@ func Split(file *File) []Document {
 	loneCR := strings.Count(text, "\r") != strings.Count(text, "\r\n")
 	for start, number := 0, int32(0); start < len(text); number++ {
 		end := lineEnd(text, start, loneCR)
-		switch line := text[start:end]; {
+		switch line := strings.TrimPrefix(text[start:end], byteOrderMark); {
 		case isMarker(line, "---"):
 			finish(start, number)
 			hasContent = isContent(line[3:])

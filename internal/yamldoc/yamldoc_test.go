@@ -47,12 +47,13 @@ func TestValuesMeanWhatTheyMeanToKubectl(t *testing.T) {
 
 func TestDocumentsKeepTheirLines(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
-		"markers and empty documents": {"---\n# none\n---\na: 1\n...\n--- # b\n\na: 2\n---", "1@4:4 2@8:4"},
-		"a directive":                 {"%YAML 1.1\n---\na: 1", "1@3:4"},
-		"content on the marker":       {"a: 1\n--- {a: 2}", "1@1:4 2@2:9"},
-		"CRLF":                        {"a: 1\r\n---\r\na: 2\r\n", "1@1:4 2@3:4"},
-		"lone CR":                     {"a: 1\r---\ra: 2\r", "1@1:4 2@3:4"},
-		"a JSON stream":               {"{\"a\": \"\\/\\ud83d\\ude00\"} {\"한\": 0,\n \"a\": 2}", "/😀@1:7 2@2:7"},
+		"markers and empty documents":   {"---\n# none\n---\na: 1\n...\n--- # b\n\na: 2\n---", "1@4:4 2@8:4"},
+		"a directive":                   {"%YAML 1.1\n---\na: 1", "1@3:4"},
+		"content on the marker":         {"a: 1\n--- {a: 2}", "1@1:4 2@2:9"},
+		"CRLF":                          {"a: 1\r\n---\r\na: 2\r\n", "1@1:4 2@3:4"},
+		"files joined with their marks": {"a: 1\n---\n\ufeffa: 2\n\ufeff---\na: 3", "1@1:4 2@3:4 3@5:4"},
+		"lone CR":                       {"a: 1\r---\ra: 2\r", "1@1:4 2@3:4"},
+		"a JSON stream":                 {"{\"a\": \"\\/\\ud83d\\ude00\"} {\"한\": 0,\n \"a\": 2}", "/😀@1:7 2@2:7"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			roots, err := ParseAll(&File{Text: c.text})

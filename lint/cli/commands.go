@@ -24,7 +24,7 @@ func (s *session) commands() []*urfave.Command {
 			Description: "Prints the pod as admission leaves it, and a table of nodes against the scheduler's steps. " +
 				"The kind is written as for kubectl, and #TEMPLATE after the name picks one of several templates. " +
 				"Exits 1 if the workload cannot be scheduled.",
-			Flags:  slices.Concat(clusterFlags(), renderFlags(), ruleFlags()),
+			Flags:  slices.Concat(clusterFlags(), renderFlags(), ruleFlags(), reportFlags()),
 			Action: s.explain,
 		},
 		{
@@ -38,7 +38,7 @@ func (s *session) commands() []*urfave.Command {
 		{
 			Name: "nodes", ArgsUsage: "[PATH...]", Usage: "show the inventory as a table",
 			Description: "With paths, it also says which workloads each node can take, and which have no other.",
-			Flags:       slices.Concat(clusterFlags(), renderFlags()),
+			Flags:       slices.Concat(clusterFlags(), renderFlags(), formatFlags()),
 			Action:      s.nodes,
 		},
 		{

@@ -7,7 +7,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
-	"github.com/schedlint/schedlint/lint/internal/report"
 	"github.com/schedlint/schedlint/lint/internal/views"
 )
 
@@ -18,6 +17,10 @@ func (s *session) explain(c *urfave.Context) error {
 	workload, err := views.ParseWorkload(c.Args().First())
 	if err != nil {
 		return usagef("%v", err)
+	}
+	out, err := s.readOutlet(c)
+	if err != nil {
+		return err
 	}
 	project, err := pipeline.Load(c.Context, s.options(c, c.Args().Tail()), s.observer)
 	if err != nil {
@@ -34,17 +37,17 @@ func (s *session) explain(c *urfave.Context) error {
 		s.noteUnchecked(result)
 		return workload.NotFound(all)
 	}
-	text := views.Explain(subjects, s.stdout.style())
+	text := views.Explain(subjects, out.table(s.stderr).style())
 	// The report gives the line and the cure. Its counts are of the subjects alone.
 	result.Summary.Templates = len(subjects)
 	result.Summary.Targets = len(slices.CompactFunc(slices.Clone(subjects), func(a, b views.Subject) bool {
 		return a.Target == b.Target && a.ClusterName == b.ClusterName
 	}))
-	if err := s.stdout.print(text + "\n"); err != nil {
+	if err := out.table(s.stderr).print(text + "\n"); err != nil {
 		return err
 	}
-	s.deliver(outlet{to: s.stdout, format: report.Text, failOn: failOnError}, project.Files, result)
-	if slices.ContainsFunc(subjects, views.Subject.Stranded) {
+	s.deliver(out, project.Files, result)
+	if out.failOn != failNever && slices.ContainsFunc(subjects, views.Subject.Stranded) {
 		s.raise(exitFindings) // A waiver does not get it a node.
 	}
 	return nil

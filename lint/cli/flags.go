@@ -101,10 +101,15 @@ func ruleFlags() []urfave.Flag {
 }
 
 func reportFlags() []urfave.Flag {
-	const g group = "Report"
-	return []urfave.Flag{
+	return append([]urfave.Flag{
 		groupVerdict.single(flagFailOn, "exit 1 from this `LEVEL` up: error (the default), warning or never"),
 		groupVerdict.single(flagBaseline, "waive the findings listed in `FILE`"),
+	}, formatFlags()...)
+}
+
+func formatFlags() []urfave.Flag {
+	const g group = "Report"
+	return []urfave.Flag{
 		g.single(flagFormat, "print in this `FORMAT`: text (the default), json, sarif, github, gitlab or junit"),
 		g.repeated(flagOutput, "also write a report, as `FORMAT=FILE`"),
 		g.toggle(flagQuiet, "print nothing if there is nothing to report", "q"),

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"io"
+
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/schedlint/schedlint/internal/files"
@@ -14,6 +16,10 @@ import (
 func (s stream) style() views.Style { return views.Style{Color: s.color, Width: s.width} }
 
 func (s *session) nodes(c *urfave.Context) error {
+	out, err := s.readOutlet(c)
+	if err != nil {
+		return err
+	}
 	options := s.options(c, c.Args().Slice())
 	judged := len(options.Paths) > 0
 	load := pipeline.LoadInventories
@@ -30,16 +36,27 @@ func (s *session) nodes(c *urfave.Context) error {
 	var judgements []*pipeline.Judgement
 	for _, cluster := range project.Clusters {
 		j := project.Judge(cluster, cluster.Inventory)
-		j.Findings = nil
+		if out.format == report.Text && len(out.files) == 0 {
+			j.Findings = nil
+		}
 		judgements = append(judgements, j)
 		clusters = append(clusters, views.Cluster{Name: cluster.Name, Inventory: cluster.Inventory, Judged: judged, Placements: j.Placements})
 	}
-	if err := s.stdout.print(views.Nodes(clusters, s.stdout.style())); err != nil || !judged {
+	table := out.table(s.stderr)
+	if err := table.print(views.Nodes(clusters, table.style())); err != nil {
 		return err
 	}
+	project.IgnoreStaleWaivers()
 	result, err := project.Report(c.Context, judgements)
-	s.noteUnchecked(result)
-	return err
+	if err != nil {
+		return err
+	}
+	if out.failOn = failNever; out.format == report.Text {
+		s.noteUnchecked(result)
+		out.to = newStream(io.Discard, s.Getenv) // The table has taken the report's place.
+	}
+	s.deliver(out, project.Files, result)
+	return nil
 }
 
 // noteUnchecked keeps a command that prints no report from passing in silence.

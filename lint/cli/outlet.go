@@ -44,6 +44,14 @@ type outlet struct {
 	failOn threshold
 }
 
+// table is where a table for people goes: it must not stand in the way of a report for programs.
+func (out outlet) table(stderr stream) stream {
+	if out.format == report.Text {
+		return out.to
+	}
+	return stderr
+}
+
 type reportFile struct {
 	format report.Format
 	path   string

@@ -41,7 +41,7 @@ func Fixable(f model.Finding) bool {
 type Harmless func(file, text string, atHome bool) bool
 
 // attemptBudget is the number of edits that are tried for one finding.
-const attemptBudget = 8
+const attemptBudget = 12
 
 // Fixes returns, for each case, a fix that a render has shown to cure it, or nil.
 func (d *Doctor) Fixes(cases []Case, harmless Harmless) []*Fix {

@@ -38,13 +38,33 @@ func (d *Doctor) inTemplate(c Case) []Fix {
 	}
 	for _, name := range []string{"nodeSelector", "affinity", "nodeAffinity", "nodeName", "containers"} {
 		key, _ := owner.Entry(name)
-		if source, ok := trace(key); ok {
+		if source, ok := trace(key); ok && !hasSibling(source, path[len(path)-1].Key) {
 			return []Fix{editLines(source, func(lines []string, at int) []string {
 				return addList(lines, at, source, path[len(path)-1].Key, items)
 			})}
 		}
 	}
 	return nil
+}
+
+// hasSibling reports whether the template has a key beside the source's that it does not render now.
+// A second one would be a duplicate under other values.
+func hasSibling(source Source, name string) bool {
+	lines, indent := strings.Split(source.Pos.File.Text, "\n"), int(source.Pos.Column)-1
+	for _, step := range []int{-1, 1} {
+		for i := int(source.Pos.Line) - 1 + step; i >= 0 && i < len(lines); i += step {
+			content := strings.TrimSpace(lines[i])
+			if content == "" || strings.HasPrefix(content, "{{") || content[0] == '#' {
+				continue
+			} else if indentOf(lines[i]) < indent {
+				break
+			}
+			if indentOf(lines[i]) == indent && strings.HasPrefix(content, name+":") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // repairInTemplate corrects a near miss that differs in one word, if the template spells that word out.

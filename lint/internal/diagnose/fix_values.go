@@ -15,27 +15,41 @@ import (
 // inValues sets a key that is known to reach the pod, in each place that gives the chart values.
 func (d *Doctor) inValues(c Case) []Fix {
 	keys, _ := d.Keys(c.Template)
-	var fixes []Fix
+	var beside, others, carrying []Fix
 	for _, key := range keys {
-		var inForce []corev1.Toleration
-		list := key.Chart.Effective().At(key.Path)
-		isText := list.Is(yamldoc.String)
-		if documents, err := list.Embedded(); isText && err == nil {
-			list = cmp.Or(documents...)
-		}
-		if list.Decode(&inForce) != nil {
+		inForce, isText, ok := key.tolerations()
+		if !ok {
 			continue
 		}
+		cure := c.cureList
+		if isText {
+			cure = c.cureText
+		}
 		for _, root := range d.valuesPlaces(c, key) {
-			fix := c.cureList(root.below(key.Path), inForce)
-			if isText {
-				fix = c.cureText(root.below(key.Path), inForce)
+			fix := cure(root.below(key.Path), inForce)
+			if fix.Key = &key; len(key.Path) > 1 && root.below(key.Path[:len(key.Path)-1]).holds(c.Source.Pos) {
+				beside = append(beside, fix)
+			} else {
+				others = append(others, fix)
 			}
-			fix.Key = &key
-			fixes = append(fixes, fix)
+			// The key may override another that the pod's tolerations come from now.
+			if len(inForce) == 0 && len(c.Template.Spec.Tolerations) > 0 {
+				fix.Apply = cure(root.below(key.Path), c.Template.Spec.Tolerations).Apply
+				carrying = append(carrying, fix)
+			}
 		}
 	}
-	return fixes
+	return slices.Concat(beside, others, carrying)
+}
+
+// tolerations returns what the key holds now, and whether it holds it as a string.
+func (key ValuesKey) tolerations() (inForce []corev1.Toleration, isText, ok bool) {
+	list := key.Chart.Effective().At(key.Path)
+	if documents, err := list.Embedded(); list.Is(yamldoc.String) && err == nil {
+		list, isText = cmp.Or(documents...), true
+	}
+	err := list.Decode(&inForce)
+	return inForce, isText, err == nil
 }
 
 // cureText is cureList for a chart that takes its tolerations as a string of YAML.

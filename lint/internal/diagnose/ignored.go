@@ -84,13 +84,28 @@ func (d *Doctor) settings(chart *model.Chart, withDefaults bool) []setting {
 					all[j].replacedBy = key
 				}
 			}
-			if !value.IsEmpty() {
+			if !value.IsEmpty() && !isDefinition(layer, path) {
 				all = append(all, setting{path: slices.Clone(path), key: key, value: value, isDefault: i < len(defaults)})
 			}
 			return false
 		})
 	}
 	return all
+}
+
+// isDefinition recognises a value that stands where it does only to be aliased further down. A build
+// has resolved the aliases, and leaves only the customary name to tell by.
+func isDefinition(layer *yamldoc.Node, path yamldoc.Path) bool {
+	own, aliased := map[*yamldoc.Node]bool{}, false
+	layer.Walk(func(at yamldoc.Path, _, n *yamldoc.Node) bool {
+		if at.HasPrefix(path) {
+			own[n] = true
+		} else if own[n] {
+			aliased = true
+		}
+		return !aliased
+	})
+	return aliased || strings.HasPrefix(path[0].Key, "x-") || strings.HasPrefix(path[0].Key, ".")
 }
 
 func (d *Doctor) wouldCure(s setting, failing []*model.Template) []*model.Template {

@@ -49,10 +49,28 @@ func (d *Doctor) probe(chart *model.Chart) *probe {
 	}
 	p := &probe{keys: likelyKeys(chart)}
 	p.reached, d.probes[chart] = make([][]int, len(p.keys)), p
-	ids := make([]int, len(p.keys))
-	for id := range ids {
-		ids[id] = id
+	// A pod's own key often overrides one for all pods, which shows only when it is tried without it.
+	const rounds = 3
+	p.complete = true
+	for range rounds {
+		before := p.unreached()
+		if d.tryKeys(chart, p, before); len(p.unreached()) == len(before) {
+			break
+		}
 	}
+	return p
+}
+
+func (p *probe) unreached() (ids []int) {
+	for id, templates := range p.reached {
+		if len(templates) == 0 {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (d *Doctor) tryKeys(chart *model.Chart, p *probe, ids []int) {
 	budget, refused := traceBudget, false
 	bisect(ids, &budget, func(ids []int) bool {
 		var trial model.Trial
@@ -70,8 +88,7 @@ func (d *Doctor) probe(chart *model.Chart) *probe {
 		refused = refused || again == nil && len(ids) == 1
 		return again == nil
 	})
-	p.complete = budget > 0 && !refused
-	return p
+	p.complete = p.complete && budget > 0 && !refused
 }
 
 func (p *probe) record(again *model.Target) {
@@ -96,11 +113,16 @@ func likelyKeys(chart *model.Chart) []yamldoc.Path {
 	}
 	offer(yamldoc.Keys("tolerations"))
 	offer(yamldoc.Keys("global", "tolerations"))
-	values.Walk(func(path yamldoc.Path, key, _ *yamldoc.Node) bool {
+	values.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
 		switch name := key.Str(); {
 		case name == "global" && len(path) > 1: // Helm's copy for a subchart.
 		case isToleranceWord(name):
 			offer(path)
+			for inner, list := range value.Entries() { // Such as {enabled: true, items: []}.
+				if list.Is(yamldoc.List) {
+					offer(path.Key(inner.Text))
+				}
+			}
 		case name == "nodeSelector" || name == "affinity" || name == "nodeName":
 			offer(path[:len(path)-1].Key("tolerations"))
 		default:

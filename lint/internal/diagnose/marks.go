@@ -85,6 +85,8 @@ func (m mark) replacement() string {
 		return markWord(m.id) + ": x\n" + strings.Repeat(" ", len(before)) + word
 	case m.isKey:
 		return `"` + markWord(m.id) + `": "x", ` + word
+	case strings.Trim(word, `"'`) == "":
+		return `"` + markWord(m.id) + `"`
 	case strings.Trim(word, "0123456789") == "":
 		return strconv.Itoa(firstMarkNumber + m.id)
 	}

@@ -27,8 +27,9 @@ type subject struct {
 	// template and tree number the template and, among treesOf, the tree that holds it.
 	template, tree int
 	path           yamldoc.Path
-	// value is "" where only the key can be traced.
-	key, value string
+	key, value     string
+	// isEmpty tells an empty string from a value of which only the key can be traced.
+	isEmpty bool
 	// anyWriter says that of several files which write the key, each is as good as another.
 	anyWriter bool
 	found     *mark
@@ -119,6 +120,7 @@ func (d *Doctor) subjectOf(t *model.Template, at *yamldoc.Node) *subject {
 		tree.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
 			if s == nil && isAt(key) {
 				s = &subject{path: slices.Clone(path), key: key.Text, anyWriter: at == t.At || !value.IsScalar()}
+				s.isEmpty = value.Is(yamldoc.String) && value.Text == ""
 			} else if s == nil && isAt(value) {
 				s = firstScalar(path, key, value)
 			}
@@ -133,7 +135,7 @@ func (d *Doctor) subjectOf(t *model.Template, at *yamldoc.Node) *subject {
 }
 
 func firstScalar(path yamldoc.Path, key, value *yamldoc.Node) *subject {
-	s := &subject{path: slices.Clone(path), key: key.Str()}
+	s := &subject{path: slices.Clone(path), key: key.Str(), isEmpty: value.Is(yamldoc.String) && value.Text == ""}
 	value.Walk(func(below yamldoc.Path, k, v *yamldoc.Node) bool {
 		if s.value == "" && v.Str() != "" {
 			if s.path, s.value = path.Join(below), v.Text; len(below) > 0 {
@@ -176,30 +178,47 @@ func (t *tracer) pass(all []*subject, asKey bool, fits func(*subject, mark) bool
 	var marks []mark
 	searched, marked := map[[2]string]bool{}, map[mark]bool{}
 	for _, s := range all {
-		word := s.value
-		if asKey {
-			word = s.key
-		}
-		if s.found != nil || word == "" {
+		words := s.words(asKey)
+		if s.found != nil || len(words) == 0 {
 			continue
 		}
-		if subjects = append(subjects, s); searched[[2]string{s.key, word}] {
+		if subjects = append(subjects, s); searched[[2]string{s.key, words[0]}] {
 			continue
 		}
-		searched[[2]string{s.key, word}] = true
-		for _, in := range t.inputs {
-			for _, m := range occurrences(in, word, asKey) {
-				if !marked[m] && fits(s, m) {
-					marked[m] = true
-					t.marks++
-					m.id = t.marks
-					marks = append(marks, m)
-				}
+		searched[[2]string{s.key, words[0]}] = true
+		for _, m := range t.find(words, asKey) {
+			if !marked[m] && fits(s, m) && (!s.isEmpty || asKey || strings.Contains(m.before(), s.key)) {
+				marked[m] = true
+				t.marks++
+				m.id = t.marks
+				marks = append(marks, m)
 			}
 		}
 	}
 	budget := traceBudget
 	bisect(marks, &budget, func(marks []mark) bool { return t.try(subjects, marks) })
+}
+
+// words lists the ways in which the subject's key or value may be written.
+func (s *subject) words(asKey bool) []string {
+	switch {
+	case asKey && s.key != "":
+		return []string{s.key}
+	case !asKey && s.isEmpty:
+		return []string{`""`, `''`}
+	case !asKey && s.value != "":
+		return []string{s.value}
+	}
+	return nil
+}
+
+func (t *tracer) find(words []string, asKey bool) (found []mark) {
+	for _, in := range t.inputs {
+		for _, word := range words {
+			found = append(found, occurrences(in, word, asKey)...)
+		}
+	}
+	return found
 }
 
 // try renders with the marks and settles the subjects that show one. It reports whether any other was disturbed.

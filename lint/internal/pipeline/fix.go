@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/diagnose"
 	"github.com/schedlint/schedlint/lint/internal/report"
@@ -104,7 +105,12 @@ func (p *Project) harmless(judgements []*Judgement, own *model.Target, texts map
 		maps.Copy(trial.Texts, edit)
 		for _, j := range judgements {
 			for _, other := range j.Cluster.Targets {
-				if other != own && len(other.Templates) > 0 && p.readsAny(other, edit) && p.harms(j, other, other.Retry(trial), atHome) {
+				if other == own || len(other.Templates) == 0 || !p.readsAny(other, edit) {
+					continue
+				}
+				// A folder that several releases build is their shared base.
+				isBase := own.OverlayDir != "" && other.OverlayDir == own.OverlayDir && files.Within(own.OverlayDir, p.Files.Abs(file))
+				if isBase && !slices.ContainsFunc(p.judgeAlone(j)(other, other.Templates), diagnose.Fixable) || p.harms(j, other, other.Retry(trial), atHome) {
 					return false
 				}
 			}

@@ -173,11 +173,13 @@ func TestAReportHoldsNoUnrelatedValue(t *testing.T) {
 			"app/Chart.yaml": chartFile, "app/templates/pod.yaml": podTemplate,
 			"app/values.yaml": "{password: hunter2, nodeSelector: {pool: db}, token: hunter2} # hunter2\n",
 		},
-		"in a value given to tpl":  {"app/Chart.yaml": chartFile, "app/values.yaml": "x: 'hunter2 {{ nope }}'", "app/templates/t.yaml": "{{ tpl .Values.x . }}"},
-		"in a generator's literal": {"app/kustomization.yaml": "secretGenerator: [{name: s, literals: [password=hunter2, hunter2]}]"},
-		"in a patch that fails":    {"app/kustomization.yaml": "patches: [{patch: 'stringData: {password: hunter2}'}]"},
-		"in a Secret with no name": {"app/kustomization.yaml": "resources: [s.yaml]", "app/s.yaml": "apiVersion: v1\nkind: Secret\nstringData: {a: hunter2}"},
-		"in a remote base's URL":   {"app/kustomization.yaml": "resources: ['https://me:hunter2@git.invalid/a/b']"},
+		"in a value given to tpl":       {"app/Chart.yaml": chartFile, "app/values.yaml": "x: 'hunter2 {{ nope }}'", "app/templates/t.yaml": "{{ tpl .Values.x . }}"},
+		"in a value of the wrong shape": {"app/Chart.yaml": chartFile, "app/values.yaml": "x: hunter2", "app/templates/t.yaml": "{{ range .Values.x }}{{ end }}"},
+		"in what looks like an alias":   {"app/s.yaml": "apiVersion: v1\nkind: Secret\nstringData: {a: *hunter2}"},
+		"in a generator's literal":      {"app/kustomization.yaml": "secretGenerator: [{name: s, literals: [password=hunter2, hunter2]}]"},
+		"in a patch that fails":         {"app/kustomization.yaml": "patches: [{patch: 'stringData: {password: hunter2}'}]"},
+		"in a Secret with no name":      {"app/kustomization.yaml": "resources: [s.yaml]", "app/s.yaml": "apiVersion: v1\nkind: Secret\nstringData: {a: hunter2}"},
+		"in a remote base's URL":        {"app/kustomization.yaml": "resources: ['https://me:hunter2@git.invalid/a/b']"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := reportOf(t, load(t, Options{Dir: files.repository(t), Paths: []string{"app"}}))

@@ -34,6 +34,8 @@ type Project struct {
 	config     *config.Config
 	severities map[string]model.Severity
 	stdin      func() (*yamldoc.File, error)
+	// rendered says that more than the inventories was asked for.
+	rendered bool
 	// plain does without every shortcut.
 	plain          bool
 	ignoreBaseline bool
@@ -121,6 +123,7 @@ func (p *Project) load(ctx context.Context, observer Observer) error {
 	} else if err != nil {
 		return err
 	}
+	p.rendered = true
 	p.drainPipes()
 	for _, c := range p.Clusters {
 		if c.Targets, err = p.render(ctx, request, c, c.inputs); err != nil {

@@ -194,7 +194,7 @@ func (p *Project) emptyInput(waivers *waiver.Set) []report.Unchecked {
 		return entry.Fatal || entry.Code == model.RemoteResource || entry.Code == model.RemoteChart
 	}
 	for _, c := range p.Clusters {
-		if p.options.Changed || slices.ContainsFunc(c.Targets, func(t *model.Target) bool {
+		if !p.rendered || p.options.Changed || slices.ContainsFunc(c.Targets, func(t *model.Target) bool {
 			return t.ObjectCount > 0 || slices.ContainsFunc(t.Unchecked, explains)
 		}) {
 			return nil

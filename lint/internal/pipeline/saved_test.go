@@ -18,21 +18,22 @@ func crlf(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
 
 // savings are the ways in which editors and shells save a text.
 var savings = map[string]func(string) string{
-	"with a byte order mark": func(text string) string { return "\ufeff" + text },
-	"by PowerShell":          utf16(unicode.LittleEndian),
-	"as big-endian UTF-16":   utf16(unicode.BigEndian),
-	"with CRLF":              crlf,
-	"without a last newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
+	"with a byte order mark":  func(text string) string { return "\ufeff" + text },
+	"by PowerShell":           utf16(unicode.LittleEndian),
+	"as big-endian UTF-16":    utf16(unicode.BigEndian),
+	"after an empty document": func(text string) string { return strings.Replace(text, "# first\n# second\n", "---\n---\n", 1) },
+	"with CRLF":               crlf,
+	"without a last newline":  func(text string) string { return strings.TrimSuffix(text, "\n") },
 }
 
 var savedRepository = tree{
 	".schedlint.yaml":       "# 설정\nclusters:\n  prod:\n    nodes: [노드.yaml]\n    targets: [{path: 차트, values: [값.YML]}, 덮개, 날것]\n",
 	"노드.yaml":               "# 노드 목록\n" + twoNodes,
 	"값.YML":                 "note: 한글\nnodeSelector: {pool: db} # 디스크\n",
-	"차트/Chart.yaml":         chartFile,
-	"차트/values.yaml":        "tolerations: []\n",
+	"차트/Chart.yaml":         "# first\n# second\n" + chartFile,
+	"차트/values.yaml":        "# first\n# second\n" + "tolerations: []\n",
 	"차트/templates/pod.yaml": podTemplate,
-	"덮개/kustomization.yaml": "namePrefix: k-\nresources: [pod.yaml]\n",
+	"덮개/kustomization.yaml": "# first\n# second\n" + "namePrefix: k-\nresources: [pod.yaml]\n",
 	"덮개/pod.yaml":           pinnedPod,
 	"날것/POD.YML":            "---\n# 빈 문서\n---\n" + strings.Replace(pinnedPod, "name: p", "name: raw", 1) + "...\n",
 	"날것/tabs.json":          "{\n\t\"apiVersion\": \"v1\",\n\t\"kind\": \"Pod\",\n\t\"metadata\": {\"name\": \"json\"},\n\t\"spec\": {\n\t\t\"nodeSelector\": {\"pool\": \"db\"},\n\t\t\"containers\": [{\"name\": \"a\", \"image\": \"a\"}]\n\t}\n}\n",

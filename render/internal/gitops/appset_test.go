@@ -144,7 +144,7 @@ templatePatch: |
 	}, {
 		name: "a cluster's annotations are unknown",
 		yaml: named(`a{{ index .metadata.annotations "x" }}`, "goTemplate: true\ngenerators: [{clusters: {}}]"), clusters: fleet[:1],
-		want: "helm /a https://c.invalid c\nin doubt",
+		want: "release a on prod_1\nhelm /a https://c.invalid c\nin doubt",
 	}, {
 		name: "a git generator that matches nothing is another repository's",
 		yaml: named("a", "generators: [{git: {repoURL: u, directories: [{path: '../*'}]}}]"),

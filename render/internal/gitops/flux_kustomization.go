@@ -28,6 +28,7 @@ func (d *draft) fluxKustomization(spec *yamldoc.Node) {
 	addCommonMetadata(&edits, spec.Get("commonMetadata"))
 	overlay := &kustomize.Overlay{Dir: folder.path, Edit: applyTo(edits)}
 	if !d.hasKustomization(folder.path) {
+		d.cover(spec.Get("path").Str(), "deploys its folder without it", true)
 		if overlay.Generated = d.generatedResources(folder, source); len(overlay.Generated)+len(edits.Components) == 0 {
 			return
 		}

@@ -30,6 +30,8 @@ var (
 	templatePlace = regexp.MustCompile(`([^\s()"]+/templates/[^\s:()"]+):(\d+)(?::\d+)?`)
 	// quotedSource is the whole text given to tpl, which may be any of the values.
 	quotedSource = regexp.MustCompile(`(tpl function execution for|cannot parse template) "(?:[^"\\]|\\.)*"`)
+	// quotedValue is a value that the engine repeats after its complaint.
+	quotedValue  = regexp.MustCompile(`(?s)(can't iterate over|unable to cast|non-comparable types?|can't print|can't compute value of type) .*`)
 	enginePrefix = regexp.MustCompile(`^(?:template: |(?:execution|parse) error (?:at|in) \()[^\s()]+\)?: (?:executing "[^"]*" )?`)
 )
 
@@ -41,6 +43,7 @@ func (j *job) describe(err error) model.Unchecked {
 		return entry
 	}
 	text := quotedSource.ReplaceAllString(entry.Reason, "$1 a value")
+	text = quotedValue.ReplaceAllString(text, "$1 this value")
 	// Each include wraps the error once more; the innermost place and cause say the most.
 	for _, match := range slices.Backward(templatePlace.FindAllStringSubmatchIndex(text, -1)) {
 		source := j.sources[text[match[2]:match[3]]]

@@ -266,6 +266,12 @@ func (w *folderReader) contents(name, location string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Helm reads only a file's first document, which may be an empty one.
+	if slices.Contains([]string{"Chart.yaml", "values.yaml", "requirements.yaml"}, name) {
+		if documents := yamldoc.Split(file); len(documents) > 0 {
+			return []byte(documents[0].Text), nil
+		}
+	}
 	return []byte(file.Text), nil
 }
 

@@ -24,12 +24,17 @@ type References struct {
 	Component bool
 	// Paths are absolute. They hold every file and folder that it names, among words that are neither.
 	Paths []string
+	// Resources are those of them that it lists as resources.
+	Resources []string
 }
 
 // ReadReferences reads a kustomization file. One that cannot be read names nothing, and fails when built.
 func ReadReferences(fs *files.FS, path string) References {
 	root := readTree(fs, path)
 	references := References{Component: root.Get("kind").Str() == "Component"}
+	for _, entry := range root.Get("resources").Strings() {
+		references.Resources = append(references.Resources, join(filepath.Dir(path), entry))
+	}
 	root.Walk(func(at yamldoc.Path, _, value *yamldoc.Node) bool {
 		if value.Is(yamldoc.String) && len(at) > 0 && holdsPaths[at[0].Key] && !strings.Contains(value.Text, "\n") {
 			if last := at[len(at)-1]; last.IsIndex || last.Key == "path" || last.Key == "valuesFile" {

@@ -120,7 +120,7 @@ func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
 			if err := checkInline(l.tree); err != nil {
 				return nil, err
 			}
-			if err := l.Unmarshal([]byte(file.Text)); err != nil {
+			if err := l.Unmarshal([]byte(yamldoc.Split(file)[0].Text)); err != nil {
 				return nil, l.pos(quotedWord(err.Error())).Errorf("%s", model.Shorten(err.Error()))
 			}
 		}
