@@ -140,6 +140,7 @@ func (g graph) reach(from string, reached map[string]bool) {
 // withoutParts drops bases, components and the files that kustomizations list.
 func (r *run) withoutParts(seeds []*job) []*job {
 	overlays := slices.DeleteFunc(slices.Clone(seeds), func(j *job) bool { return j.kind != kustomizeJob })
+	r.hasOverlays = len(overlays) > 0
 	g, components := r.readGraph(overlays)
 	referenced, reached := map[string]bool{}, map[string]bool{}
 	for _, paths := range g {

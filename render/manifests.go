@@ -20,9 +20,11 @@ type item struct {
 	templates []*model.Template
 	unchecked []model.Unchecked
 	resources *model.Resources
-	dependent bool
-	declares  bool
-	fragment  bool
+	// controller is set for an object of a live dump that a workload made.
+	controller *objectKey
+	dependent  bool
+	declares   bool
+	fragment   bool
 }
 
 func (b *builder) addStdin(namespace string) {
@@ -139,7 +141,7 @@ func (b *builder) examine(object *model.Object) item {
 	if !b.Plain {
 		defer object.DropTree()
 	}
-	it := item{object: object}
+	it := item{object: object, controller: controllerOf(object)}
 	var resources model.Resources
 	switch isResource, err := resources.Add(object); {
 	case err != nil:
@@ -149,18 +151,20 @@ func (b *builder) examine(object *model.Object) item {
 		it.unchecked = []model.Unchecked{entry}
 	case isResource:
 		it.resources = new(resources)
+	case isFinished(object):
 	case gitops.Declares(object):
 		it.declares = true
 	case b.kinds.NeedsPeers(object):
 		it.dependent = true
 	default:
 		it.templates, it.unchecked = b.kinds.Templates(object, nil)
-		it.fragment = b.job.kind == fileJob && !b.job.named && workloads.IsFragment(object)
+		it.fragment = b.job.kind == fileJob && !b.job.named && workloads.IsFragment(object, b.hasOverlays)
 	}
 	return it
 }
 
 func (b *builder) add(items []item) {
+	dropControlled(items)
 	for _, it := range items {
 		b.count++
 		b.objects, b.templates = append(b.objects, it.object), append(b.templates, it.templates...)

@@ -69,6 +69,8 @@ type run struct {
 	// seeds are the jobs that the inputs name or hold. All others descend from them.
 	seeds    []*job
 	releases int
+	// hasOverlays says that the inputs hold a kustomization.
+	hasOverlays bool
 }
 
 // Run renders the inputs. What is wrong with one target is listed in that target as unchecked; an

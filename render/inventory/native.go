@@ -39,7 +39,7 @@ func (l *loader) readNative(root *yamldoc.Node) {
 	for key := range root.Entries() {
 		if key.Text == "nodes" || key.Text == "pools" {
 			for _, entry := range l.maps(root, key.Text) {
-				l.add(l.nativeEntry(entry, key.Text == "pools"), nativeSource)
+				l.add(withoutStartupTaints(l.nativeEntry(entry, key.Text == "pools")), nativeSource)
 			}
 		}
 	}
@@ -78,6 +78,16 @@ func (l *loader) states(root *yamldoc.Node, keys ...string) bool {
 		l.fail(value, "%s is %q here but %q at %s; the files of one inventory describe one cluster", name, value.Text, first.Text, first.Pos)
 	}
 	return true
+}
+
+// withoutStartupTaints rids a pool of the taints that an add-on lifts once a new node is ready.
+func withoutStartupTaints(node *model.Node) *model.Node {
+	if node.Pool {
+		node.Taints = slices.DeleteFunc(node.Taints, func(taint model.Taint) bool {
+			return taint.Passing() && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+		})
+	}
+	return node
 }
 
 func (r *reader) nativeEntry(entry *yamldoc.Node, isPool bool) *model.Node {

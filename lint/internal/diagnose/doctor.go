@@ -4,6 +4,7 @@ package diagnose
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/files"
@@ -23,13 +24,15 @@ type Doctor struct {
 	// ordinals number the templates. A trial's templates have the same numbers, whatever their names.
 	ordinals map[*model.Template]int
 	probes   map[*model.Chart]*probe
+	// renders is how many more trials it may make.
+	renders int
 }
 
 // New returns a doctor for a target that was rendered with the files in texts replaced.
 func New(fs *files.FS, target *model.Target, texts map[string]string, judge Judge) *Doctor {
 	d := &Doctor{
 		files: fs.Edited(texts), target: target, judge: judge, texts: texts,
-		ordinals: map[*model.Template]int{}, probes: map[*model.Chart]*probe{},
+		ordinals: map[*model.Template]int{}, probes: map[*model.Chart]*probe{}, renders: renderBudget(target),
 	}
 	for i, template := range target.AllTemplates() {
 		d.ordinals[template] = i
@@ -37,8 +40,22 @@ func New(fs *files.FS, target *model.Target, texts map[string]string, judge Judg
 	return d
 }
 
-// retry renders the target with further changes, and returns nil if they break it or alter its shape.
+// renderBudget gives a large target fewer trials. It counts objects, not time, so that a report does not
+// depend on the machine. A trial of plain manifests parses only the edited file, and needs no bound.
+func renderBudget(target *model.Target) int {
+	const objects, least = 4000, 8
+	if len(target.Charts) == 0 && target.OverlayDir == "" {
+		return math.MaxInt
+	}
+	return max(least, objects/max(1, target.ObjectCount))
+}
+
+// retry renders the target with further changes. It returns nil if they break it or alter its shape, or
+// if the budget is spent.
 func (d *Doctor) retry(trial model.Trial) *model.Target {
+	if d.renders--; d.renders < 0 {
+		return nil
+	}
 	texts := maps.Clone(d.texts)
 	if texts == nil {
 		texts = map[string]string{}

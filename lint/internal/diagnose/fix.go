@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"iter"
+	"math"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -56,6 +57,7 @@ func (d *Doctor) Fixes(cases []Case, harmless Harmless) []*Fix {
 
 // Next returns fixes that can be applied together: all for plain manifests, or else the first other.
 func (d *Doctor) Next(cases []Case, harmless Harmless) []*Fix {
+	d.renders = math.MaxInt // The user has asked for fixes.
 	if fixes := slices.DeleteFunc(d.plainFixes(cases, harmless), func(fix *Fix) bool { return fix == nil }); len(fixes) > 0 {
 		return fixes
 	}
@@ -68,7 +70,7 @@ func (d *Doctor) Next(cases []Case, harmless Harmless) []*Fix {
 }
 
 func (d *Doctor) fix(c Case, harmless Harmless) *Fix {
-	if !Fixable(c.Finding) {
+	if !Fixable(c.Finding) || d.renders <= 0 {
 		return nil
 	}
 	tried := map[string]bool{}

@@ -9,8 +9,9 @@ import (
 )
 
 // IsFragment reports whether the object is a built-in workload that the API server could not take
-// alone, which in a tree of files means that it is a patch.
-func IsFragment(o *model.Object) bool {
+// alone, which in a tree of files means that it is a patch. Where nothing applies patches, the lack of a
+// selector alone does not make one.
+func IsFragment(o *model.Object, amongPatches bool) bool {
 	if !isBuiltIn(o) {
 		return false
 	}
@@ -21,7 +22,7 @@ func IsFragment(o *model.Object) bool {
 	root := o.Root()
 	pod := root.Get(e.layouts[0].podTemplate.steps...).Get("spec")
 	needsSelector := o.APIVersion == "apps/v1" || o.APIVersion == "apps/v1beta2"
-	return needsSelector && root.Get("spec", "selector").IsNull() ||
+	return amongPatches && needsSelector && root.Get("spec", "selector").IsNull() ||
 		pod.Get(containers).IsEmpty() ||
 		slices.ContainsFunc(pod.Get(containers).Items(), lacksImage) ||
 		slices.ContainsFunc(pod.Get(initContainers).Items(), lacksImage) ||

@@ -34,7 +34,7 @@ func fixtureManifests(tb testing.TB) []string {
 // expectSound reads an object in every way, and checks what the later stages rely on.
 func expectSound(t *testing.T, table *Table, o *model.Object, peers []*model.Object) {
 	t.Helper()
-	IsFragment(o)
+	IsFragment(o, true)
 	templates, _ := table.Templates(o, peers)
 	for _, template := range append(templates, FromValues(o, o.Root())...) {
 		if template.At == nil || template.Locate(yamldoc.Keys(tolerations).Index(0)) == nil || template.Replicas < 0 {

@@ -172,7 +172,7 @@ func TestFragments(t *testing.T) {
 		{"a Service is no workload", object("v1 Service", "{}"), false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := IsFragment(objectsIn(t, c.manifest)[0]); got != c.want {
+			if got := IsFragment(objectsIn(t, c.manifest)[0], true); got != c.want {
 				t.Errorf("got %v", got)
 			}
 		})
