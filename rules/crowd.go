@@ -18,8 +18,12 @@ type crowd struct {
 	// rivals need more between them than is left on all the nodes. They are sorted, largest first.
 	rivals       []*placement.Placement
 	needed, left int64
+	// With least set, the sum fits, but only fitting of the rivals' pods that ask for that much do.
+	least, pods int64
 	// Without rivals, the DaemonSets alone leave room for only so many pods, and left is the most on one node.
-	fitting int
+	fitting int64
+	// spare says that all fits until an update asks for one pod more.
+	spare bool
 }
 
 // mostCrowded is the number of workloads that are reported for one set of nodes.
@@ -30,7 +34,8 @@ type enclosure struct {
 	nodes     placement.NodeSet
 	size      int
 	workloads []*placement.Placement
-	needed    map[corev1.ResourceName]int64
+	// pods counts the lasting pods by how much of each resource they ask for.
+	pods map[corev1.ResourceName]map[int64]int64
 }
 
 func findCrowds(placements []*placement.Placement, daemons []daemon) map[*placement.Placement]*crowd {
@@ -40,8 +45,10 @@ func findCrowds(placements []*placement.Placement, daemons []daemon) map[*placem
 	crowds := map[*placement.Placement]*crowd{}
 	left := newLeftovers(placements, daemons)
 	for _, d := range daemons {
-		if c := left.overdrawn(d); c != nil {
+		if c := left.overdrawn(d, 0); c != nil {
 			crowds[d.Placement] = c
+		} else if c := left.overdrawn(d, spares(d.Placement)); c != nil {
+			c.spare, crowds[d.Placement] = true, c
 		}
 	}
 	enclosures := enclose(placements)
@@ -68,12 +75,15 @@ func enclose(placements []*placement.Placement) []*enclosure {
 		key := nodes.Key()
 		e := byNodes[key]
 		if e == nil {
-			e = &enclosure{nodes: nodes, size: nodes.Len(), needed: map[corev1.ResourceName]int64{}}
+			e = &enclosure{nodes: nodes, size: nodes.Len(), pods: map[corev1.ResourceName]map[int64]int64{}}
 			byNodes[key] = e
 		}
 		e.workloads = append(e.workloads, p)
 		for _, amount := range p.Demand() {
-			e.needed[amount.Name] = addTimes(e.needed[amount.Name], amount.Value, lastingLoad(p))
+			if e.pods[amount.Name] == nil {
+				e.pods[amount.Name] = map[int64]int64{}
+			}
+			e.pods[amount.Name][amount.Value] += lastingLoad(p)
 		}
 	}
 	return slices.SortedFunc(maps.Values(byNodes), func(a, b *enclosure) int { return cmp.Compare(a.size, b.size) })
@@ -93,39 +103,82 @@ func (e *enclosure) within(smaller []*enclosure) []*enclosure {
 	return inside
 }
 
-// report marks the enclosure's largest workloads if all that is confined to its nodes needs more than they have.
+// report marks the enclosure's largest workloads if all that is confined to its nodes does not fit there.
+// If it does, it marks those whose passing pod finds no room beside it.
 func (e *enclosure) report(inside []*enclosure, rooms tally, crowds map[*placement.Placement]*crowd) {
-	for _, name := range slices.Sorted(maps.Keys(e.needed)) {
-		c := &crowd{nodes: e.nodes, resource: name, left: rooms.total(name)}
-		for _, other := range inside {
-			c.needed = addTimes(c.needed, other.needed[name], 1)
-		}
-		if c.needed <= c.left {
+	var fitting []load
+	for _, name := range slices.Sorted(maps.Keys(e.pods)) {
+		l := loadOf(inside, name)
+		c := l.overflow(rooms)
+		if c == nil {
+			fitting = append(fitting, l)
 			continue
 		}
-		for _, other := range inside {
-			c.rivals = append(c.rivals, largestFirst(other.workloads, name)...)
+		own := c.among([]*enclosure{e})
+		if len(own) == 0 {
+			continue
 		}
-		own := largestFirst(e.workloads, name)
+		c.nodes, c.rivals = e.nodes, c.among(inside)
 		for _, p := range own[:min(len(own), mostCrowded)] {
-			crowds[p] = cmp.Or(crowds[p], c)
+			if crowds[p] == nil || crowds[p].spare {
+				crowds[p] = c
+			}
 		}
-		if c.rivals = largestFirst(c.rivals, name); len(own) > 0 {
-			return
-		}
+		return
+	}
+	for _, l := range fitting {
+		e.reportPassing(l, inside, rooms, crowds)
 	}
 }
 
-// largestFirst returns the workloads that take some of a resource for good.
-func largestFirst(workloads []*placement.Placement, name corev1.ResourceName) []*placement.Placement {
-	load := make(map[*placement.Placement]int64, len(workloads))
-	for _, p := range workloads {
-		load[p] = addTimes(0, demandFor(p, name), lastingLoad(p))
+// reportPassing tries one more pod of each of the largest Jobs and rolling updates beside the lasting load.
+func (e *enclosure) reportPassing(l load, inside []*enclosure, rooms tally, crowds map[*placement.Placement]*crowd) {
+	if l.plus(l.sizes[0]).overflow(rooms) == nil {
+		return
 	}
-	takers := slices.DeleteFunc(slices.Clone(workloads), func(p *placement.Placement) bool { return load[p] == 0 })
+	passing := largestFirst(e.workloads, func(p *placement.Placement) int64 {
+		if crowds[p] != nil || lastingLoad(p) > 0 && spares(p) == 0 {
+			return 0
+		}
+		return demandFor(p, l.resource)
+	})
+	for _, p := range passing[:min(len(passing), mostCrowded)] {
+		c := l.plus(demandFor(p, l.resource)).overflow(rooms)
+		if c == nil {
+			return
+		}
+		c.nodes, c.rivals, c.spare = e.nodes, c.among(inside), lastingLoad(p) > 0
+		if !c.spare {
+			c.rivals = slices.Insert(c.rivals, 0, p)
+		}
+		crowds[p] = c
+	}
+}
+
+// among returns the workloads of some enclosures whose lasting pods are part of the crowd.
+func (c *crowd) among(enclosures []*enclosure) []*placement.Placement {
+	var workloads []*placement.Placement
+	for _, e := range enclosures {
+		workloads = append(workloads, e.workloads...)
+	}
+	return largestFirst(workloads, func(p *placement.Placement) int64 {
+		if size := demandFor(p, c.resource); size >= c.least {
+			return addTimes(0, size, lastingLoad(p))
+		}
+		return 0
+	})
+}
+
+// largestFirst returns the workloads that weigh something.
+func largestFirst(workloads []*placement.Placement, weigh func(*placement.Placement) int64) []*placement.Placement {
+	weight := make(map[*placement.Placement]int64, len(workloads))
+	for _, p := range workloads {
+		weight[p] = weigh(p)
+	}
+	takers := slices.DeleteFunc(slices.Clone(workloads), func(p *placement.Placement) bool { return weight[p] == 0 })
 	slices.SortStableFunc(takers, func(a, b *placement.Placement) int {
 		x, y := a.Template, b.Template
-		return cmp.Or(cmp.Compare(load[b], load[a]), cmp.Compare(x.Object.Name, y.Object.Name),
+		return cmp.Or(cmp.Compare(weight[b], weight[a]), cmp.Compare(x.Object.Name, y.Object.Name),
 			cmp.Compare(x.Object.Namespace, y.Object.Namespace), cmp.Compare(x.Object.Kind, y.Object.Kind), cmp.Compare(x.Name, y.Name))
 	})
 	return takers
@@ -154,12 +207,4 @@ func lastingLoad(p *placement.Placement) int64 {
 		return 0
 	}
 	return int64(p.Template.Replicas)
-}
-
-// addTimes gives sum + amount × times, and Unlimited where that would overflow.
-func addTimes(sum, amount, times int64) int64 {
-	if times > 0 && amount > (placement.Unlimited-sum)/times {
-		return placement.Unlimited
-	}
-	return sum + amount*times
 }

@@ -64,10 +64,11 @@ func (l *leftover) of(name corev1.ResourceName) int64 {
 	return left
 }
 
-// overdrawn returns a crowd if a DaemonSet and the others need more than some of its nodes have.
-func (l leftovers) overdrawn(d daemon) *crowd {
+// overdrawn returns a crowd if a DaemonSet and the others need more than some of its nodes have, with
+// some spare pods of its own on each.
+func (l leftovers) overdrawn(d daemon, spare int64) *crowd {
 	for _, amount := range d.Pod.Requests {
-		short := d.nodes.Filter(func(node *model.Node) bool { return l.byNode[node].of(amount.Name) < 0 })
+		short := d.nodes.Filter(func(node *model.Node) bool { return l.byNode[node].of(amount.Name) < spare*amount.Value })
 		if short.Len() == 0 {
 			continue
 		}
@@ -112,16 +113,21 @@ func (t tally) total(name corev1.ResourceName) int64 {
 	return total
 }
 
-// squeeze returns a crowd if the DaemonSets alone leave too little for a workload's pods.
+// squeeze returns a crowd if the DaemonSets alone leave too little for a workload's pods, or for the
+// spare one that its update needs.
 func (t tally) squeeze(p *placement.Placement, nodes placement.NodeSet) *crowd {
 	if !slices.ContainsFunc(t, func(s share) bool { return s.daemons > 0 }) {
 		return nil
 	}
-	demand, wanted := p.Demand(), int64(lastingPods(p))
+	demand, lasting, apart := p.Demand(), int64(lastingPods(p)), p.OnePerNode()
+	wanted := lasting + spares(p)
 	var fitting int64
 	var scarce corev1.ResourceName
 	for _, s := range t {
 		each := int64(placement.Unlimited)
+		if apart {
+			each = 1
+		}
 		for _, amount := range demand {
 			if pods := max(0, s.of(amount.Name)) / amount.Value; pods < each {
 				each, scarce = pods, amount.Name
@@ -131,7 +137,10 @@ func (t tally) squeeze(p *placement.Placement, nodes placement.NodeSet) *crowd {
 			return nil
 		}
 	}
-	c := &crowd{nodes: nodes, resource: scarce, fitting: int(fitting)}
+	if scarce == "" {
+		return nil // The nodes are too few, whatever else runs there.
+	}
+	c := &crowd{nodes: nodes, resource: scarce, fitting: fitting, spare: fitting >= lasting}
 	for _, s := range t {
 		if left := s.of(scarce); left != placement.Unlimited {
 			c.left = max(c.left, left)

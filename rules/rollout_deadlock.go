@@ -20,6 +20,9 @@ A rolling update with no pod unavailable starts a new pod before it stops an old
 spread or room leaves no place for one more pod, every update waits for ever. The same holds for a
 DaemonSet with «maxSurge» whose old and new pod cannot share a node.
 
+Room is what the DaemonSets, and the workloads that can run nowhere else, leave of the nodes. A pod of
+higher priority may still take another's place.
+
 Set «maxUnavailable» to 1, or use the strategy «Recreate». For anti-affinity and spread,
 «matchLabelKeys: [pod-template-hash]» lets old and new pods share a node.`),
 	example: example{
@@ -39,47 +42,66 @@ containers: [{name: web, image: web}]
 	check: checkRollout,
 }
 
-func checkRollout(p *placement.Placement, _ *neighbours) []model.Finding {
+func checkRollout(p *placement.Placement, all *neighbours) []model.Finding {
+	if !runs(p) || spares(p) == 0 {
+		return nil
+	}
+	if isDaemon(p) {
+		return checkSurge(p, all)
+	}
+	bound, c := p.UpdateBound(), all.crowding()[p]
+	if bound == nil && (c == nil || !c.spare) {
+		return nil
+	}
 	rollout, replicas := p.Template.Rollout, p.Template.Replicas
-	switch {
-	case rollout == nil || !runs(p):
-		return nil
-	case isDaemon(p):
-		return checkSurge(p)
-	case p.Bound == nil || scaled(rollout.MaxUnavailable, replicas, false) > 0 || scaled(rollout.MaxSurge, replicas, true) == 0:
-		return nil
-	}
-	bound := p.UpdateBound()
-	if bound == nil {
-		return nil
-	}
 	d := about(p, p.Open())
 	d.Headline = "can never finish a rolling update"
 	d.At, d.Label = cmp.Or(rollout.At, p.Template.ReplicasAt), fmt.Sprintf("needs a place for pod %d", replicas+1)
 	d.note("maxUnavailable is %s of %s, so a new pod must start before an old one stops", &rollout.MaxUnavailable, count(replicas, "replica"))
-	d.noteBound(bound)
+	if bound != nil {
+		d.noteBound(bound)
+	} else {
+		d.Headline = crowdedUpdate
+		d.noteCrowd(c, all)
+	}
 	d.Help = "set strategy.rollingUpdate.maxUnavailable: 1, or strategy.type: Recreate"
 	return d.done()
 }
 
-// checkSurge finds the nodes on which a DaemonSet's new pod cannot start beside the old one.
-func checkSurge(p *placement.Placement) []model.Finding {
-	if scaled(p.Template.Rollout.MaxSurge, 1, true) == 0 {
-		return nil
+const crowdedUpdate = "has no room for a rolling update beside the other workloads on its nodes"
+
+// spares is 1 if an update must start a pod before it stops one, and otherwise 0.
+func spares(p *placement.Placement) int64 {
+	t := p.Template
+	switch {
+	case t.Rollout == nil || t.ReplicasUnfilled() || scaled(t.Rollout.MaxSurge, lastingPods(p), true) == 0:
+		return 0
+	case isDaemon(p) || scaled(t.Rollout.MaxUnavailable, t.Replicas, false) == 0:
+		return 1
 	}
+	return 0
+}
+
+// checkSurge finds the nodes on which a DaemonSet's new pod cannot start beside the old one.
+func checkSurge(p *placement.Placement, all *neighbours) []model.Finding {
 	tight := p.Where(func(g placement.Group) bool {
 		_, isTight := p.Tight(g)
 		return isTight && g.RuledOutAt() == placement.None
 	})
-	if len(tight) == 0 {
+	d, nodes := about(p, tight), p.Cluster.Set(tight...)
+	d.note("with maxSurge, the new pod must start on a node before the old one stops")
+	switch c := all.crowding()[p]; {
+	case len(tight) > 0:
+		limit, _ := p.Tight(tight[0])
+		d.Headline = "can never finish a rolling update"
+		d.noteLimit(limit)
+	case c != nil && c.spare:
+		d.Headline, d.Nodes, nodes = crowdedUpdate, c.nodes.Names(), c.nodes
+		d.noteCrowd(c, all)
+	default:
 		return nil
 	}
-	d := about(p, tight)
-	d.Headline = "can never finish a rolling update"
-	d.At, d.Label = p.Template.Rollout.At, "needs two pods on "+named(p.Cluster.Set(tight...))
-	d.note("with maxSurge, the new pod must start on a node before the old one stops")
-	limit, _ := p.Tight(tight[0])
-	d.noteLimit(limit)
+	d.At, d.Label = p.Template.Rollout.At, "needs two pods on "+named(nodes)
 	d.Help = "set maxSurge: 0 and maxUnavailable: 1 under updateStrategy.rollingUpdate"
 	return d.done()
 }

@@ -25,11 +25,13 @@ order. These limit it, alone or together:
 | Required affinity to its own pods | all pods in one domain |
 | Requests, and the node's «pods» | as many as fit, less what is «reserved» |
 | Static volumes, or a shared ReadWriteOncePod claim | one pod a volume |
+| A shared claim on static volumes | all pods where one of the volumes can be used |
 
 A spread constraint counts tainted nodes as domains unless it says «nodeTaintsPolicy: Honor». A tainted
 control-plane node is then a domain that stays empty, and holds every other to «maxSkew» pods.
 
-A pool counts as «maxNodes» nodes. Jobs are not counted, since their pods can run in waves.
+A pool counts as «maxNodes» nodes. Jobs are not counted, since their pods can run in waves. Where the
+number of replicas is a placeholder, there is a warning if only one pod can run.
 
 Lower the replicas, add nodes, or loosen the limit that the finding names.`),
 	example: example{
@@ -61,6 +63,9 @@ func checkReplicas(p *placement.Placement, all *neighbours) []model.Finding {
 		d.Doubts = []string{"its selector matches another workload's pods too, and where those run may make room"}
 	}
 	d.Headline = fmt.Sprintf("%s run more than %d of its %d replicas", verdict(len(p.Doubts)+len(d.Doubts) == 0, "can never", "may never"), p.Bound.Max, replicas)
+	if p.Template.ReplicasUnfilled() {
+		d.Headline = "has a place for only " + count(p.Bound.Max, "replica")
+	}
 	d.At, d.Label = p.Template.ReplicasAt, fmt.Sprintf("only %d can run at once", p.Bound.Max)
 	if len(p.Bound.Limits) > 0 {
 		d.At = cmp.Or(locate(p, p.Bound.Limits[0].Path(p)), d.At)
@@ -102,6 +107,10 @@ func (d *draft) noteLimit(l placement.Limit) (loosen string) {
 	switch l.Kind {
 	case placement.ByAntiAffinity:
 		d.note("anti-affinity allows one pod for each %s", l.Key)
+		if added := d.p.Template.Separation; added != nil && added.Term == l.Index {
+			d.note("the operator adds that anti-affinity")
+			return cmp.Or(added.Undo, "stop the operator from adding it")
+		}
 		return "make the anti-affinity a preference"
 	case placement.ByHostPort:
 		d.note("host port %s allows one pod a node", d.p.Pod.HostPorts[l.Index])
@@ -112,8 +121,16 @@ func (d *draft) noteLimit(l placement.Limit) (loosen string) {
 		d.note("pod affinity keeps all pods in one %s", l.Key)
 		return "make the pod affinity a preference"
 	case placement.ByVolumes:
-		d.note("each pod needs one of %s on its node", d.offers(d.p.Needs[l.Index].Offers))
+		if need := d.p.Needs[l.Index]; need.Contest != nil {
+			d.note("the claims %s each need one of %s on the pod's node", few(need.Contest.Claims), d.offers(need.Offers))
+		} else {
+			d.note("each pod needs one of %s on its node", d.offers(need.Offers))
+		}
 		return "add volumes on the nodes that the pod can use"
+	case placement.BySharedVolume:
+		need := d.p.Needs[l.Index]
+		d.note("the pods share the claim %s, so all must run where one of %s can be used", need.Name, d.offers(need.Offers))
+		return "give each pod a claim of its own"
 	case placement.ByExclusiveClaim:
 		d.note("the claim %s is ReadWriteOncePod, so one pod can use it at a time", d.p.Needs[l.Index].Name)
 		return "give each pod a claim of its own"

@@ -17,7 +17,7 @@ var unboundVolume = Rule{
 	Doc: doc(`
 A claim needs a StorageClass that makes volumes, or a PersistentVolume that suits its class, size,
 access modes, volume mode and selector. A claim that names no class needs a default one. Each replica
-of a StatefulSet needs a volume of its own.
+of a StatefulSet needs a volume of its own, and no volume serves two claims.
 
 How sure the finding is depends on what the inventory says of storage:
 
@@ -100,6 +100,9 @@ func (d *draft) noteUnbound(need placement.Need) string {
 	case placement.TooFewVolumes:
 		d.note("%s needs %s, and can get only %s", claim, count(d.p.Template.Replicas, "volume"), d.offers(need.Offers))
 		help = fmt.Sprintf("declare a PersistentVolume for each replica, or run at most %d", len(need.Offers))
+	case placement.ContestedVolumes:
+		d.note("the claims %s need a volume each, and can get only %s", few(need.Contest.Claims), d.offers(need.Offers))
+		help = "declare a PersistentVolume for each claim"
 	}
 	for _, misfit := range why.Misfits[:min(len(why.Misfits), mostNames)] {
 		d.note("%s %s", d.relate(misfit.String(), misfit.Pos), misfit.Problem)

@@ -11,7 +11,8 @@ var volumeNodeConflict = Rule{
 	Default: model.Error,
 	Doc: doc(`
 A PersistentVolume's «nodeAffinity» and a StorageClass's «allowedTopologies» confine a pod as a selector
-does. The pod needs one node that it selects and that every one of its claims can reach.
+does. So do the zone and region labels of a volume that is bound before the pod is scheduled. The pod
+needs one node that it selects and on which every one of its claims can have a volume of its own.
 
 Select the nodes where the volume is, or use a class that makes volumes where the pod is to run.`),
 	example: example{
@@ -53,6 +54,10 @@ func checkVolumes(p *placement.Placement, _ *neighbours) []model.Finding {
 	}
 	d.noteAlike(groups, func(o placement.Outcome) string { return o.OutOfReach[0].Name }, func(set placement.NodeSet, o placement.Outcome) {
 		need := o.OutOfReach[0]
+		if need.Contest != nil {
+			d.note("the claims %s each need one of %s, and %s too few of them", few(need.Contest.Claims), d.offers(need.Offers), subject(set, "can use", "can each use"))
+			return
+		}
 		d.note("the claim %s needs %s, which %s cannot use", need.Name, d.offers(need.Offers), named(set))
 	})
 	d.Help = "use a class or volume that the selected nodes can reach"

@@ -27,6 +27,7 @@ type Pod struct {
 	HostPorts []HostPort
 
 	Additions []Addition
+	Chances   []Chance
 	// Refusals are the reasons for which the pod is never made.
 	Refusals []Refusal
 	// UndeclaredRuntimeClass names a RuntimeClass that the pod uses and nothing declares.
@@ -55,6 +56,8 @@ type Chain struct {
 	runtimeClasses map[string]model.Declared[nodev1.RuntimeClass]
 	namespaces     map[string]*namespace
 	limits         map[string]*limits
+	// tolerating names the namespaces that have default tolerations, in order.
+	tolerating []string
 	// checksAffinityValues is false before Kubernetes 1.33, which let any text pass there.
 	checksAffinityValues bool
 }
@@ -76,6 +79,12 @@ func NewChain(inv *model.Inventory, declared *model.Resources) *Chain {
 	for _, ns := range declared.Namespaces {
 		c.namespaces[ns.Value.Name] = readNamespace(ns)
 	}
+	for name, ns := range c.namespaces {
+		if len(ns.tolerations.value) > 0 {
+			c.tolerating = append(c.tolerating, name)
+		}
+	}
+	slices.Sort(c.tolerating)
 	return c
 }
 

@@ -96,9 +96,26 @@ func (r *review) addNamespaceTolerations() {
 		r.tolerate(ns.tolerations.source, ns.tolerations.value...)
 		r.merged = true
 	}
+	r.addNamespaceChances()
 	if !Complete(r.template) || !bestEffort(&r.spec) {
 		r.tolerate(byRestriction, exists(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule))
 		r.merged = true
+	}
+}
+
+// addNamespaceChances notes the declared namespaces that may turn out to be the pod's, once a name is filled in.
+func (r *review) addNamespaceChances() {
+	own := r.template.Object.Namespace
+	if r.namespaces[own] != nil {
+		return
+	}
+	for _, name := range r.tolerating {
+		defaults := &r.namespaces[name].tolerations
+		if model.Unfilled(own) {
+			r.addChance(defaults.source, unfilled("metadata.namespace", own), defaults.value, nil)
+		} else if model.Unfilled(name) {
+			r.addChance(defaults.source, unfilled("a Namespace's name", name), defaults.value, nil)
+		}
 	}
 }
 
@@ -109,7 +126,8 @@ func (r *review) checkWhitelist() {
 	}
 	for i, t := range r.tolerations {
 		listed := slices.ContainsFunc(ns.whitelist.value, func(allowed corev1.Toleration) bool { return covers(allowed, t) })
-		guessed := !Complete(r.template) && t.Key == corev1.TaintNodeMemoryPressure
+		guessed := !Complete(r.template) && t.Key == corev1.TaintNodeMemoryPressure ||
+			i >= len(r.spec.Tolerations) && slices.ContainsFunc(r.pod.Chances, func(c Chance) bool { return slices.Contains(c.Tolerations, t) })
 		if listed || guessed || r.redundant(i) {
 			continue
 		}

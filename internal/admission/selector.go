@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -65,24 +64,5 @@ func (r *review) applyRuntimeClass() {
 		r.confine(source("scheduling", "nodeSelector"), class.Scheduling.NodeSelector)
 		r.tolerate(source("scheduling", "tolerations"), class.Scheduling.Tolerations...)
 		r.merged = true
-	}
-}
-
-// applyInjections does what the declared webhooks do. A webhook patches, so its value replaces the pod's.
-func (r *review) applyInjections() {
-	for _, injection := range r.plugins.Inject {
-		inNamespace := len(injection.Namespaces) == 0 || slices.ContainsFunc(injection.Namespaces, func(pattern string) bool {
-			return model.MatchPattern(pattern, r.template.Object.Namespace)
-		})
-		if !inNamespace || injection.Selector != nil && !injection.Selector.Matches(labels.Set(r.template.Labels)) {
-			continue
-		}
-		source := &Source{Kind: Injection, Pos: injection.Pos}
-		r.tolerate(source, injection.Tolerations...)
-		for _, key := range slices.Sorted(maps.Keys(injection.NodeSelector)) {
-			if own, has := r.pod.NodeSelector[key]; !has || own != injection.NodeSelector[key] {
-				r.selectLabel(source, key, injection.NodeSelector[key])
-			}
-		}
 	}
 }

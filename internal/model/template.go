@@ -1,6 +1,8 @@
 package model
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	corev1 "k8s.io/api/core/v1"
@@ -40,6 +42,8 @@ type Template struct {
 	// Spec holds the scheduling fields, volumes that are claims, and each container's name, ports,
 	// resources and restart policy. It is shared: copy what you change.
 	Spec corev1.PodSpec
+	// Separation is set where the operator itself keeps the pods apart.
+	Separation *Separation
 	// Claims are the claim templates, of which each replica gets its own copy.
 	Claims []Claim
 
@@ -73,6 +77,9 @@ func (t *Template) Locate(path yamldoc.Path) *yamldoc.Node {
 	return t.At
 }
 
+// ReplicasUnfilled reports whether the number of replicas is a placeholder, so that there may be more.
+func (t *Template) ReplicasUnfilled() bool { return Unfilled(t.ReplicasAt.Str()) }
+
 // String names the template as reports do: "Elasticsearch logging/logs (cold)".
 func (t *Template) String() string {
 	name := t.Object.Kind + " " + t.Object.Namespace + "/" + t.Object.Name
@@ -80,6 +87,14 @@ func (t *Template) String() string {
 		name += " (" + t.Name + ")"
 	}
 	return name
+}
+
+// A Separation is a term of required anti-affinity that an operator adds.
+type Separation struct {
+	// Term is its index in Spec.
+	Term int
+	// Undo is a clause that says how to switch it off, or "" if there is no way.
+	Undo string
 }
 
 // A Rollout is a rolling update strategy with its defaults filled in.
@@ -94,6 +109,9 @@ type Placeholder struct {
 	Path yamldoc.Path
 	At   *yamldoc.Node
 }
+
+// Unfilled reports whether a name or label holds a placeholder. No valid one has these characters.
+func Unfilled(text string) bool { return strings.ContainsAny(text, "${<") }
 
 // A Misplaced is a scheduling field that is dropped, because of its spelling or its level.
 type Misplaced struct {

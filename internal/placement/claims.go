@@ -38,6 +38,8 @@ const (
 	UnsuitableVolume
 	// TooFewVolumes says that the Offers run out before the replicas do.
 	TooFewVolumes
+	// ContestedVolumes says that the Offers are fewer than the claims of the Contest.
+	ContestedVolumes
 )
 
 // A Misfit is a volume that cannot serve a claim.
@@ -71,6 +73,10 @@ func (s *storage) needs(t *model.Template) []Need {
 	for _, claim := range t.Claims {
 		needs = append(needs, s.resolveTemplate(t, claim))
 	}
+	if t.Spec.NodeName != "" {
+		ignoreZones(needs)
+	}
+	s.findContests(t, needs)
 	return needs
 }
 
@@ -135,11 +141,13 @@ func (s *storage) resolve(need Need) Need {
 	className, classKnown := s.classOf(claim)
 	claim.Spec.StorageClassName = &className
 	switch {
-	case hasPlaceholder(className + claim.Spec.VolumeName):
+	case model.Unfilled(className + claim.Spec.VolumeName), s.mayBeSetAside(claim):
 		return need
 	case claim.Spec.VolumeName != "":
 		return s.resolveNamed(need, claim, classKnown)
 	}
+	c := s.classes[className]
+	need.bound = c == nil || c.VolumeBindingMode == nil || *c.VolumeBindingMode == storagev1.VolumeBindingImmediate
 	var misfits []Misfit
 	for _, v := range s.volumes {
 		problem := v.misfit(claim, true)
@@ -147,14 +155,14 @@ func (s *storage) resolve(need Need) Need {
 		case problem == "" && v.Spec.ClaimRef != nil:
 			need.Offers, need.bound = []Offer{v.onceBound}, true
 			return need
+		case problem == "" && need.bound && (c != nil || className == "" || s.complete): // An undeclared class may bind late.
+			need.Offers = append(need.Offers, v.onceBound)
 		case problem == "":
 			need.Offers = append(need.Offers, v.offer)
 		case volume.GetPersistentVolumeClass(v.PersistentVolume) == className:
 			misfits = append(misfits, Misfit{v.offer, problem})
 		}
 	}
-	c := s.classes[className]
-	need.bound = c == nil || c.VolumeBindingMode == nil || *c.VolumeBindingMode == storagev1.VolumeBindingImmediate
 	if c.provisions() {
 		need.Offers = append(need.Offers, c.offer)
 	}
@@ -172,6 +180,22 @@ func (s *storage) resolve(need Need) Need {
 		cause = UnknownClass
 	}
 	return s.unbound(need, &Unbound{Cause: cause, Class: className, Classes: s.classNames(), Misfits: misfits})
+}
+
+// mayBeSetAside reports whether a volume's claimRef may turn out to name the claim, or one made from it
+// as a template, once a placeholder is filled in.
+func (s *storage) mayBeSetAside(claim *corev1.PersistentVolumeClaim) bool {
+	return slices.ContainsFunc(s.volumes, func(v *staticVolume) bool {
+		ref := v.Spec.ClaimRef
+		if ref == nil || ref.Namespace == claim.Namespace && ref.Name == claim.Name {
+			return false
+		}
+		openName := model.Unfilled(ref.Name) || model.Unfilled(claim.Name)
+		if ref.Namespace == claim.Namespace {
+			return openName
+		}
+		return (model.Unfilled(ref.Namespace) || model.Unfilled(claim.Namespace)) && (openName || strings.HasPrefix(ref.Name, claim.Name))
+	})
 }
 
 // classOf returns the class that a claim has after admission, and whether that is certain.
@@ -206,13 +230,15 @@ func (s *storage) resolveNamed(need Need, claim *corev1.PersistentVolumeClaim, c
 	return need
 }
 
+const incompleteStorage = "the inventory does not say storageComplete, so a class or volume may be left out"
+
 // unbound marks a claim that matches nothing, as far as the inventory's word on storage allows.
 func (s *storage) unbound(need Need, why *Unbound) Need {
 	switch {
 	case s.complete:
 		need.Unbound = why
 	case s.partial:
-		need.Unbound, need.doubt = why, "the inventory does not say storageComplete, so a class or volume may be left out"
+		need.Unbound, need.doubt = why, incompleteStorage
 	default:
 		need.Offers = nil
 	}

@@ -29,6 +29,8 @@ const (
 	ByVolumes
 	// ByExclusiveClaim stands for a ReadWriteOncePod claim that the replicas share.
 	ByExclusiveClaim
+	// BySharedVolume stands for a claim that the replicas share, which gets one of several static volumes.
+	BySharedVolume
 	ByRoom
 )
 
@@ -56,7 +58,7 @@ func (l Limit) Path(p *Placement) yamldoc.Path {
 		return admission.SpreadPath.Index(l.Index).Key("topologyKey")
 	case ByHostPort:
 		return p.Pod.HostPorts[l.Index].Path
-	case ByVolumes, ByExclusiveClaim:
+	case ByVolumes, ByExclusiveClaim, BySharedVolume:
 		return p.Needs[l.Index].Path
 	default:
 		return p.RequestPath(l.Request.Name)
@@ -121,16 +123,28 @@ func (p *Placement) BoundBeside(strangers []map[string]string) *Bound {
 func (p *Placement) Tight(g Group) (Limit, bool) {
 	f := p.newFilter()
 	for _, l := range f.limits(census{revisions: true}) {
-		if l.Kind == ByHostPort || l.Kind == ByAntiAffinity && l.Key == corev1.LabelHostname || l.Kind == ByRoom && f.room(g.kind, l.Request.Name)/l.Request.Value < 2 {
+		if l.onePerNode() || l.Kind == ByRoom && f.room(g.kind, l.Request.Name)/l.Request.Value < 2 {
 			return l, true
 		}
 	}
 	return Limit{}, false
 }
 
+// OnePerNode reports whether no two pods of the template can share a node, however large it is.
+func (p *Placement) OnePerNode() bool {
+	if len(p.Pod.HostPorts)+len(p.Pod.AntiAffinityTerms()) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(p.newFilter().limits(census{revisions: true}), Limit.onePerNode)
+}
+
+func (l Limit) onePerNode() bool {
+	return l.Kind == ByHostPort || l.Kind == ByAntiAffinity && l.Key == corev1.LabelHostname
+}
+
 func (p *Placement) count(f *filter, c census) *Bound {
 	t := p.Template
-	if !counted(t) || t.Replicas < 1 || t.Replicas == 1 && t.Rollout == nil {
+	if !counted(t) || p.lenient.replicas || t.Replicas < 1 || t.Replicas == 1 && t.Rollout == nil && !t.ReplicasUnfilled() {
 		return nil
 	}
 	limits := f.limits(c)
@@ -161,11 +175,17 @@ func (f *filter) limits(c census) []Limit {
 		limits = append(limits, Limit{Kind: ByHostPort})
 	}
 	for i, need := range f.Needs {
-		switch {
-		case need.perReplica && need.static() && f.scope.storage.complete:
+		each, _ := need.volumesTaken()
+		allKnown := need.static() && f.scope.storage.complete
+		if allKnown && each > 0 {
 			limits = append(limits, Limit{Kind: ByVolumes, Index: i})
-		case !need.perReplica && slices.Contains(need.Claim.Value.Spec.AccessModes, corev1.ReadWriteOncePod):
+		}
+		switch {
+		case need.perReplica:
+		case slices.Contains(need.Claim.Value.Spec.AccessModes, corev1.ReadWriteOncePod):
 			limits = append(limits, Limit{Kind: ByExclusiveClaim, Index: i})
+		case allKnown && len(need.Offers) > 1:
+			limits = append(limits, Limit{Kind: BySharedVolume, Index: i})
 		}
 	}
 	for _, request := range f.requests {

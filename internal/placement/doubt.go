@@ -24,6 +24,8 @@ type leniency struct {
 	devices bool
 	// spread stops it from limiting replicas. Another selector or toleration changes which domains count.
 	spread bool
+	// replicas leaves them uncounted.
+	replicas bool
 }
 
 // weighDoubts decides whether a failure is a proof, by judging again with every doubt in the pod's favour.
@@ -44,7 +46,9 @@ func (p *Placement) weighDoubts() *Placement {
 		decisive = doubts
 	}
 	for _, d := range decisive {
-		p.Doubts = append(p.Doubts, d.text)
+		if !slices.Contains(p.Doubts, d.text) {
+			p.Doubts = append(p.Doubts, d.text)
+		}
 	}
 	if hopeful.FailsAt == None {
 		return p
@@ -81,6 +85,13 @@ func (p *Placement) doubts() []doubt {
 		text := fmt.Sprintf("%s holds %s, which is filled in later", placeholder.Path, placeholder.At.Str())
 		doubts = append(doubts, doubt{text, func(h *Placement) { h.relaxField(placeholder.Path) }})
 	}
+	if p.Template.ReplicasUnfilled() {
+		text := fmt.Sprintf("the number of replicas is %s, which is filled in later", p.Template.ReplicasAt.Str())
+		doubts = append(doubts, doubt{text, func(h *Placement) { h.lenient.replicas = true }})
+	}
+	for _, chance := range p.Pod.Chances {
+		doubts = append(doubts, doubt{chance.Why, func(h *Placement) { h.take(chance) }})
+	}
 	if name := p.Pod.UndeclaredRuntimeClass; name != "" && p.Template.Controller != model.DaemonSet {
 		doubts = append(doubts, doubt{"RuntimeClass " + name + " is not declared, and may add tolerations and a selector", (*Placement).tolerateAll})
 	}
@@ -93,6 +104,14 @@ func (p *Placement) doubts() []doubt {
 			doubts = append(doubts, doubt{text, func(h *Placement) { h.lenient.devices = true }})
 		}
 	}
+	return append(doubts, p.storageDoubts()...)
+}
+
+func (p *Placement) storageDoubts() []doubt {
+	var doubts []doubt
+	if !p.scope.storage.complete && slices.ContainsFunc(p.Needs, func(n Need) bool { return n.Contest != nil }) {
+		doubts = append(doubts, doubt{incompleteStorage, (*Placement).endContests})
+	}
 	for _, need := range p.Needs {
 		if need.doubt != "" {
 			doubts = append(doubts, doubt{need.doubt, func(h *Placement) {
@@ -101,6 +120,15 @@ func (p *Placement) doubts() []doubt {
 		}
 	}
 	return doubts
+}
+
+// take gives the pod the best of both outcomes of a chance.
+func (p *Placement) take(chance admission.Chance) {
+	p.lenient.spread = true
+	p.Pod.Tolerations = append(p.Pod.Tolerations, chance.Tolerations...)
+	for _, key := range chance.SelectorKeys {
+		delete(p.Pod.NodeSelector, key)
+	}
 }
 
 func (p *Placement) tolerateAll() {

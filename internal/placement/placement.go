@@ -132,7 +132,7 @@ func (p *Placement) judge() {
 	case furthest < Replicas:
 		p.FailsAt = furthest
 	default:
-		if p.Bound = p.count(f, everyPod); p.Bound != nil && p.Bound.Max < p.Template.Replicas {
+		if p.Bound = p.count(f, everyPod); p.Bound != nil && (p.Bound.Max < p.Template.Replicas || p.Template.ReplicasUnfilled()) {
 			p.FailsAt = Replicas
 		}
 	}

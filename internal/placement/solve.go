@@ -34,6 +34,9 @@ func (f *filter) solve(limits []Limit, c census) int {
 		if l.Kind == ByAffinity {
 			choices = gather(choices, l.Key)
 		}
+		if l.Kind == BySharedVolume {
+			choices = aroundVolumes(choices, f.Needs[l.Index])
+		}
 	}
 	most := 0
 	for _, cells := range choices {
@@ -73,7 +76,7 @@ func (f *filter) solveWithin(cells []*cell, limits []Limit, c census) int {
 			k.axes = append(k.axes, &axis{key: l.Key, most: 1})
 		case BySpread:
 			k.axes = append(k.axes, f.spreadAxis(f.Pod.Spread[l.Index], c, k))
-		case ByAffinity, ByHostPort, ByRoom:
+		case ByAffinity, BySharedVolume, ByHostPort, ByRoom:
 		}
 	}
 	for range maxRounds {
@@ -123,13 +126,13 @@ func (f *filter) mostNodes(g Group) int {
 	}
 }
 
-// limitByVolumes gives each replica a volume of its own.
+// limitByVolumes gives each replica volumes of its own.
 func (k *counter) limitByVolumes(need Need) {
-	k.total = min(k.total, len(filtered(need.Offers, func(o Offer) bool {
+	k.total = min(k.total, need.podsServed(func(o Offer) bool {
 		return slices.ContainsFunc(k.cells, func(c *cell) bool { return o.reaches(c.variant) })
-	})))
+	}))
 	for _, c := range k.cells {
-		c.each = min(c.each, len(filtered(need.Offers, func(o Offer) bool { return o.reaches(c.variant) })))
+		c.each = min(c.each, need.podsServed(func(o Offer) bool { return o.reaches(c.variant) }))
 	}
 }
 

@@ -23,6 +23,8 @@ type Need struct {
 	Offers []Offer
 	// Unbound is set if it can get no volume anywhere.
 	Unbound *Unbound
+	// Contest is set if other claims of the pod take some of its offers.
+	Contest *Contest
 
 	// perReplica says that each pod has a claim of its own.
 	perReplica bool
@@ -40,9 +42,9 @@ type Offer struct {
 	Terms []corev1.NodeSelectorTerm
 
 	dynamic bool
-	// byLabels says that Terms stand for the volume's zone and region labels.
-	byLabels bool
-	matches  matcher
+	// unzoned is the offer less what the volume's zone and region labels add to Terms, if they add anything.
+	unzoned *Offer
+	matches matcher
 }
 
 // String gives "PersistentVolume one".
@@ -50,8 +52,16 @@ func (o Offer) String() string { return o.Kind + " " + o.Name }
 
 func (o Offer) reaches(v variant) bool { return len(o.Terms) == 0 || o.matches(v) }
 
+// reaches reports whether a node can use enough of the offers for one pod.
 func (n Need) reaches(v variant) bool {
-	return len(n.Offers) == 0 || slices.ContainsFunc(n.Offers, func(o Offer) bool { return o.reaches(v) })
+	each, shared := n.volumesTaken()
+	wanted := each + shared
+	for i := 0; i < len(n.Offers) && wanted > 0; i++ {
+		if n.Offers[i].reaches(v) {
+			wanted--
+		}
+	}
+	return wanted == 0 || len(n.Offers) == 0
 }
 
 // static reports whether only the volumes that exist can serve the claim.
@@ -119,15 +129,13 @@ func newOffer(kind, name string, tree *yamldoc.Node, terms []corev1.NodeSelector
 	// A value that is yet to be filled in may name any node.
 	if slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
 		return slices.ContainsFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
-			return hasPlaceholder(e.Key) || slices.ContainsFunc(e.Values, hasPlaceholder)
+			return model.Unfilled(e.Key) || slices.ContainsFunc(e.Values, model.Unfilled)
 		})
 	}) {
 		terms = nil
 	}
 	return Offer{Kind: kind, Name: name, Pos: at.Position(), Terms: terms, matches: termsMatcher(terms...)}
 }
-
-func hasPlaceholder(text string) bool { return strings.ContainsAny(text, "${<") }
 
 func newClass(declared model.Declared[storagev1.StorageClass]) *class {
 	var terms []corev1.NodeSelectorTerm
@@ -163,24 +171,11 @@ func newStaticVolume(declared model.Declared[corev1.PersistentVolume]) *staticVo
 	}
 	offer := newOffer("PersistentVolume", pv.Name, declared.Tree, terms, "spec", "nodeAffinity")
 	v := &staticVolume{&pv, offer, offer}
-	if zonal := zoneTerms(pv.Labels); len(terms) == 0 && zonal != nil {
-		v.onceBound = newOffer(offer.Kind, pv.Name, declared.Tree, zonal, "metadata", "labels")
-		v.onceBound.byLabels = true
+	if zonal := zoneTerms(pv.Labels); zonal != nil {
+		v.onceBound = newOffer(offer.Kind, pv.Name, declared.Tree, bothOf(offer.Terms, zonal), "metadata", "labels")
+		if v.onceBound.unzoned = &v.offer; len(offer.Terms) > 0 {
+			v.onceBound.Pos = offer.Pos
+		}
 	}
 	return v
-}
-
-// zoneTerms says what a bound volume's topology labels ask of a node: the same values, or no such labels.
-func zoneTerms(labels map[string]string) []corev1.NodeSelectorTerm {
-	var same, none corev1.NodeSelectorTerm
-	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion} {
-		if value := labels[key]; value != "" {
-			same.MatchExpressions = append(same.MatchExpressions, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: strings.Split(value, "__")})
-		}
-		none.MatchExpressions = append(none.MatchExpressions, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpDoesNotExist})
-	}
-	if len(same.MatchExpressions) == 0 {
-		return nil
-	}
-	return []corev1.NodeSelectorTerm{same, none}
 }

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,4 +41,22 @@ func (cs conditions) all(s scope) bool {
 
 func (cs conditions) any(s scope) bool {
 	return slices.ContainsFunc(cs, func(c condition) bool { return c.holds(s) })
+}
+
+// undo says what to write so that a rule with these conditions no longer applies, or gives "".
+func undo(when, unless conditions) string {
+	for _, c := range when {
+		if len(c.values) == 1 && c.values[0].Is(yamldoc.Bool) {
+			return fmt.Sprintf("set %s: %t", c.path.source.Text, !c.values[0].IsTrue())
+		}
+	}
+	if len(when) > 0 {
+		return "remove " + when[0].path.source.Text
+	}
+	for _, c := range unless {
+		if len(c.values) > 0 && c.values[0].Text != anyValue {
+			return fmt.Sprintf("set %s: %s", c.path.source.Text, c.values[0].Text)
+		}
+	}
+	return ""
 }

@@ -137,6 +137,8 @@ func (d *draft) multiply(factor *yamldoc.Node) bool {
 	if ok {
 		d.Replicas = int(min(int64(d.Replicas)*int64(n), math.MaxInt32))
 		d.ReplicasAt = cmp.Or(d.ReplicasAt, factor)
+	} else if isPlaceholder(factor) {
+		d.ReplicasAt = factor
 	}
 	return ok
 }
@@ -164,12 +166,13 @@ func (d *draft) ownPods() map[string]any {
 }
 
 // keepApart adds required anti-affinity to the template's own pods, by host unless a key is given.
-func (d *draft) keepApart(topologyKey *yamldoc.Node, cause yamldoc.Pos) {
+func (d *draft) keepApart(topologyKey *yamldoc.Node, cause yamldoc.Pos, undo string) {
 	if topologyKey.IsEmpty() {
 		topologyKey = text(corev1.LabelHostname, cause)
 	}
 	term := put(yamldoc.FromValue(map[string]any{"labelSelector": d.ownPods()}, cause), topologyKey, topologyKey, "topologyKey")
 	terms := joined(d.spec.Get(affinity, podAntiAffinity, required), list(cause, term))
+	d.Separation = &model.Separation{Term: len(terms.Items()) - 1, Undo: undo}
 	d.spec = put(d.spec, text(required, terms.Pos), terms, affinity, podAntiAffinity, required)
 }
 

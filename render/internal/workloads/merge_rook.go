@@ -26,7 +26,9 @@ func mergeCephMonitors(d *draft) []*draft {
 	network := spec.Get("network")
 	onHostNetwork := network.Get("provider").Str() == "host" || network.Get("hostNetwork").IsTrue()
 	if onHostNetwork && spec.Get("mon", "allowMultiplePerNode").IsTrue() {
-		d.keepApart(nil, network.Pos)
+		d.keepApart(nil, network.Pos, "leave the host's network")
+	} else if onHostNetwork && d.Separation != nil {
+		d.Separation.Undo += " and leave the host's network"
 	}
 	if !spec.Get("mon", "stretchCluster").IsEmpty() && !spec.Get("placement", "arbiter").IsEmpty() {
 		d.Replicas = max(d.Replicas-1, 0)

@@ -15,6 +15,8 @@ var (
 	strayFields = slices.Concat(coreFields, affinityFields)
 	// podFields are those that only a pod spec has, in a built-in kind.
 	podFields = slices.Concat(strayFields, []string{nodeName, runtimeClassName, schedulerName})
+	// guessedFields are the names that guess knows.
+	guessedFields = []string{resources, "requests", "limits", "taints", "runtimeClass", "scheduler", "hostNetwork"}
 )
 
 // meant returns the name that a key is or was meant to be, or "". The first letter must agree, or
@@ -80,6 +82,9 @@ func (d *draft) findStraysIn(path yamldoc.Path, n *yamldoc.Node) {
 	}
 	for key, value := range n.Entries() {
 		field := meant(key.Text, names)
+		if want := d.guess(key.Text, value); field == "" && want != nil {
+			d.misplace(key, path.Key(key.Text), d.block.Join(want))
+		}
 		if field == "" || value.IsEmpty() || d.entry.reads(path.Key(key.Text)) {
 			continue
 		}
@@ -96,6 +101,31 @@ func (d *draft) findStraysIn(path yamldoc.Path, n *yamldoc.Node) {
 	}
 }
 
+// guess returns the place in a pod spec for a key that only its value shows to be a scheduling field, or
+// nil. A custom resource may have a field of its own by such a name.
+func (d *draft) guess(key string, value *yamldoc.Node) yamldoc.Path {
+	if !isBuiltIn(d.object) || value.IsEmpty() {
+		return nil
+	}
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return !value.Get(key).IsEmpty() })
+	}
+	switch name := meant(key, guessedFields); {
+	case name == resources && has("requests", "limits"):
+		return yamldoc.Keys(containers).Index(0).Key(resources)
+	case (name == "requests" || name == "limits") && has("cpu", "memory"):
+		return yamldoc.Keys(containers).Index(0).Key(resources, name)
+	case name == "taints" && value.Is(yamldoc.List):
+		return yamldoc.Keys(tolerations)
+	// A CronJob's schedule is one letter from scheduler.
+	case name == "runtimeClass" && value.Is(yamldoc.String), key == "scheduler" && value.Is(yamldoc.String):
+		return yamldoc.Keys(name + "Name")
+	case name == "hostNetwork" && value.IsTrue():
+		return yamldoc.Keys(name)
+	}
+	return nil
+}
+
 // homeNear returns the field's place in the map at the path if the kind has it there, else its home.
 func (d *draft) homeNear(path yamldoc.Path, field string) yamldoc.Path {
 	if beside := path.Key(field); field != affinity && d.entry.reads(beside) {
@@ -107,6 +137,9 @@ func (d *draft) homeNear(path yamldoc.Path, field string) yamldoc.Path {
 // unknownField is told of each key in the pod spec that the API server would drop.
 func (d *draft) unknownField(owner reflect.Type, path yamldoc.Path, key, value *yamldoc.Node) {
 	want := intended(owner, path, key.Text, value)
+	if want == nil && (owner == podSpecType || owner == containerType) {
+		want = d.guess(key.Text, value)
+	}
 	if want == nil || value.IsEmpty() {
 		return
 	}

@@ -262,7 +262,7 @@ func (d *draft) readOperatorRules() {
 		if len(rule.when) > 0 {
 			cause = d.all(rule.when[0].path)[0].value
 		}
-		d.keepApart(d.one(rule.topologyKey).value, cause.Pos)
+		d.keepApart(d.one(rule.topologyKey).value, cause.Pos, undo(rule.when, rule.unless))
 	}
 	if key := d.one(d.layout.requiredLabel).value; !key.IsEmpty() {
 		d.requireLabel(key, nil)

@@ -1,0 +1,131 @@
+package admission
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+// A Chance is a change that admission may or may not make. The pod is admitted as its template reads.
+type Chance struct {
+	// Why is a clause that names what is unknown.
+	Why         string
+	Tolerations []corev1.Toleration
+	// SelectorKeys are the entries of the node selector that may then differ.
+	SelectorKeys []string
+}
+
+// applyInjections does what the declared webhooks do. A webhook patches, so its value replaces the pod's.
+func (r *review) applyInjections() {
+	for i := range r.plugins.Inject {
+		injection := &r.plugins.Inject[i]
+		applies, unknown := r.targetedBy(injection)
+		if !applies && unknown == "" {
+			continue
+		}
+		source := &Source{Kind: Injection, Pos: injection.Pos}
+		changed := slices.DeleteFunc(slices.Sorted(maps.Keys(injection.NodeSelector)), func(key string) bool {
+			own, has := r.pod.NodeSelector[key]
+			return has && own == injection.NodeSelector[key]
+		})
+		if unknown != "" {
+			r.addChance(source, unknown, injection.Tolerations, changed)
+		}
+		if applies {
+			r.tolerate(source, injection.Tolerations...)
+			for _, key := range changed {
+				r.selectLabel(source, key, injection.NodeSelector[key])
+			}
+		}
+	}
+}
+
+func (r *review) addChance(source *Source, unknown string, tolerations []corev1.Toleration, selectorKeys []string) {
+	if r.template.Controller == model.DaemonSet {
+		tolerations = nil
+	}
+	why := fmt.Sprintf("%s, and that decides whether %s (%s) applies", unknown, source, source.Pos)
+	r.pod.Chances = append(r.pod.Chances, Chance{why, tolerations, selectorKeys})
+}
+
+// targetedBy reports whether an injection takes the pod as written, and names anything unknown that
+// could turn the answer.
+func (r *review) targetedBy(injection *model.Injection) (applies bool, unknown string) {
+	namespace := r.template.Object.Namespace
+	applies = len(injection.Namespaces) == 0 || slices.ContainsFunc(injection.Namespaces, func(pattern string) bool {
+		return model.MatchPattern(pattern, namespace)
+	})
+	if !applies {
+		if !model.Unfilled(namespace) {
+			return false, ""
+		}
+		unknown = unfilled("metadata.namespace", namespace)
+	}
+	if injection.Selector == nil {
+		return applies, unknown
+	}
+	requirements, selectsAny := injection.Selector.Requirements()
+	for i := range requirements {
+		holds, open := r.meets(&requirements[i])
+		if !holds && open == "" {
+			return false, ""
+		}
+		applies, unknown = applies && holds, cmp.Or(unknown, open)
+	}
+	return applies && selectsAny, unknown
+}
+
+// meets tests the labels that the pod has when it is made, as targetedBy does.
+func (r *review) meets(requirement *labels.Requirement) (holds bool, unknown string) {
+	t, key := r.template, requirement.Key()
+	value, has := t.Labels[key]
+	switch {
+	case has:
+		if model.Unfilled(value) {
+			unknown = unfilled("the label "+key, value)
+		}
+	case t.Object.Is("batch", "Job") && slices.Contains(jobNameLabels, key) && !model.Unfilled(t.Object.Name):
+		value, has = t.Object.Name, true
+	case !Complete(t), t.Controller == model.Job && key == batchv1.JobCompletionIndexAnnotation:
+		return requirement.Matches(labels.Set{}), "its controller may add the label " + key
+	case slices.Contains(controllerLabels[t.Controller], key):
+		has, unknown = true, "its controller picks the value of the label "+key
+	default:
+		for _, other := range slices.Sorted(maps.Keys(t.Labels)) {
+			if model.Unfilled(other) {
+				unknown = unfilled("a label's key", other)
+			}
+		}
+	}
+	if !has {
+		return requirement.Matches(labels.Set{}), unknown
+	}
+	if operator := requirement.Operator(); operator == selection.Exists || operator == selection.DoesNotExist {
+		unknown = ""
+	}
+	return requirement.Matches(labels.Set{key: value}), unknown
+}
+
+var (
+	jobNameLabels = []string{batchv1.JobNameLabel, "job-name"}
+	// controllerLabels are those that each built-in controller puts on its pods.
+	controllerLabels = map[model.Controller][]string{
+		model.Deployment:  {appsv1.DefaultDeploymentUniqueLabelKey},
+		model.StatefulSet: {appsv1.ControllerRevisionHashLabelKey, appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel},
+		model.DaemonSet:   {appsv1.ControllerRevisionHashLabelKey, "pod-template-generation"},
+		model.Job:         append([]string{batchv1.ControllerUidLabel, "controller-uid"}, jobNameLabels...),
+	}
+)
+
+func unfilled(field, text string) string {
+	return fmt.Sprintf("%s holds %s, which is filled in later", field, text)
+}

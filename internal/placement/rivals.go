@@ -1,0 +1,107 @@
+package placement
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+// A Contest is some claims of one pod that must each get another of the same static volumes.
+type Contest struct {
+	Claims []string
+	// perReplica is the number of them that each pod has for itself.
+	perReplica int
+}
+
+// findContests gives each need the claims that can get no volume but those that it could get too.
+func (s *storage) findContests(t *model.Template, needs []Need) {
+	if len(needs) < 2 || !s.complete && !s.partial {
+		return
+	}
+	var rivals []*Need
+	for i := range needs {
+		need := &needs[i]
+		// One claim may be mounted twice, and which of an operator's claims is which is a guess.
+		repeated := slices.ContainsFunc(rivals, func(other *Need) bool { return other.Name == need.Name })
+		guessed := need.Path == nil && !admission.Complete(t) && len(s.ownClaims(t, need.Name)) > 0
+		if need.static() && need.Unbound == nil && !repeated && !guessed {
+			rivals = append(rivals, need)
+		}
+	}
+	for _, need := range rivals {
+		contest := contestFor(need.Offers, rivals)
+		if len(contest.Claims) < 2 {
+			continue
+		}
+		if need.Contest = contest; len(need.Offers) < len(contest.Claims) {
+			*need = s.unbound(*need, &Unbound{Cause: ContestedVolumes})
+		}
+	}
+}
+
+func contestFor(offers []Offer, rivals []*Need) *Contest {
+	volumes := sets.New[string]()
+	for _, offer := range offers {
+		volumes.Insert(offer.Name)
+	}
+	contest := &Contest{}
+	for _, rival := range rivals {
+		if slices.ContainsFunc(rival.Offers, func(o Offer) bool { return !volumes.Has(o.Name) }) {
+			continue
+		}
+		if contest.Claims = append(contest.Claims, rival.Name); rival.perReplica {
+			contest.perReplica++
+		}
+	}
+	return contest
+}
+
+// volumesTaken returns how many of the offers each pod takes, and how many all pods take between them.
+func (n Need) volumesTaken() (each, shared int) {
+	switch {
+	case n.Contest != nil:
+		return n.Contest.perReplica, len(n.Contest.Claims) - n.Contest.perReplica
+	case n.perReplica:
+		return 1, 0
+	}
+	return 0, 1
+}
+
+// podsServed returns how many pods can have their own volumes of the offers that pass a test.
+func (n Need) podsServed(usable func(Offer) bool) int {
+	each, shared := n.volumesTaken()
+	return max(0, len(filtered(n.Offers, usable))-shared) / each
+}
+
+// endContests lets each claim have any volume that suits it, whatever the others take.
+func (p *Placement) endContests() {
+	p.Needs = slices.Clone(p.Needs)
+	for i := range p.Needs {
+		p.Needs[i].Contest = nil
+	}
+}
+
+// aroundVolumes divides each choice of cells by the volume that a claim gets, for pods that share the claim.
+func aroundVolumes(choices [][]*cell, need Need) [][]*cell {
+	var divided [][]*cell
+	for _, cells := range choices {
+		seen := sets.New[string]()
+		for _, offer := range need.Offers {
+			var reached []*cell
+			pattern := make([]byte, len(cells))
+			for i, c := range cells {
+				if offer.reaches(c.variant) {
+					reached, pattern[i] = append(reached, c), 1
+				}
+			}
+			if len(reached) > 0 && !seen.Has(string(pattern)) {
+				seen.Insert(string(pattern))
+				divided = append(divided, reached)
+			}
+		}
+	}
+	return divided
+}
