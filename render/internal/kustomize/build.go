@@ -151,7 +151,8 @@ func (p *plan) run(dir string) ([]yamldoc.Document, error) {
 		built, err = krusty.MakeKustomizer(options).Run(view{filesys.MakeFsInMemory(), p}, dir)
 	}
 	withSchema(p.ownSchema, build)
-	if err != nil && p.cut && len(p.faults) == 0 { // A patch may reach into a schema, or test an image.
+	// A patch may reach into a schema, or test an image. One that has no target would fail again.
+	if err != nil && p.cut && len(p.faults) == 0 && !strings.Contains(err.Error(), "failed to find unique target for patch") {
 		p.quick = false
 		withSchema(p.ownSchema, build)
 	}
