@@ -2,9 +2,7 @@ package yamldoc
 
 import (
 	"errors"
-	"regexp"
 	"slices"
-	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -96,34 +94,6 @@ func (d Document) parse(strict bool) (*Node, error) {
 	return b.build(root.Content[0], 0)
 }
 
-var libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
-
-// syntaxError finds the line by which the fault has shown itself. The library names the line where
-// the enclosing block began, or none.
-func (d Document) syntaxError(cause error) error {
-	pos, message := d.Pos(), libraryPrefix.ReplaceAllString(cause.Error(), "")
-	if strings.Contains(message, "exceeded max depth") {
-		return tooDeep(pos)
-	}
-	if strings.HasPrefix(message, "unknown anchor") { // The library quotes the value, which may be a password.
-		message = "an alias names no anchor; a value that starts with * needs quotes"
-	}
-	var ends []int
-	for end := 0; end < len(d.Text); {
-		end = lineEnd(d.Text, end, true)
-		ends = append(ends, end)
-	}
-	line := sort.Search(len(ends)-1, func(i int) bool {
-		err := yaml.Unmarshal([]byte(d.Text[:ends[i]]), new(yaml.Node))
-		return err != nil && err.Error() == cause.Error()
-	})
-	pos.Line, pos.Column = pos.Line+int32(line), 0
-	if line > 0 && strings.HasPrefix(strings.TrimLeft(d.Text[ends[line-1]:], " "), "\t") {
-		message += " (YAML is indented with spaces, not tabs)"
-	}
-	return pos.Errorf("invalid YAML: %s", message)
-}
-
 // A builder turns the library's tree into Nodes.
 type builder struct {
 	document Document
@@ -199,6 +169,9 @@ func (b *builder) finishMap(n *Node) error {
 		key := n.Content[i]
 		if key.Kind >= List {
 			return key.Errorf("invalid YAML: %s cannot be a key; is this an unrendered template?", key.Kind)
+		}
+		if key.Style == Plain && strings.HasPrefix(key.Text, noBreakSpace) {
+			return key.Errorf("invalid YAML: the line is indented with no-break spaces (U+00A0), which would become part of its key")
 		}
 		plain = plain && !isMergeKey(key)
 		for j := 0; plain && j < i; j += 2 {

@@ -78,13 +78,16 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 		text, want string
 		limit      bool
 	}{
-		"bad indentation": {"x: 1\n---\na:\n  b: 1\n  c: [2]\n   d: 3\ne: 4", "f.yaml:6: invalid YAML", false},
-		"a tab":           {"a:\n\tb: 1", "not tabs", false},
-		"a template":      {"a: {{ b }}", "unrendered template", false},
-		"a looped alias":  {"a: &a [*a]", "contains itself", false},
-		"an alias bomb":   {bomb, "aliases expand", true},
-		"deep YAML":       {strings.Repeat("[", 20000), "nesting is over the limit", true},
-		"deep JSON":       {strings.Repeat(`{"a":`, 600) + "1" + strings.Repeat("}", 600), "nesting is over the limit", true},
+		"bad indentation":    {"x: 1\n---\na:\n  b: 1\n  c: [2]\n   d: 3\ne: 4", "f.yaml:6: invalid YAML", false},
+		"a tab":              {"a:\n\tb: 1", "not tabs", false},
+		"a pasted space":     {"a:\u00a01\nb: 2", "no-break space", false},
+		"pasted indentation": {"a:\n\u00a0\u00a0b: 2", "f.yaml:2: invalid YAML: the line is indented with no-break", false},
+		"a pasted fence":     {"```yaml\na: 1", "Markdown fence", false},
+		"a template":         {"a: {{ b }}", "unrendered template", false},
+		"a looped alias":     {"a: &a [*a]", "contains itself", false},
+		"an alias bomb":      {bomb, "aliases expand", true},
+		"deep YAML":          {strings.Repeat("[", 20000), "nesting is over the limit", true},
+		"deep JSON":          {strings.Repeat(`{"a":`, 600) + "1" + strings.Repeat("}", 600), "nesting is over the limit", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := ParseAll(&File{Name: "f.yaml", Text: c.text})
