@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -144,7 +145,7 @@ func (l Limit) onePerNode() bool {
 
 func (p *Placement) count(f *filter, c census) *Bound {
 	t := p.Template
-	if !counted(t) || p.lenient.replicas || t.Replicas < 1 || t.Replicas == 1 && t.Rollout == nil && !t.ReplicasUnfilled() {
+	if !counted(t) || p.lenient.replicas || t.Replicas < 1 || t.Replicas > math.MaxInt32 || t.Replicas == 1 && t.Rollout == nil && !t.ReplicasUnfilled() {
 		return nil
 	}
 	limits := f.limits(c)
