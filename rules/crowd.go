@@ -67,10 +67,12 @@ func findCrowds(placements []*placement.Placement, daemons []daemon) map[*placem
 // enclose sorts the workloads by their nodes, the smallest sets first.
 func enclose(placements []*placement.Placement) []*enclosure {
 	byNodes := map[string]*enclosure{}
-	for _, p := range placements {
-		if isDaemon(p) || !runs(p) || p.Template.Replicas == 0 || derived(p) {
-			continue
-		}
+	workloads := slices.DeleteFunc(slices.Clone(placements), func(p *placement.Placement) bool {
+		return isDaemon(p) || !runs(p) || p.Template.Replicas == 0 || derived(p)
+	})
+	// Two of one name are the same workload, however many files hold it.
+	slices.SortStableFunc(workloads, byIdentity)
+	for _, p := range slices.CompactFunc(workloads, func(a, b *placement.Placement) bool { return byIdentity(a, b) == 0 }) {
 		nodes := p.OpenNodes()
 		key := nodes.Key()
 		e := byNodes[key]
@@ -177,11 +179,15 @@ func largestFirst(workloads []*placement.Placement, weigh func(*placement.Placem
 	}
 	takers := slices.DeleteFunc(slices.Clone(workloads), func(p *placement.Placement) bool { return weight[p] == 0 })
 	slices.SortStableFunc(takers, func(a, b *placement.Placement) int {
-		x, y := a.Template, b.Template
-		return cmp.Or(cmp.Compare(weight[b], weight[a]), cmp.Compare(x.Object.Name, y.Object.Name),
-			cmp.Compare(x.Object.Namespace, y.Object.Namespace), cmp.Compare(x.Object.Kind, y.Object.Kind), cmp.Compare(x.Name, y.Name))
+		return cmp.Or(cmp.Compare(weight[b], weight[a]), byIdentity(a, b))
 	})
 	return takers
+}
+
+func byIdentity(a, b *placement.Placement) int {
+	x, y := a.Template, b.Template
+	return cmp.Or(cmp.Compare(x.Object.Name, y.Object.Name), cmp.Compare(x.Object.Namespace, y.Object.Namespace),
+		cmp.Compare(x.Object.Kind, y.Object.Kind), cmp.Compare(x.Name, y.Name))
 }
 
 func demandFor(p *placement.Placement, name corev1.ResourceName) int64 {
@@ -203,7 +209,9 @@ func lastingPods(p *placement.Placement) int {
 
 // lastingLoad is the number of its pods that never give their place up.
 func lastingLoad(p *placement.Placement) int64 {
-	if p.Template.Controller == model.Job {
+	t := p.Template
+	completes := t.Spec.RestartPolicy == corev1.RestartPolicyNever || t.Spec.RestartPolicy == corev1.RestartPolicyOnFailure
+	if t.Controller == model.Job || completes && t.Object.Is("", "Pod") {
 		return 0
 	}
 	return int64(p.Template.Replicas)

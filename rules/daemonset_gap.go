@@ -16,7 +16,8 @@ var daemonSetGap = Rule{
 	Doc: doc(`
 The controller makes no pod for a node whose taints the DaemonSet does not tolerate, and records no
 event. A storage driver or log agent is then missing from a tainted pool until something needs it. On a
-node that is too small, the pod is made and stays Pending.
+node that is too small, that its volume cannot reach, or that a selector from admission leaves out, the pod
+is made and stays Pending.
 
 Control-plane nodes are left out, since most DaemonSets skip them on purpose. A DaemonSet that is kept off
 every node that it selects gets an error from the rule for that cause.
@@ -47,18 +48,24 @@ func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
 		return p.Where(func(g placement.Group) bool { return slices.Contains(steps, g.RuledOutAt()) && workers(p, g) })
 	}
 	tainted, small := missed(placement.Taints), missed(placement.Devices, placement.Capacity)
-	gap := slices.Concat(tainted, small)
+	diverted := slices.DeleteFunc(p.Diverted(), func(g placement.Group) bool { return !workers(p, g) })
+	remote := slices.DeleteFunc(missed(placement.Volumes), func(g placement.Group) bool { return g.Fails(placement.Availability) })
+	gap := slices.Concat(tainted, small, remote, diverted)
 	if len(gap) == 0 {
 		return nil
 	}
 	d := about(p, gap)
-	d.Headline = fmt.Sprintf("has no pod on %d of the %s that it selects", size(gap), count(size(p.Reaching(placement.Claims)), "node"))
+	d.Headline = fmt.Sprintf("has no pod on %d of the %s that it selects", size(gap), count(size(p.Reaching(placement.Claims))+size(p.Diverted()), "node"))
 	d.At, d.Label = locate(p, yamldoc.Keys("tolerations")), "misses "+named(p.Cluster.Set(gap...))
 	d.noteTaints(tainted)
 	d.noteShortfalls(small)
+	d.noteOutOfReach(remote)
+	d.noteDiverted(diverted)
 	if len(tainted) == 0 {
-		d.At = locate(p, p.RequestPath(p.Outcome(small[0]).Shortfalls[0].Request.Name))
-		d.Help = "lower the request, or narrow the selector to the nodes that are meant"
+		d.At, d.Help = locate(p, yamldoc.Keys("nodeSelector")), "narrow the selector to the nodes that are meant"
+		if len(small) > 0 {
+			d.At, d.Help = locate(p, p.RequestPath(p.Outcome(small[0]).Shortfalls[0].Request.Name)), "lower the request, or "+d.Help
+		}
 		return d.done()
 	}
 	taints := distinctTaints(p, tainted)
@@ -66,6 +73,19 @@ func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
 	d.Notes, d.Help = append(d.Notes, nearMisses...), cureHelp(cure)
 	d.noteLateTolerations(taints)
 	return d.done()
+}
+
+// noteDiverted names the selectors that admission adds after the controller has picked the groups.
+func (d *draft) noteDiverted(groups []placement.Group) {
+	if len(groups) == 0 {
+		return
+	}
+	for _, r := range d.p.Requirements() {
+		if r.Source != nil {
+			d.note("%s adds the selector %s", d.source(r.Source), r)
+		}
+	}
+	d.note("the controller picks nodes before that, so its pods for %s stay Pending", named(d.p.Cluster.Set(groups...)))
 }
 
 // workers reports whether a group holds nodes outside the control plane.

@@ -18,9 +18,9 @@ what is left, and that all workloads which can run only on those nodes fit there
 pod by pod, since no pod can span two nodes. Order and priority decide which pod waits, so this is a
 warning. Where many workloads share too little room, the five largest are reported.
 
-Only what is judged together counts. State what other pods hold under «reserved» in the inventory. Jobs
-take no lasting room, but one pod of each must fit beside the rest. Nodes with no «capacity» and pools with
-no «maxNodes» never run out.
+Only what is judged together counts. State what other pods hold under «reserved» in the inventory. Jobs, and
+Pods that run to completion, take no lasting room, but one pod of each must fit beside the rest. Nodes with
+no «capacity» and pools with no «maxNodes» never run out.
 
 Lower the requests, or add nodes.`),
 	example: example{

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/schedlint/schedlint/rules"
 )
 
 func TestClaimsThatShareVolumes(t *testing.T) {
@@ -40,6 +42,28 @@ func TestClaimsThatShareVolumes(t *testing.T) {
 			"a volume may be set aside for a namespace that is filled in later", complete + disks() + localVolume("v", "a", "claimRef: {namespace: '${NS}', name: data},"),
 			data + pod(mountOne), "", "",
 		},
+	})
+}
+
+func TestVolumesThatAreSetAside(t *testing.T) {
+	const (
+		mount    = "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"
+		template = "volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: local, resources: {requests: {storage: 1Gi}}}}]\n"
+	)
+	nodes := "storageComplete: true" + rules.WebAndDB + "---" + class("local", "kubernetes.io/no-provisioner", "") + localVolume("free", "web-1", "")
+	onDB := func(claim string) string {
+		return nodes + localVolume("kept", "db-1", "claimRef: {namespace: default, name: "+claim+"},")
+	}
+	released := strings.Replace(onDB("data"), "metadata: {name: kept}", "metadata: {name: kept}\nstatus: {phase: Released}", 1)
+	set := func(own string) string { return controller("StatefulSet", "app", template+own) }
+	check(t, []scenario{
+		{"a replica that is gone confines no other", onDB("data-app-5"), set(""), "", ""},
+		{"ordinals may start there", onDB("data-app-5"), set("ordinals: {start: 5}"), tainted, "PersistentVolume kept"},
+		{"or past it", onDB("data-app-0"), set("ordinals: {start: 1}"), "", ""},
+		{"or anywhere", onDB("data-app-0"), set("ordinals: {start: '${N}'}"), "", ""},
+		{"a volume tells where an undeclared claim is", onDB("data"), pod(mount), tainted, "PersistentVolume kept"},
+		{"unless it is released", released, pod(mount), "", ""},
+		{"and then a new claim takes another", released, claim("storageClassName: local") + pod(mount), "", ""},
 	})
 }
 
@@ -108,6 +132,7 @@ func TestWorkloadsThatShareRoom(t *testing.T) {
 		{"a Job needs room beside what stays", oneNode, set("db", "3") + job("app", requests("cpu: 1500m")), "warning overcommitted app", "need 4500m CPU in all"},
 		{"and needs it on one node", twoNodes, set("one", "3") + set("two", "3") + job("app", requests("cpu: 2")), "warning overcommitted app", ""},
 		{"a large pod leaves the other node free", twoNodes, set("one", "3") + set("two", "2") + set("three", "2"), "", ""},
+		{"a Pod that completes gives its place up", oneNode, pod("restartPolicy: Never", requests("cpu: 3")) + job("one", requests("cpu: 3")), "", ""},
 		{"Jobs take turns", oneNode, set("db", "1") + job("one", requests("cpu: 3")) + job("two", requests("cpu: 3")), "", ""},
 		{
 			"a DaemonSet closes a node to replicas that keep apart", uneven, agent + replicas("2", requests("cpu: 1"), apart(hostname+", "+ownPods)),

@@ -28,7 +28,7 @@ How sure the finding is depends on what the inventory says of storage:
 | holds none | no finding |
 
 A claim that names a declared volume which does not suit it is always an error. A claim that is
-declared nowhere is not judged.
+declared nowhere is judged only by a volume whose «claimRef» names it.
 
 Name a class that exists, mark one as the default, or declare the volume.`),
 	example: example{

@@ -17,7 +17,7 @@ func TestAdmissionThatHangsOnUnknowns(t *testing.T) {
 		doubted   = "warning untolerated-taint app"
 		postgres  = "{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: app}, spec: {affinity: {nodeSelector: {pool: db}}}}"
 		role      = "selector: {matchLabels: {cnpg.io/podRole: instance}}, "
-		namespace = `
+		annotated = `
 admission: {podTolerationRestriction: true}
 ---
 apiVersion: v1
@@ -43,8 +43,73 @@ metadata:
 		{"a Deployment's pods have a hash", inject(expression("pod-template-hash, operator: Exists") + tolerate), controller("Deployment", "app", "", toDB), "", ""},
 		{"a label's value may be filled in later", inject("selector: {matchLabels: {team: data}}, " + tolerate), described("labels: {team: '${TEAM}'}"), doubted, "${TEAM}"},
 		{"so may the namespace", inject("namespaces: [data-*], " + tolerate), described("namespace: '${NS}'"), doubted, "${NS}"},
-		{"which may have default tolerations", rules.WebAndDB + namespace, described("namespace: '${NS}'"), doubted, "Namespace data"},
+		{"which may have default tolerations", rules.WebAndDB + annotated, described("namespace: '${NS}'"), doubted, "Namespace data"},
 		{"a namespace that decides nothing casts no doubt", rules.WebAndDB, described("namespace: '${NS}'"), tainted, ""},
+	})
+}
+
+// namespace declares the default namespace, with one of the scheduler's annotations if a name is given.
+func namespace(annotation, value string) string {
+	if annotation != "" {
+		annotation = "scheduler.alpha.kubernetes.io/" + annotation + ": '" + value + "'"
+	}
+	return "\n{apiVersion: v1, kind: Namespace, metadata: {name: default, annotations: {" + annotation + "}}}\n---"
+}
+
+const withPlugins = rules.WebAndDB + "admission: {podNodeSelector: true, podTolerationRestriction: true}\n---"
+
+func TestPlaceholdersBesideThePod(t *testing.T) {
+	const (
+		complete = "storageComplete: true" + rules.WebAndDB + "---"
+		mount    = "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"
+		kata     = "runtimeClassName: kata"
+	)
+	runtime := func(scheduling string) string {
+		return "\n{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: kata}, handler: kata, scheduling: {" + scheduling + "}}\n---"
+	}
+	check(t, []scenario{
+		{"in a RuntimeClass's selector", rules.WebAndDB, runtime("nodeSelector: {pool: '${P}'}") + pod(kata), "warning no-matching-node app", "${P}"},
+		{"which may come to agree with the pod's", rules.WebAndDB, runtime("nodeSelector: {pool: '${P}'}") + pod(kata, "nodeSelector: {pool: web}"), "", ""},
+		{"in its toleration", rules.WebAndDB, runtime("tolerations: [{key: '${K}', operator: Exists}]") + pod(kata, toDB), "warning untolerated-taint app", "${K}"},
+		{"which no value can cure", rules.WebAndDB, runtime("tolerations: [{key: other, value: '${V}'}]") + pod(kata, toDB), tainted, ""},
+		{"in a Namespace's selector", withPlugins, namespace("node-selector", "pool=${P}") + pod(), "warning no-matching-node app", "${P}"},
+		{"for all its tolerations", withPlugins, namespace("defaultTolerations", "${ALL}") + pod(toDB), "warning untolerated-taint app", "${ALL}"},
+		{"for its whitelist", withPlugins, namespace("tolerationsWhitelist", "${ALL}") + pod(), "", ""},
+		{"for a class's name", complete, class("'${SC}'", "ebs", "") + claim("storageClassName: gp3") + pod(mount), "warning unbound-volume app", "${SC}"},
+		{
+			"for a volume's class", complete, strings.Replace(localVolume("v", "web-1", ""), "Name: local", "Name: '${SC}'", 1) + claim("storageClassName: local") + pod(mount),
+			"warning unbound-volume app", "${SC}",
+		},
+	})
+}
+
+func TestObjectsThatAreDeclaredTwice(t *testing.T) {
+	tolerant := withPlugins + namespace("defaultTolerations", `[{"operator": "Exists"}]`)
+	large := controller("StatefulSet", "app", "", requests("cpu: 3"))
+	check(t, []scenario{
+		{"a bare Namespace keeps the cluster's annotations", tolerant, namespace("", "") + pod(toDB), "", ""},
+		{"one that it writes wins", tolerant, namespace("defaultTolerations", "[]") + pod(toDB), tainted, ""},
+		{
+			"a class stays the default", "storageComplete: true" + rules.WebAndDB + "---" + class("gp3", "ebs", "storageclass.kubernetes.io/is-default-class: 'true'"),
+			class("gp3", "ebs", "") + claim("") + pod("volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"), "", "",
+		},
+		{"a workload does not crowd itself", "nodes: [{name: a, capacity: {cpu: 4}}]", large + large, "", ""},
+	})
+}
+
+func TestADaemonSetsPendingPods(t *testing.T) {
+	const (
+		gap      = "warning daemonset-gap app"
+		selector = "\nadmission: {podNodeSelector: true}\n---"
+	)
+	onA := namespace("node-selector", hostname+"=a")
+	check(t, []scenario{
+		{"a selector from admission comes too late", twoNodes + selector + onA, controller("DaemonSet", "app", ""), gap, "its pods for b stay Pending"},
+		{"its own selector does not", twoNodes + selector + onA, controller("DaemonSet", "app", "", "nodeSelector: {"+hostname+": a}"), "", ""},
+		{
+			"a local volume serves one node", twoNodes, localVolume("v", "a", "") + claim("storageClassName: local") +
+				controller("DaemonSet", "app", "", "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"), gap, "which b cannot use",
+		},
 	})
 }
 

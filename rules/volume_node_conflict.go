@@ -52,6 +52,16 @@ func checkVolumes(p *placement.Placement, _ *neighbours) []model.Finding {
 	if own, found := narrowest(p.Requirements()); found && own.Path != nil && size(groups) < size(p.Groups) {
 		d.At, d.Label = locate(p, own.Path), selects(p, groups)
 	}
+	d.noteOutOfReach(groups)
+	d.Help = "use a class or volume that the selected nodes can reach"
+	if elsewhere := p.Where(func(g placement.Group) bool { return !g.Fails(placement.Volumes) }); len(elsewhere) > 0 {
+		d.Help = "select " + named(p.Cluster.Set(elsewhere...)) + ", where the volumes are, or " + d.Help
+	}
+	return d.done()
+}
+
+// noteOutOfReach says which claims can have no volume on the groups.
+func (d *draft) noteOutOfReach(groups []placement.Group) {
 	d.noteAlike(groups, func(o placement.Outcome) string { return o.OutOfReach[0].Name }, func(set placement.NodeSet, o placement.Outcome) {
 		need := o.OutOfReach[0]
 		if need.Contest != nil {
@@ -60,9 +70,4 @@ func checkVolumes(p *placement.Placement, _ *neighbours) []model.Finding {
 		}
 		d.note("the claim %s needs %s, which %s cannot use", need.Name, d.offers(need.Offers), named(set))
 	})
-	d.Help = "use a class or volume that the selected nodes can reach"
-	if elsewhere := p.Where(func(g placement.Group) bool { return !g.Fails(placement.Volumes) }); len(elsewhere) > 0 {
-		d.Help = "select " + named(p.Cluster.Set(elsewhere...)) + ", where the volumes are, or " + d.Help
-	}
-	return d.done()
 }

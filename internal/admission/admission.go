@@ -77,7 +77,10 @@ func NewChain(inv *model.Inventory, declared *model.Resources) *Chain {
 		c.runtimeClasses[class.Value.Name] = class
 	}
 	for _, ns := range declared.Namespaces {
-		c.namespaces[ns.Value.Name] = readNamespace(ns)
+		if c.namespaces[ns.Value.Name] == nil {
+			c.namespaces[ns.Value.Name] = &namespace{}
+		}
+		c.namespaces[ns.Value.Name].apply(ns)
 	}
 	for name, ns := range c.namespaces {
 		if len(ns.tolerations.value) > 0 {

@@ -2,27 +2,16 @@ package admission
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/schedlint/schedlint/internal/model"
 )
-
-// A Chance is a change that admission may or may not make. The pod is admitted as its template reads.
-type Chance struct {
-	// Why is a clause that names what is unknown.
-	Why         string
-	Tolerations []corev1.Toleration
-	// SelectorKeys are the entries of the node selector that may then differ.
-	SelectorKeys []string
-}
 
 // applyInjections does what the declared webhooks do. A webhook patches, so its value replaces the pod's.
 func (r *review) applyInjections() {
@@ -38,7 +27,7 @@ func (r *review) applyInjections() {
 			return has && own == injection.NodeSelector[key]
 		})
 		if unknown != "" {
-			r.addChance(source, unknown, injection.Tolerations, changed)
+			r.addChance(decides(unknown, source), injection.Tolerations, changed...)
 		}
 		if applies {
 			r.tolerate(source, injection.Tolerations...)
@@ -47,14 +36,6 @@ func (r *review) applyInjections() {
 			}
 		}
 	}
-}
-
-func (r *review) addChance(source *Source, unknown string, tolerations []corev1.Toleration, selectorKeys []string) {
-	if r.template.Controller == model.DaemonSet {
-		tolerations = nil
-	}
-	why := fmt.Sprintf("%s, and that decides whether %s (%s) applies", unknown, source, source.Pos)
-	r.pod.Chances = append(r.pod.Chances, Chance{why, tolerations, selectorKeys})
 }
 
 // targetedBy reports whether an injection takes the pod as written, and names anything unknown that
@@ -125,7 +106,3 @@ var (
 		model.Job:         append([]string{batchv1.ControllerUidLabel, "controller-uid"}, jobNameLabels...),
 	}
 )
-
-func unfilled(field, text string) string {
-	return fmt.Sprintf("%s holds %s, which is filled in later", field, text)
-}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -32,28 +33,37 @@ type annotation[T any] struct {
 	source *Source
 }
 
-func readNamespace(ns model.Declared[corev1.Namespace]) *namespace {
-	return &namespace{
-		labels:      ns.Value.Labels,
-		selector:    readAnnotation(ns, selectorAnnotation, parseSelector),
-		tolerations: readAnnotation(ns, tolerationsAnnotation, parseTolerations),
-		whitelist:   readAnnotation(ns, whitelistAnnotation, parseTolerations),
-	}
+// apply lays a declaration over the earlier ones. As with kubectl apply, what it does not mention stays.
+func (n *namespace) apply(ns model.Declared[corev1.Namespace]) {
+	n.labels = labels.Merge(n.labels, ns.Value.Labels)
+	n.selector.read(ns, selectorAnnotation, parseSelector)
+	n.tolerations.read(ns, tolerationsAnnotation, parseTolerations)
+	n.whitelist.read(ns, whitelistAnnotation, parseTolerations)
 }
 
-func readAnnotation[T any](ns model.Declared[corev1.Namespace], key string, parse func(string) (T, error)) annotation[T] {
-	a := annotation[T]{key: key}
-	if text := ns.Value.Annotations[key]; text != "" {
+func (a *annotation[T]) read(ns model.Declared[corev1.Namespace], key string, parse func(string) (T, error)) {
+	text, written := ns.Value.Annotations[key]
+	if !written {
+		return
+	}
+	if *a = (annotation[T]{key: key}); text != "" {
 		a.value, a.err = parse(text)
 		a.source = &Source{Kind: Namespace, Name: ns.Value.Name, Pos: ns.Tree.Get("metadata", "annotations", key).Position()}
 	}
-	return a
 }
 
-func parseSelector(text string) (labels.Set, error) { return labels.ConvertSelectorToLabelsMap(text) }
+func parseSelector(text string) (labels.Set, error) {
+	if model.Unfilled(text) {
+		return unfilledSelector(text), nil
+	}
+	return labels.ConvertSelectorToLabelsMap(text)
+}
 
 func parseTolerations(text string) (tolerations []corev1.Toleration, err error) {
-	err = json.Unmarshal([]byte(text), &tolerations)
+	// JSON has braces of its own.
+	if err = json.Unmarshal([]byte(text), &tolerations); err != nil && (strings.ContainsAny(text, "$<") || strings.Contains(text, "{{")) {
+		return []corev1.Toleration{{Key: text, Operator: corev1.TolerationOpExists}}, nil
+	}
 	return tolerations, err
 }
 
@@ -112,9 +122,9 @@ func (r *review) addNamespaceChances() {
 	for _, name := range r.tolerating {
 		defaults := &r.namespaces[name].tolerations
 		if model.Unfilled(own) {
-			r.addChance(defaults.source, unfilled("metadata.namespace", own), defaults.value, nil)
+			r.addChance(decides(unfilled("metadata.namespace", own), defaults.source), defaults.value)
 		} else if model.Unfilled(name) {
-			r.addChance(defaults.source, unfilled("a Namespace's name", name), defaults.value, nil)
+			r.addChance(decides(unfilled("a Namespace's name", name), defaults.source), defaults.value)
 		}
 	}
 }
@@ -125,8 +135,12 @@ func (r *review) checkWhitelist() {
 		return
 	}
 	for i, t := range r.tolerations {
-		listed := slices.ContainsFunc(ns.whitelist.value, func(allowed corev1.Toleration) bool { return covers(allowed, t) })
-		guessed := !Complete(r.template) && t.Key == corev1.TaintNodeMemoryPressure ||
+		listed := slices.ContainsFunc(ns.whitelist.value, func(allowed corev1.Toleration) bool {
+			_, open := widen(allowed)
+			return open != "" || covers(allowed, t)
+		})
+		_, open := widen(t)
+		guessed := open != "" || !Complete(r.template) && t.Key == corev1.TaintNodeMemoryPressure ||
 			i >= len(r.spec.Tolerations) && slices.ContainsFunc(r.pod.Chances, func(c Chance) bool { return slices.Contains(c.Tolerations, t) })
 		if listed || guessed || r.redundant(i) {
 			continue

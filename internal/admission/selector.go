@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -17,7 +19,7 @@ func (r *review) confine(source *Source, selector map[string]string) {
 		switch own, has := r.pod.NodeSelector[key]; {
 		case !has:
 			r.selectLabel(source, key, selector[key])
-		case own != selector[key]:
+		case own != selector[key] && !model.Unfilled(selector[key]):
 			r.refuseFor(source, nodeSelectorPath.Key(key),
 				fmt.Sprintf("is %q, which conflicts with %q from %s", own, selector[key], source),
 				"remove the entry, or give it the value "+Quote(selector[key]))
@@ -28,6 +30,9 @@ func (r *review) confine(source *Source, selector map[string]string) {
 func (r *review) selectLabel(source *Source, key, value string) {
 	r.pod.NodeSelector = labels.Merge(r.pod.NodeSelector, labels.Set{key: value})
 	r.pod.Additions = append(r.pod.Additions, Addition{Source: source, Label: &Label{key, value}})
+	if model.Unfilled(key) || model.Unfilled(value) {
+		r.addChance(unfilled("the selector of "+source.String(), strings.TrimSuffix(key+"="+value, "=")), nil, key)
+	}
 }
 
 func (r *review) applyRuntimeClass() {

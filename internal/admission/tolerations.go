@@ -42,6 +42,9 @@ func (r *review) tolerate(source *Source, tolerations ...corev1.Toleration) {
 			r.tolerations = append(r.tolerations, *added)
 			r.pod.Additions = append(r.pod.Additions, Addition{Source: source, Toleration: added})
 		}
+		if _, placeholder := widen(*added); placeholder != "" {
+			r.addChance(unfilled("a toleration of "+source.String(), placeholder), tolerations[i:i+1])
+		}
 	}
 }
 

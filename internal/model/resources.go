@@ -19,7 +19,8 @@ type Declared[T any] struct {
 type Claim = Declared[corev1.PersistentVolumeClaim]
 
 // Resources are the objects that place no pod but bear on where pods go. Namespaced ones have their
-// namespace filled in. Of two with one name, the later counts.
+// namespace filled in. Of two with one name, the later counts, but a Namespace, StorageClass or
+// PersistentVolume keeps the metadata that the later does not mention.
 type Resources struct {
 	RuntimeClasses []Declared[nodev1.RuntimeClass]
 	Namespaces     []Declared[corev1.Namespace]

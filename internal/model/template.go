@@ -30,6 +30,8 @@ type Template struct {
 	// Name tells the template from the object's others. It is "" where a kind holds only one.
 	Name       string
 	Controller Controller
+	// FirstOrdinal numbers a StatefulSet's first pod. It is negative where it is unknown.
+	FirstOrdinal int32
 	// Replicas is the number of pods that must run at once; 1 where it is unstated or unknown.
 	Replicas int
 	// ReplicasAt is nil where the number is not written.

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/component-helpers/storage/volume"
 
-	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
@@ -49,7 +47,7 @@ type Misfit struct {
 	Problem string
 }
 
-// needs resolves the pod's claims. One that is declared nowhere may come from elsewhere, and is left out.
+// needs resolves the pod's claims. One that no claim or volume speaks of may come from elsewhere, and is left out.
 func (s *storage) needs(t *model.Template) []Need {
 	if !s.complete && len(s.classes)+len(s.volumes)+len(s.claims) == 0 {
 		return nil
@@ -62,8 +60,13 @@ func (s *storage) needs(t *model.Template) []Need {
 		}
 		path := yamldoc.Keys("volumes").Index(i)
 		if source := v.PersistentVolumeClaim; source != nil {
-			if claim, found := s.claims[claimKey{t.Object.Namespace, source.ClaimName}]; found {
-				needs = append(needs, s.resolve(Need{Name: source.ClaimName, Path: path.Key("persistentVolumeClaim", "claimName"), Claim: claim}))
+			need, key := Need{Name: source.ClaimName, Path: path.Key("persistentVolumeClaim", "claimName")}, claimKey{t.Object.Namespace, source.ClaimName}
+			if claim, found := s.claims[key]; found {
+				need.Claim = claim
+				needs = append(needs, s.resolve(need))
+			} else if need.Offers = s.setAsideFor(key); len(need.Offers) > 0 {
+				need.Claim.Value, need.bound = &corev1.PersistentVolumeClaim{}, true
+				needs = append(needs, need)
 			}
 		} else if v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil {
 			claim := &corev1.PersistentVolumeClaim{ObjectMeta: v.Ephemeral.VolumeClaimTemplate.ObjectMeta, Spec: v.Ephemeral.VolumeClaimTemplate.Spec}
@@ -77,6 +80,9 @@ func (s *storage) needs(t *model.Template) []Need {
 		ignoreZones(needs)
 	}
 	s.findContests(t, needs)
+	for i := range needs {
+		needs[i].doubt = cmp.Or(needs[i].doubt, s.unfilledFor(needs[i]))
+	}
 	return needs
 }
 
@@ -84,7 +90,7 @@ func (s *storage) needs(t *model.Template) []Need {
 func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Need {
 	need := Need{Name: template.Value.Name, Claim: template, perReplica: true}
 	names := s.ownClaims(t, template.Value.Name)
-	if len(names) < max(t.Replicas, 1) || !admission.Complete(t) {
+	if len(names) < max(t.Replicas, 1) || !namesAreSure(t) {
 		need = s.resolve(need)
 	}
 	if len(names) > 0 && need.Unbound == nil && len(need.Offers) == 0 && len(names) < t.Replicas {
@@ -97,7 +103,7 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Need 
 			claim.Value.Namespace, claim.Value.Name = t.Object.Namespace, name
 		}
 		own := s.resolve(Need{Name: need.Name, Claim: claim, perReplica: true})
-		if len(own.Offers) == 0 && (own.Unbound == nil || admission.Complete(t)) {
+		if len(own.Offers) == 0 && (own.Unbound == nil || namesAreSure(t)) {
 			return own
 		}
 		need.Offers = append(need.Offers, filtered(own.Offers, func(o Offer) bool {
@@ -109,30 +115,6 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Need 
 		return s.unbound(need, &Unbound{Cause: TooFewVolumes})
 	}
 	return need
-}
-
-// ownClaims returns the names of the replicas' claims that are declared or have a volume set aside.
-// An operator names its claims as it likes, so any that holds the object's name may be one.
-func (s *storage) ownClaims(t *model.Template, template string) []string {
-	var names []string
-	prefix, operated := template+"-"+t.Object.Name+"-", !admission.Complete(t)
-	consider := func(namespace, name string) {
-		ordinal, prefixed := strings.CutPrefix(name, prefix)
-		numbered := prefixed && strings.Trim(ordinal, "0123456789") == ""
-		if namespace == t.Object.Namespace && (numbered || operated && strings.Contains(name, t.Object.Name)) {
-			names = append(names, name)
-		}
-	}
-	for key := range s.claims {
-		consider(key.namespace, key.name)
-	}
-	for _, v := range s.volumes {
-		if ref := v.Spec.ClaimRef; ref != nil {
-			consider(ref.Namespace, ref.Name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // resolve finds a claim's offers. It leaves the need without any if nothing is known.
@@ -152,6 +134,8 @@ func (s *storage) resolve(need Need) Need {
 	for _, v := range s.volumes {
 		problem := v.misfit(claim, true)
 		switch {
+		case problem == "" && v.released:
+			misfits = append(misfits, Misfit{v.offer, "is released, and no new claim can have it"})
 		case problem == "" && v.Spec.ClaimRef != nil:
 			need.Offers, need.bound = []Offer{v.onceBound}, true
 			return need
@@ -180,22 +164,6 @@ func (s *storage) resolve(need Need) Need {
 		cause = UnknownClass
 	}
 	return s.unbound(need, &Unbound{Cause: cause, Class: className, Classes: s.classNames(), Misfits: misfits})
-}
-
-// mayBeSetAside reports whether a volume's claimRef may turn out to name the claim, or one made from it
-// as a template, once a placeholder is filled in.
-func (s *storage) mayBeSetAside(claim *corev1.PersistentVolumeClaim) bool {
-	return slices.ContainsFunc(s.volumes, func(v *staticVolume) bool {
-		ref := v.Spec.ClaimRef
-		if ref == nil || ref.Namespace == claim.Namespace && ref.Name == claim.Name {
-			return false
-		}
-		openName := model.Unfilled(ref.Name) || model.Unfilled(claim.Name)
-		if ref.Namespace == claim.Namespace {
-			return openName
-		}
-		return (model.Unfilled(ref.Namespace) || model.Unfilled(claim.Namespace)) && (openName || strings.HasPrefix(ref.Name, claim.Name))
-	})
 }
 
 // classOf returns the class that a claim has after admission, and whether that is certain.

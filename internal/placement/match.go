@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -60,6 +61,21 @@ func (p *Placement) matching(matchers ...matcher) []Group {
 // Preferred returns the selected groups that a term of preferred node affinity points at.
 func (p *Placement) Preferred(term corev1.NodeSelectorTerm) []Group {
 	return p.matching(selectionMatcher(p.Pod), termsMatcher(term))
+}
+
+// Diverted returns the groups that a DaemonSet's controller makes a pod for, and that a selector from
+// admission then keeps the pod off.
+func (p *Placement) Diverted() []Group {
+	if len(p.Pod.Chances) > 0 || maps.Equal(p.Pod.NodeSelector, p.Template.Spec.NodeSelector) {
+		return nil
+	}
+	written := *p.Pod
+	written.NodeSelector = p.Template.Spec.NodeSelector
+	admitted := selectionMatcher(p.Pod)
+	picked := p.matching(selectionMatcher(&written))
+	return filtered(picked, func(g Group) bool {
+		return !g.Fails(Taints) && !g.Fails(Availability) && !slices.ContainsFunc(g.variants, admitted)
+	})
 }
 
 // OperatingSystems returns the groups open to the pod by the system that they run, and nothing if the

@@ -5,7 +5,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
 )
 
@@ -26,7 +25,7 @@ func (s *storage) findContests(t *model.Template, needs []Need) {
 		need := &needs[i]
 		// One claim may be mounted twice, and which of an operator's claims is which is a guess.
 		repeated := slices.ContainsFunc(rivals, func(other *Need) bool { return other.Name == need.Name })
-		guessed := need.Path == nil && !admission.Complete(t) && len(s.ownClaims(t, need.Name)) > 0
+		guessed := need.Path == nil && !namesAreSure(t) && len(s.ownClaims(t, need.Name)) > 0
 		if need.static() && need.Unbound == nil && !repeated && !guessed {
 			rivals = append(rivals, need)
 		}

@@ -1,12 +1,14 @@
 package placement
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/schedlint/schedlint/internal/model"
@@ -92,7 +94,11 @@ type staticVolume struct {
 	*corev1.PersistentVolume
 	// offer holds while the scheduler may choose the volume, and onceBound for a claim that has it.
 	offer, onceBound Offer
+	// released says that the claim which its claimRef names is gone, so a new one of that name is a stranger.
+	released bool
 }
+
+const defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
 
 func newStorage(inv *model.Inventory, declared *model.Resources) *storage {
 	s := &storage{
@@ -102,14 +108,23 @@ func newStorage(inv *model.Inventory, declared *model.Resources) *storage {
 		partial:  len(inv.Resources.StorageClasses) > 0,
 	}
 	for _, c := range declared.StorageClasses {
+		if earlier := s.classes[c.Value.Name]; earlier != nil {
+			c.Value = new(*c.Value)
+			c.Value.Annotations = labels.Merge(earlier.Annotations, c.Value.Annotations)
+		}
 		s.classes[c.Value.Name] = newClass(c)
 	}
 	s.defaults = filtered(s.classNames(), func(name string) bool {
 		notes := s.classes[name].Annotations
-		return notes["storageclass.kubernetes.io/is-default-class"] == "true" || notes["storageclass.beta.kubernetes.io/is-default-class"] == "true"
+		return notes[defaultClassAnnotation] == "true" || notes["storageclass.beta.kubernetes.io/is-default-class"] == "true"
 	})
 	volumes := map[string]*staticVolume{}
 	for _, v := range declared.Volumes {
+		if earlier := volumes[v.Value.Name]; earlier != nil {
+			v.Value = new(*v.Value)
+			v.Value.Labels = labels.Merge(earlier.Labels, v.Value.Labels)
+			v.Value.Spec.ClaimRef = cmp.Or(v.Value.Spec.ClaimRef, earlier.Spec.ClaimRef)
+		}
 		volumes[v.Value.Name] = newStaticVolume(v)
 	}
 	s.volumes = slices.SortedFunc(maps.Values(volumes), func(a, b *staticVolume) int { return strings.Compare(a.Name, b.Name) })
@@ -170,7 +185,7 @@ func newStaticVolume(declared model.Declared[corev1.PersistentVolume]) *staticVo
 		}
 	}
 	offer := newOffer("PersistentVolume", pv.Name, declared.Tree, terms, "spec", "nodeAffinity")
-	v := &staticVolume{&pv, offer, offer}
+	v := &staticVolume{&pv, offer, offer, declared.Value.Status.Phase == corev1.VolumeReleased}
 	if zonal := zoneTerms(pv.Labels); zonal != nil {
 		v.onceBound = newOffer(offer.Kind, pv.Name, declared.Tree, bothOf(offer.Terms, zonal), "metadata", "labels")
 		if v.onceBound.unzoned = &v.offer; len(offer.Terms) > 0 {

@@ -74,7 +74,7 @@ func (d *draft) waive(annotation string) {
 func isUnused(owner reflect.Type, field string) bool {
 	switch owner {
 	case podSpecType:
-		return !isSchedulingField(field) && field != volumes && field != "priorityClassName" && field != "resourceClaims"
+		return !isSchedulingField(field) && field != volumes && field != "priorityClassName" && field != "resourceClaims" && field != "restartPolicy"
 	case containerType:
 		return field != "name" && field != "ports" && field != resources && field != "restartPolicy"
 	case volumeType:

@@ -210,6 +210,7 @@ func (d *draft) readCount() {
 	}
 	if isBuiltIn(d.object) {
 		d.Rollout = rolloutOf(d.object, d.scope.root.value.Get("spec"))
+		d.FirstOrdinal = firstOrdinal(d.scope.root.value.Get("spec", "ordinals"))
 	}
 	if d.Controller == model.DaemonSet {
 		return
@@ -222,6 +223,14 @@ func (d *draft) readCount() {
 	if most, ok := count(d.one(l.maxReplicas).value); ok {
 		d.Replicas = min(d.Replicas, most)
 	}
+}
+
+func firstOrdinal(ordinals *yamldoc.Node) int32 {
+	if holdsPlaceholder(ordinals) {
+		return -1
+	}
+	start, _ := count(ordinals.Get("start"))
+	return int32(start) //nolint:gosec // count keeps it in range.
 }
 
 // count reads a number of pods. A bad one is not this tool's finding, and counts as unstated.
