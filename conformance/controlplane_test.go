@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/tls"
@@ -102,7 +103,14 @@ func (c *controlPlane) write(name, text string) string {
 func (c *controlPlane) spawn(program string, arguments ...string) {
 	log, err := os.Create(filepath.Join(c.dir, program+".log"))
 	c.must(err)
-	command := exec.CommandContext(c.t.Context(), program, arguments...)
+	ctx := c.t.Context()
+	// A test that times out runs no cleanup, so the programs must be gone before it does.
+	if deadline, limited := c.t.Deadline(); limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-5*time.Second))
+		c.t.Cleanup(cancel)
+	}
+	command := exec.CommandContext(ctx, program, arguments...)
 	command.Stdout, command.Stderr = log, log
 	if err := command.Start(); err != nil {
 		c.t.Fatalf("%v; install it with: micromamba create -y -p DIR -c conda-forge kubernetes-server etcd", err)
