@@ -255,7 +255,8 @@ func inflatedObject(chart kustomize.Inflated, namespace string) *model.Object {
 }
 
 func (b *builder) renderChart(release helm.Release) helm.Result {
-	renderer := helm.Renderer{Files: b.files, Finder: b.finder(b.job.root), KubeVersion: b.KubeVersion, APIVersions: b.APIVersions, RealKeys: b.Plain}
+	renderer := helm.Renderer{Files: b.files, Finder: b.finder(b.job.root), RealKeys: b.Plain}
+	renderer.KubeVersion, renderer.APIVersions = b.Versions()
 	if b.trial != nil {
 		renderer.Changes = b.trial.Values
 	} else if b.job.kind == chartJob {

@@ -94,8 +94,12 @@ func (b *builder) parse(documents []yamldoc.Document, namespace string, broken f
 	var results []parsed
 	for _, batch := range parallel.Map(slices.Collect(slices.Chunk(documents, batchSize)), func(batch []yamldoc.Document) []parsed {
 		done := make([]parsed, len(batch))
+		read := new(yamldoc.Stream).Parse
+		if b.Plain {
+			read = yamldoc.Document.Parse
+		}
 		for i, document := range batch {
-			done[i] = b.parseOne(document, namespace)
+			done[i] = b.parseOne(document, read, namespace)
 		}
 		return done
 	}) {
@@ -112,11 +116,11 @@ func (b *builder) parse(documents []yamldoc.Document, namespace string, broken f
 	return items
 }
 
-func (b *builder) parseOne(document yamldoc.Document, namespace string) parsed {
+func (b *builder) parseOne(document yamldoc.Document, read func(yamldoc.Document) (*yamldoc.Node, error), namespace string) parsed {
 	if !b.Plain && document.IsCRD() {
 		return parsed{isCRD: true}
 	}
-	root, err := document.Parse()
+	root, err := read(document)
 	if err != nil {
 		return parsed{err: err}
 	}

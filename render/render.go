@@ -3,7 +3,6 @@
 package render
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -32,9 +31,9 @@ type Request struct {
 	// Together says that the targets will see each other's objects, so that none may be left out.
 	Together bool
 
-	KubeVersion string
-	APIVersions []string
-	ChartDirs   []string
+	// Versions gives what charts see of the cluster. It is asked only when a chart is met, and may wait.
+	Versions  func() (kubeVersion string, apiVersions []string)
+	ChartDirs []string
 	// Excluded says which absolute paths of a tree to pass over.
 	Excluded func(path string) bool
 	// Kinds is the configuration's list of workload kinds.
@@ -80,9 +79,6 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := helm.CheckKubeVersion(cmp.Or(request.KubeVersion, helm.DefaultKubeVersion)); err != nil {
-		return nil, err
-	}
 	r := &run{Request: request, kinds: kinds, finders: map[string]*helm.Finder{}}
 	seeds := r.discover()
 	// A chart is judged with its defaults only if no release deploys it, so charts come last.
@@ -99,6 +95,9 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	}
 	return r.targets(), nil
 }
+
+// CheckKubeVersion refuses a version that charts could not be shown.
+func CheckKubeVersion(version string) error { return helm.CheckKubeVersion(version) }
 
 // IsChart reports whether a path names a chart: its folder or archive, or a file that is part of it.
 func IsChart(fs *files.FS, path string) bool { return chartAt(fs, fs.Abs(path)) != "" }

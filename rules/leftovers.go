@@ -12,7 +12,17 @@ import (
 
 // leftovers holds what the DaemonSets leave of each node. Like nodes share one leftover.
 type leftovers struct {
+	cluster *placement.Cluster
+	// byKind is for the nodes that no DaemonSet runs on, and byNode for the others.
+	byKind []*leftover
 	byNode map[*model.Node]*leftover
+}
+
+func (l leftovers) on(node *model.Node) *leftover {
+	if left := l.byNode[node]; left != nil {
+		return left
+	}
+	return l.byKind[l.cluster.KindOf(node)]
 }
 
 type leftover struct {
@@ -23,17 +33,14 @@ type leftover struct {
 }
 
 func newLeftovers(placements []*placement.Placement, daemons []daemon) leftovers {
-	l := leftovers{byNode: map[*model.Node]*leftover{}}
-	for _, nodes := range placements[0].Cluster.Kinds() {
-		untouched := &leftover{node: nodes[0], left: map[corev1.ResourceName]int64{}}
-		for _, node := range nodes {
-			l.byNode[node] = untouched
-		}
+	l := leftovers{cluster: placements[0].Cluster, byNode: map[*model.Node]*leftover{}}
+	for _, nodes := range l.cluster.Kinds() {
+		l.byKind = append(l.byKind, &leftover{node: nodes[0], left: map[corev1.ResourceName]int64{}})
 	}
 	for _, d := range daemons {
 		next := map[*leftover]*leftover{}
 		for node := range d.nodes.All() {
-			before := l.byNode[node]
+			before := l.on(node)
 			if next[before] == nil {
 				next[before] = before.less(d)
 			}
@@ -68,13 +75,13 @@ func (l *leftover) of(name corev1.ResourceName) int64 {
 // some spare pods of its own on each.
 func (l leftovers) overdrawn(d daemon, spare int64) *crowd {
 	for _, amount := range d.Pod.Requests {
-		short := d.nodes.Filter(func(node *model.Node) bool { return l.byNode[node].of(amount.Name) < spare*amount.Value })
+		short := d.nodes.Filter(func(node *model.Node) bool { return l.on(node).of(amount.Name) < spare*amount.Value })
 		if short.Len() == 0 {
 			continue
 		}
 		c := &crowd{nodes: short, resource: amount.Name}
 		for node := range short.All() {
-			c.left = max(c.left, l.byNode[node].of(amount.Name)+amount.Value)
+			c.left = max(c.left, l.on(node).of(amount.Name)+amount.Value)
 		}
 		return c
 	}
@@ -93,7 +100,7 @@ func (l leftovers) tally(set placement.NodeSet) tally {
 	var t tally
 	index := map[*leftover]int{}
 	for node := range set.All() {
-		left := l.byNode[node]
+		left := l.on(node)
 		i, found := index[left]
 		if !found {
 			i, index[left], t = len(t), len(t), append(t, share{leftover: left})

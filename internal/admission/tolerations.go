@@ -87,6 +87,8 @@ func (r *review) selects(key, value string) bool {
 }
 
 func (r *review) addDefaultTolerations() {
+	// Every pod is kept until the run ends, so append must not leave it spare room.
+	r.tolerations = append(make([]corev1.Toleration, 0, len(r.tolerations)+len(defaultTolerations)), r.tolerations...)
 	for i, standard := range defaultTolerations {
 		hasOwn := slices.ContainsFunc(r.tolerations, func(t corev1.Toleration) bool {
 			return (t.Key == standard.Key || t.Key == "") && (t.Effect == standard.Effect || t.Effect == "")

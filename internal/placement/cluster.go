@@ -24,6 +24,8 @@ type Cluster struct {
 	// kinds holds each node's kind, by its index.
 	kinds         []*kind
 	distinctKinds []*kind
+	members       [][]*model.Node
+	kindOf        map[*model.Node]int
 	byName        map[string]int
 	byHostname    map[string][]int
 	// stated holds the resources that some entry has a capacity for.
@@ -74,6 +76,7 @@ func NewCluster(inv *model.Inventory) *Cluster {
 		c.kinds = append(c.kinds, kinds[signature])
 		c.index(i, node)
 	}
+	c.indexKinds()
 	return c
 }
 
@@ -136,14 +139,21 @@ func newKind(id int, node *model.Node) *kind {
 	return k
 }
 
-// Kinds divides the nodes by their taints and capacity. Each pool is a kind by itself.
-func (c *Cluster) Kinds() [][]*model.Node {
-	kinds := make([][]*model.Node, len(c.distinctKinds))
+// Kinds divides the nodes by their taints and capacity. Each pool is a kind by itself. The result must
+// not be changed.
+func (c *Cluster) Kinds() [][]*model.Node { return c.members }
+
+// indexKinds lists the nodes of each kind.
+func (c *Cluster) indexKinds() {
+	c.members, c.kindOf = make([][]*model.Node, len(c.distinctKinds)), make(map[*model.Node]int, len(c.nodes))
 	for i, node := range c.nodes {
-		kinds[c.kinds[i].id] = append(kinds[c.kinds[i].id], node)
+		id := c.kinds[i].id
+		c.members[id], c.kindOf[node] = append(c.members[id], node), id
 	}
-	return kinds
 }
+
+// KindOf returns the index of a node's kind in Kinds.
+func (c *Cluster) KindOf(node *model.Node) int { return c.kindOf[node] }
 
 // HasTaintFor reports whether a toleration covers a taint of any node.
 func (c *Cluster) HasTaintFor(toleration corev1.Toleration) bool {

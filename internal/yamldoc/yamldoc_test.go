@@ -135,18 +135,24 @@ func TestDecodeReportsEachValueOfTheWrongType(t *testing.T) {
 }
 
 func FuzzSplit(f *testing.F) {
-	for _, seed := range []string{"a: 1\n---\nb: [2]\n...\n", "{\"a\": 1}\n{}", "--- |\n x\r---\r\n", "a: &a {b: 1}\nc: {<<: *a}"} {
+	for _, seed := range []string{"a: 1\n---\nb: [2]\n...\n", "{\"a\": 1}\n{}", "--- |\n x\r---\r\n", "a: &a {b: 1}\nc: {<<: *a}",
+		"a: &a 1\n---\nb: *a\n---\nc: [\n---\n# none\n---\nd: 4\n---\ne: 5",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		end := 0
+		end, stream := 0, Stream{}
 		for _, document := range Split(&File{Text: text}) {
 			if document.Offset < end || !strings.HasPrefix(text[document.Offset:], document.Text) {
 				t.Fatalf("the document at %d is not a further piece of the file", document.Offset)
 			}
 			end = document.Offset + len(document.Text)
 			var fault *Error
-			if root, err := document.Parse(); err == nil {
+			root, err := document.Parse()
+			if streamed, streamErr := stream.Parse(document); (err == nil) != (streamErr == nil) || !reflect.DeepEqual(root, streamed) {
+				t.Fatalf("a stream reads the document at %d otherwise: %v", document.Offset, streamErr)
+			}
+			if err == nil {
 				root.Value()
 			} else if !errors.As(err, &fault) || fault.Pos.Line < 1 {
 				t.Fatalf("an error without a line: %v", err)

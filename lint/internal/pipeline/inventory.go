@@ -17,22 +17,17 @@ import (
 
 const defaultInventory = "nodes.yaml"
 
-var errNoInventory = errors.New("there is no inventory of nodes")
-
-func (p *Project) readInventories() (err error) {
+// findInventories settles which files hold each cluster's inventory.
+func (p *Project) findInventories() error {
 	for _, c := range p.config.Clusters {
 		p.inventoryFiles = append(p.inventoryFiles, c.Nodes...)
 	}
 	for _, c := range p.Clusters {
 		if len(c.nodes) > 0 {
-			c.Inventory, err = p.ReadInventory(c.nodes)
-		} else if c.nodes = []string{defaultInventory}; p.Files.Exists(defaultInventory) {
-			c.Inventory, err = p.readInventory(c.nodes)
-		} else {
-			err = fmt.Errorf("%w: pass --nodes FILE, which may be the output of `kubectl get nodes -o yaml`, or run `schedlint init`", errNoInventory)
-		}
-		if err != nil {
-			return err
+			p.allowInventory(c.nodes)
+		} else if c.nodes = []string{defaultInventory}; !p.Files.Exists(defaultInventory) {
+			return errors.New("there is no inventory of nodes: pass --nodes FILE, " +
+				"which may be the output of `kubectl get nodes -o yaml`, or run `schedlint init`")
 		}
 		for _, path := range c.nodes {
 			p.inventoryFiles = append(p.inventoryFiles, p.Files.Abs(path))
@@ -41,20 +36,41 @@ func (p *Project) readInventories() (err error) {
 	return nil
 }
 
+// allowInventory opens files that the user named, wherever they lie. A folder would open all below it.
+func (p *Project) allowInventory(paths []string) {
+	for _, path := range paths {
+		if !p.isFolder(path) {
+			p.Files.Allow(path)
+		}
+	}
+}
+
+func (p *Project) isFolder(path string) bool {
+	info, err := os.Stat(p.Files.Abs(path))
+	return err == nil && info.IsDir()
+}
+
+func (p *Project) readInventories() (err error) {
+	for _, c := range p.Clusters {
+		if c.Inventory, err = p.readInventory(c.nodes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ReadInventory reads one inventory from files that the user named, wherever they lie.
 func (p *Project) ReadInventory(paths []string) (*model.Inventory, error) {
-	for _, path := range paths {
-		if info, err := os.Stat(p.Files.Abs(path)); err == nil && info.IsDir() {
-			return nil, fmt.Errorf("the inventory %s is a folder: name each of its files", p.Files.Name(path))
-		}
-		p.Files.Allow(path)
-	}
+	p.allowInventory(paths)
 	return p.readInventory(paths)
 }
 
 func (p *Project) readInventory(paths []string) (*model.Inventory, error) {
 	var sources []*yamldoc.File
 	for _, path := range paths {
+		if p.isFolder(path) {
+			return nil, fmt.Errorf("the inventory %s is a folder: name each of its files", p.Files.Name(path))
+		}
 		read := func() (*yamldoc.File, error) { return p.Files.Text(path) }
 		if path == render.Stdin {
 			read = p.stdin
@@ -73,6 +89,7 @@ func (p *Project) readInventory(paths []string) (*model.Inventory, error) {
 // suggestInventory adds to the error the files of the linted tree that describe nodes.
 func (p *Project) suggestInventory(ctx context.Context, request render.Request, cause error) error {
 	request.Inputs = slices.DeleteFunc(slices.Clone(p.Clusters[0].inputs), func(input render.Input) bool { return input.Path == render.Stdin })
+	request.Versions = func() (string, []string) { return p.options.KubeVersion, p.options.APIVersions }
 	targets, _ := render.Run(ctx, request) // The missing inventory is the fault to report.
 	var names, kinds []string
 	for _, target := range targets {

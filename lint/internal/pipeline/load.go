@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -42,7 +43,9 @@ type Project struct {
 	filtered       bool
 	// inventoryFiles holds the absolute paths of all inventories, which are not themselves linted.
 	inventoryFiles []string
-	notes          []string
+	// inventoriesRead waits until the clusters have their inventories.
+	inventoriesRead func() error
+	notes           []string
 }
 
 // A Cluster is an inventory and what is deployed to it.
@@ -83,6 +86,9 @@ func LoadInventories(options Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := p.findInventories(); err != nil {
+		return nil, err
+	}
 	return p, p.readInventories()
 }
 
@@ -118,15 +124,29 @@ func (p *Project) load(ctx context.Context, observer Observer) error {
 	for _, cluster := range p.config.Clusters {
 		request.Clusters = append(request.Clusters, cluster.Cluster)
 	}
-	if err := p.readInventories(); errors.Is(err, errNoInventory) {
+	if version := p.options.KubeVersion; version != "" {
+		if err := render.CheckKubeVersion(version); err != nil {
+			return fmt.Errorf("--kube-version: %w", err)
+		}
+	}
+	if err := p.findInventories(); err != nil {
 		return p.suggestInventory(ctx, request, err)
-	} else if err != nil {
-		return err
 	}
 	p.rendered = true
 	p.drainPipes()
+	// A large inventory is one document, so only rendering beside it keeps the other cores busy.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	p.inventoriesRead = sync.OnceValue(p.readInventories)
+	go func() {
+		defer func() { _ = recover() }() // The next call panics again, where the caller can see it.
+		if p.inventoriesRead() != nil {
+			stop()
+		}
+	}()
 	for _, c := range p.Clusters {
-		if c.Targets, err = p.render(ctx, request, c, c.inputs); err != nil {
+		c.Targets, err = p.render(ctx, request, c, c.inputs)
+		if err := cmp.Or(p.inventoriesRead(), err); err != nil {
 			return err
 		}
 	}
@@ -142,7 +162,7 @@ func (p *Project) load(ctx context.Context, observer Observer) error {
 // drainPipes reads piped input before any render starts, so that the time that another program takes to
 // write it does not count as a render's. A failure is kept, and the render reports it.
 func (p *Project) drainPipes() {
-	for _, path := range slices.Concat(p.options.Paths, p.options.Values) {
+	for _, path := range slices.Concat(p.options.Paths, p.options.Values, p.options.Nodes) {
 		if path == render.Stdin {
 			_, _ = p.stdin()
 		} else if strings.HasPrefix(path, "/dev/fd/") || path == "/dev/stdin" {
@@ -154,8 +174,12 @@ func (p *Project) drainPipes() {
 
 func (p *Project) render(ctx context.Context, request render.Request, c *Cluster, inputs []render.Input) ([]*model.Target, error) {
 	request.Inputs, request.Cluster, request.Together, request.Changed = inputs, c.Name, c.together, p.changedFor(c)
-	request.APIVersions = slices.Concat(c.Inventory.APIVersions, p.options.APIVersions)
-	request.KubeVersion = cmp.Or(p.options.KubeVersion, c.Inventory.KubernetesVersion)
+	request.Versions = func() (string, []string) {
+		if p.inventoriesRead() != nil {
+			return "", nil
+		}
+		return cmp.Or(p.options.KubeVersion, c.Inventory.KubernetesVersion), slices.Concat(c.Inventory.APIVersions, p.options.APIVersions)
+	}
 	return render.Run(ctx, request)
 }
 

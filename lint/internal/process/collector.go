@@ -2,16 +2,18 @@ package process
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 )
 
 const (
 	// leastHeap is how far the heap may grow before any collection, which spares a short run them all.
-	leastHeap = 48 << 20
-	// leastGrowth is the percentage by which a large heap may grow between collections.
-	leastGrowth = 75
+	leastHeap = 30 << 20
+	// A heap may grow by these percentages between collections. A small one is quick to collect, and
+	// fresh pages cost more than that.
+	smallGrowth, largeGrowth = 40, 70
+	largeHeap                = 40 << 20
 	// runtimeLeastHeap is the runtime's own least goal at 100 percent. It grows with the percentage.
 	runtimeLeastHeap = 4 << 20
 )
@@ -23,18 +25,26 @@ func tuneCollector() {
 	// An overflow cannot be caught, so runaway recursion must meet the watchdog first.
 	debug.SetMaxStack(1<<31 - 1)
 	if os.Getenv("GOGC") == "" {
-		pace()
+		debug.SetGCPercent(growthPercent(0))
+		go pace()
 	}
 }
 
-// pace sets the collector's next goal, and has itself called again after the next collection.
+// pace keeps the collector's goal in step with what is live.
 func pace() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(growthPercent(live[0].Value.Uint64()))
-	runtime.AddCleanup(new([32]byte), func(struct{}) { pace() }, struct{}{})
+	live, percent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, growthPercent(0)
+	for range time.Tick(pollInterval) {
+		metrics.Read(live)
+		if next := growthPercent(live[0].Value.Uint64()); next != percent {
+			percent = next
+			debug.SetGCPercent(percent)
+		}
+	}
 }
 
 func growthPercent(live uint64) int {
-	return max(leastGrowth, int(100*leastHeap/max(live, runtimeLeastHeap))-100)
+	if live > largeHeap {
+		return largeGrowth
+	}
+	return max(smallGrowth, int(100*leastHeap/max(live, runtimeLeastHeap))-100)
 }

@@ -43,7 +43,7 @@ func (d *draft) finish() *model.Template {
 	d.findPlaceholders()
 	d.keepClaimVolumes()
 	d.dropStandInLimits()
-	d.Tree, d.TolerationsPath = d.tree(), d.home(tolerations)
+	d.Tree, d.TolerationsPath = d.tree(), d.table.pools.sharePath(d.home(tolerations))
 
 	for _, metadata := range [...]*yamldoc.Node{d.scope.root.value.Get("metadata"), d.metadata.value} {
 		d.waive(metadata.Get("annotations", ignoreAnnotation).Str())
@@ -55,7 +55,7 @@ func (d *draft) finish() *model.Template {
 }
 
 func (d *draft) tree() func() *yamldoc.Node {
-	object, path, spec := d.object, d.block, d.spec
+	object, path, spec := d.object, d.table.pools.sharePath(d.block), d.spec
 	if d.whole && d.scope.root.value.At(path) == spec {
 		return func() *yamldoc.Node { return object.Root().At(path) }
 	}

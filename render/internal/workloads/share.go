@@ -21,7 +21,10 @@ func (p *pool[T]) share(tree *yamldoc.Node, value T) T {
 	if tree.IsEmpty() {
 		return value
 	}
-	key := appendIdentity(make([]byte, 0, 128), tree)
+	return p.shareBy(appendIdentity(make([]byte, 0, 128), tree), value)
+}
+
+func (p *pool[T]) shareBy(key []byte, value T) T {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if first, ok := p.values[string(key)]; ok {
@@ -45,15 +48,29 @@ func appendIdentity(key []byte, n *yamldoc.Node) []byte {
 }
 
 type pools struct {
-	selectors  pool[map[string]string]
-	quantities pool[corev1.ResourceList]
-	affinities pool[*corev1.Affinity]
+	selectors   pool[map[string]string]
+	quantities  pool[corev1.ResourceList]
+	affinities  pool[*corev1.Affinity]
+	tolerations pool[[]corev1.Toleration]
+	paths       pool[yamldoc.Path]
+}
+
+func (p *pools) sharePath(path yamldoc.Path) yamldoc.Path {
+	if len(path) == 0 {
+		return path
+	}
+	key := make([]byte, 0, 64)
+	for _, step := range path {
+		key = binary.AppendUvarint(append(append(key, step.Key...), 0), uint64(step.Index))
+	}
+	return p.paths.shareBy(key, path)
 }
 
 // share replaces the bulky parts of a freshly decoded spec with the copies that other templates hold.
 func (p *pools) share(tree *yamldoc.Node, spec *corev1.PodSpec) {
 	spec.NodeSelector = p.selectors.share(tree.Get(nodeSelector), spec.NodeSelector)
 	spec.Affinity = p.affinities.share(tree.Get(affinity), spec.Affinity)
+	spec.Tolerations = p.tolerations.share(tree.Get(tolerations), spec.Tolerations)
 	p.shareResources(tree.Get(containers), spec.Containers)
 	p.shareResources(tree.Get(initContainers), spec.InitContainers)
 }
