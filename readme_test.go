@@ -26,12 +26,13 @@ func TestTheReadmesCommandPrintsWhatTheReadmeShows(t *testing.T) {
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	code := regexp.MustCompile("`[^`\n]*`")
 	err := fs.WalkDir(os.DirFS("."), ".", func(page string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(page) != ".md" || strings.Contains(page, "testdata") {
 			return err
 		}
 		text, err := os.ReadFile(page)
-		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
+		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(string(text), ""), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
 				t.Errorf("%s links to %s, which is missing", page, match[1])
 			}

@@ -13,7 +13,7 @@ const (
 	// A heap may grow by these percentages between collections. A small one is quick to collect, and
 	// fresh pages cost more than that.
 	smallGrowth, largeGrowth = 40, 70
-	largeHeap                = 40 << 20
+	largeHeap                = 29 << 20
 	// runtimeLeastHeap is the runtime's own least goal at 100 percent. It grows with the percentage.
 	runtimeLeastHeap = 4 << 20
 )
