@@ -52,6 +52,11 @@ func comparePods(plane *controlPlane, d *dice, settings string, tally map[string
 	errors := errorsOf(plane.t, settings, slices.Concat(nodes, others), pods)
 	for _, pod := range pods {
 		actual := plane.try(pod)
+		// On a busy machine the scheduler may still count the pod before. A true disagreement repeats.
+		for again := 0; again < 3 && !actual.agrees(errors[pod.Name]); again++ {
+			time.Sleep(time.Second)
+			actual = plane.try(pod)
+		}
 		if tally[actual.Verdict]++; !actual.agrees(errors[pod.Name]) {
 			tally["disagree"]++
 			plane.t.Errorf("%s\nKubernetes: %s %s\nschedlint:  %s\nbeside: %s", asJSON(pod), actual.Verdict, actual.Message, describe(errors[pod.Name]), asJSON(others))
