@@ -44,9 +44,9 @@ const (
 
 // Run lints what the options name. It writes no file, makes no connection and starts no process.
 //
-// An error means that the options, the configuration or the inventory cannot be used, or that the input
-// holds no Kubernetes object. A target that cannot be rendered is no error: it is in Report.Unchecked
-// with Fatal set, so a caller that gates on the report must look there as well as at the findings.
+// An error means that the options, the configuration or the inventory cannot be used. A target that cannot
+// be rendered, or an input with no Kubernetes object, is no error: it is in Report.Unchecked with Fatal
+// set, so a caller that gates on the report must look there as well as at the findings.
 //
 // Helm's engine cannot be interrupted. Unlike the command, Run sets no bound on the time or memory that
 // a chart may take, and cancelling the context does not stop a render that has begun.
