@@ -17,9 +17,6 @@ func addCaveats(jobs []*job) {
 	var covers []gitops.Cover
 	for _, j := range jobs {
 		covers = append(covers, j.out.covers...)
-		for _, dir := range j.out.linked {
-			covers = append(covers, gitops.Cover{Dir: dir, Doubt: "the chart is a dependency of " + j.name + ", which may give it other values"})
-		}
 	}
 	for _, j := range jobs {
 		if j.origin != nil || j.named || j.configured() {

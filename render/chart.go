@@ -74,8 +74,10 @@ func (b *builder) addChart(source gitops.Source, declaration *model.Object) {
 	}
 	upgraded = slices.DeleteFunc(upgraded, func(document yamldoc.Document) bool { return same[document.Text] })
 	for _, item := range b.parse(upgraded, namespace, b.listBrokenUpgrade) {
-		templates, _ := b.kinds.Templates(item.object, b.objects[first:])
-		for _, template := range templates {
+		if item.dependent {
+			item.templates, _ = b.kinds.Templates(item.object, b.objects[first:])
+		}
+		for _, template := range item.templates {
 			b.addUpgraded(template, b.templates[firstTemplate:])
 		}
 	}
@@ -109,7 +111,10 @@ func (b *builder) addUpgraded(t *model.Template, installed []*model.Template) {
 
 // noteChart records what a chart's rendering says beyond its objects. The declaration may be nil.
 func (b *builder) noteChart(rendered helm.Result, declaration *model.Object) {
-	b.deploys, b.linked = append(b.deploys, rendered.Path), append(b.linked, rendered.Linked...)
+	b.deploys = append(b.deploys, rendered.Path)
+	for _, dir := range rendered.Linked {
+		b.covers = append(b.covers, gitops.Cover{Dir: dir, Doubt: "the chart is a dependency of " + b.job.name + ", which may give it other values"})
+	}
 	if rendered.Chart != nil {
 		b.charts = append(b.charts, rendered.Chart)
 	}
@@ -126,7 +131,7 @@ func (b *builder) postRender(documents []yamldoc.Document, source gitops.Source)
 	for _, document := range documents {
 		if source.HooksSkipPostRenderers && len(helm.Hooks(document)) > 0 {
 			hooks = append(hooks, document)
-		} else if root, err := document.Parse(); document.IsCRD() || err != nil || root.Is(yamldoc.Map) {
+		} else if mayBeObject(document) {
 			rest = append(rest, document)
 		}
 	}
@@ -138,4 +143,13 @@ func (b *builder) postRender(documents []yamldoc.Document, source gitops.Source)
 		}
 	}
 	return append(rest, hooks...), nil
+}
+
+// mayBeObject keeps a document that does not parse, so that the build reports it.
+func mayBeObject(document yamldoc.Document) bool {
+	if document.IsCRD() {
+		return true
+	}
+	root, err := document.Parse()
+	return err != nil || root.Is(yamldoc.Map)
 }

@@ -74,10 +74,8 @@ type output struct {
 	overlayDir, overlay string
 	// deploys holds the paths of the charts, kustomizations and manifests that went into it.
 	deploys []string
-	// linked holds the folders of its charts' file:// dependencies.
-	linked []string
-	covers []gitops.Cover
-	reads  *files.Reads
+	covers  []gitops.Cover
+	reads   *files.Reads
 }
 
 // A builder makes one job's output, for real or for a trial.
@@ -170,7 +168,7 @@ func unreadable(fs *files.FS, path string, err error) model.Unchecked {
 
 func (b *builder) addRelease(release gitops.Release) {
 	b.list(release.Unchecked...)
-	b.doubts, b.covers = append(b.doubts, release.Doubts...), release.Covers
+	b.doubts, b.covers = append(b.doubts, release.Doubts...), append(b.covers, release.Covers...)
 	namespace := cmp.Or(release.Namespace, "default")
 	for _, source := range release.Sources {
 		earlier := len(b.objects)

@@ -23,9 +23,11 @@ func (r *run) targets() []*model.Target {
 			groups[i] = append(groups[i], j)
 		case j.kind == fileJob:
 			folders[j.name], groups = len(groups), append(groups, []*job{j})
-		case j.kind != releaseJob || !seen[j.digest()]:
-			if groups = append(groups, []*job{j}); j.kind == releaseJob {
-				seen[j.digest()] = true
+		case j.kind != releaseJob:
+			groups = append(groups, []*job{j})
+		default:
+			if digest := j.digest(); !seen[digest] {
+				seen[digest], groups = true, append(groups, []*job{j})
 			}
 		}
 	}
