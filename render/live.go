@@ -2,7 +2,6 @@ package render
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
 )
@@ -17,8 +16,7 @@ func isFinished(object *model.Object) bool {
 func controllerOf(object *model.Object) *objectKey {
 	for _, owner := range object.Root().Get("metadata", "ownerReferences").Items() {
 		if owner.Get("controller").IsTrue() {
-			version := owner.Get("apiVersion").Str()
-			group := version[:max(0, strings.IndexByte(version, '/'))]
+			group := model.GroupOf(owner.Get("apiVersion").Str())
 			return &objectKey{group, owner.Get("kind").Str(), object.Namespace, owner.Get("name").Str()}
 		}
 	}

@@ -91,8 +91,7 @@ type parsed struct {
 // parse reads documents on all cores. Those that hold no object are passed over.
 func (b *builder) parse(documents []yamldoc.Document, namespace string, broken func(yamldoc.Document, error)) []item {
 	const batchSize = 32
-	var results []parsed
-	for _, batch := range parallel.Map(slices.Collect(slices.Chunk(documents, batchSize)), func(batch []yamldoc.Document) []parsed {
+	results := parallel.MapBatches(documents, batchSize, func(batch []yamldoc.Document) []parsed {
 		done := make([]parsed, len(batch))
 		read := new(yamldoc.Stream).Parse
 		if b.Plain {
@@ -102,9 +101,7 @@ func (b *builder) parse(documents []yamldoc.Document, namespace string, broken f
 			done[i] = b.parseOne(document, read, namespace)
 		}
 		return done
-	}) {
-		results = append(results, batch...)
-	}
+	})
 	var items []item
 	for i, result := range results {
 		if items = append(items, result.items...); result.err != nil {

@@ -23,7 +23,7 @@ const Stdin = "-"
 type Request struct {
 	Files  *files.FS
 	Inputs []Input
-	// Stdin is called at most once.
+	// Stdin gives the same text each time that it is called.
 	Stdin func() (*yamldoc.File, error)
 	// Changed, if not nil, holds the absolute paths of changed files, and marks or leaves out the targets
 	// that read none of them.

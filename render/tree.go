@@ -90,13 +90,7 @@ func (w *walker) patterns(dir, name string) []gitignore.Pattern {
 	if err != nil {
 		return nil
 	}
-	var patterns []gitignore.Pattern
-	for line := range strings.Lines(file.Text) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, w.parts(dir)))
-		}
-	}
-	return patterns
+	return files.IgnorePatterns(file.Text, w.parts(dir))
 }
 
 func (w *walker) folder(dir string, patterns []gitignore.Pattern) {

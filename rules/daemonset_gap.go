@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -55,7 +56,7 @@ func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
 		return nil
 	}
 	d := about(p, gap)
-	d.Headline = fmt.Sprintf("has no pod on %d of the %s that it selects", size(gap), count(size(p.Reaching(placement.Claims))+size(p.Diverted()), "node"))
+	d.Headline = fmt.Sprintf("has no pod on %d of the %s that it selects", size(gap), spelling.Count(size(p.Reaching(placement.Claims))+size(p.Diverted()), "node"))
 	d.At, d.Label = locate(p, yamldoc.Keys("tolerations")), "misses "+named(p.Cluster.Set(gap...))
 	d.noteTaints(tainted)
 	d.noteShortfalls(small)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 var invalidPodSpec = Rule{
@@ -50,7 +51,7 @@ func checkRefusals(p *placement.Placement, _ *neighbours) []model.Finding {
 		d.note("%s %s", cmp.Or(refusal.Path.String(), "the pod"), problem)
 	}
 	if more := len(refusals) - mostNotes; more > 0 {
-		d.note("and %s", count(more, "further fault"))
+		d.note("and %s", spelling.Count(more, "further fault"))
 	}
 	return d.done()
 }

@@ -52,7 +52,7 @@ func checkSelection(p *placement.Placement, _ *neighbours) []model.Finding {
 
 func explainEmptySelection(p *placement.Placement) *draft {
 	d := about(p, nil)
-	d.Label = "selects none of " + count(len(p.Cluster.Inventory.Nodes), "node")
+	d.Label = "selects none of " + spelling.Count(len(p.Cluster.Inventory.Nodes), "node")
 	requirements := p.Requirements()
 	unmet := slices.DeleteFunc(slices.Clone(requirements), func(r placement.Requirement) bool { return len(r.Matches) > 0 })
 	for _, r := range unmet[:min(len(unmet), mostNotes)] {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 var rolloutDeadlock = Rule{
@@ -57,7 +58,7 @@ func checkRollout(p *placement.Placement, all *neighbours) []model.Finding {
 	d := about(p, p.Open())
 	d.Headline = "can never finish a rolling update"
 	d.At, d.Label = cmp.Or(rollout.At, p.Template.ReplicasAt), fmt.Sprintf("needs a place for pod %d", replicas+1)
-	d.note("maxUnavailable is %s of %s, so a new pod must start before an old one stops", &rollout.MaxUnavailable, count(replicas, "replica"))
+	d.note("maxUnavailable is %s of %s, so a new pod must start before an old one stops", &rollout.MaxUnavailable, spelling.Count(replicas, "replica"))
 	if bound != nil {
 		d.noteBound(bound)
 	} else {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 var tooManyReplicas = Rule{
@@ -64,7 +65,7 @@ func checkReplicas(p *placement.Placement, all *neighbours) []model.Finding {
 	}
 	d.Headline = fmt.Sprintf("%s run more than %d of its %d replicas", verdict(len(p.Doubts)+len(d.Doubts) == 0, "can never", "may never"), p.Bound.Max, replicas)
 	if p.Template.ReplicasUnfilled() {
-		d.Headline = "has a place for only " + count(p.Bound.Max, "replica")
+		d.Headline = "has a place for only " + spelling.Count(p.Bound.Max, "replica")
 	}
 	d.At, d.Label = p.Template.ReplicasAt, fmt.Sprintf("only %d can run at once", p.Bound.Max)
 	if len(p.Bound.Limits) > 0 {
@@ -142,7 +143,7 @@ func (d *draft) noteLimit(l placement.Limit) (loosen string) {
 
 func (d *draft) noteSpread(l placement.Limit) (loosen string) {
 	constraint := d.p.Pod.Spread[l.Index]
-	d.note("no %s may be more than %s ahead of the emptiest", l.Key, count(int(constraint.MaxSkew), "pod"))
+	d.note("no %s may be more than %s ahead of the emptiest", l.Key, spelling.Count(int(constraint.MaxSkew), "pod"))
 	loosen = "use whenUnsatisfiable: ScheduleAnyway"
 	if least := constraint.MinDomains; least != nil && *least > 1 {
 		d.note("with fewer than minDomains (%d) domains, the emptiest counts as holding none", *least)

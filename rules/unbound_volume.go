@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -98,7 +99,7 @@ func (d *draft) noteUnbound(need placement.Need) string {
 		d.note("%s names a volume that does not suit it", claim)
 		help = "make the claim and the volume agree"
 	case placement.TooFewVolumes:
-		d.note("%s needs %s, and can get only %s", claim, count(d.p.Template.Replicas, "volume"), d.offers(need.Offers))
+		d.note("%s needs %s, and can get only %s", claim, spelling.Count(d.p.Template.Replicas, "volume"), d.offers(need.Offers))
 		help = fmt.Sprintf("declare a PersistentVolume for each replica, or run at most %d", len(need.Offers))
 	case placement.ContestedVolumes:
 		d.note("the claims %s need a volume each, and can get only %s", few(need.Contest.Claims), d.offers(need.Offers))

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -50,21 +51,13 @@ func distinct(items []string) []string {
 	return slices.Compact(items)
 }
 
-// count gives "1 node" or "2 nodes".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // quantity gives "500m CPU" or "2Gi of memory".
 func quantity(a admission.Amount) string {
 	switch a.Name {
 	case corev1.ResourceCPU:
 		return a.Quantity() + " CPU"
 	case corev1.ResourcePods:
-		return count(int(a.Value), "pod slot")
+		return spelling.Count(int(a.Value), "pod slot")
 	default:
 		return a.Quantity() + " of " + string(a.Name)
 	}
@@ -99,7 +92,7 @@ func subject(set placement.NodeSet, singular, plural string) string {
 // selects gives "selects 1 of 5 nodes: store".
 func selects(p *placement.Placement, groups []placement.Group) string {
 	set := p.Cluster.Set(groups...)
-	return fmt.Sprintf("selects %d of %s: %s", set.Len(), count(len(p.Cluster.Inventory.Nodes), "node"), named(set))
+	return fmt.Sprintf("selects %d of %s: %s", set.Len(), spelling.Count(len(p.Cluster.Inventory.Nodes), "node"), named(set))
 }
 
 // cite adds a position to a thing's name: "RuntimeClass kata (nodes.yaml:9)".

@@ -47,7 +47,7 @@ func (f *FS) RootOf(path string) string {
 // Allow opens a file or folder that the user named, wherever it lies or leads.
 func (f *FS) Allow(path string) {
 	path = f.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && !isDescriptor(path) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && !IsDescriptor(path) {
 		path = resolved
 	}
 	f.mu.Lock()
@@ -64,7 +64,7 @@ func (f *FS) AllowInput(path string) {
 		return
 	}
 	reach, ok := workTree(path)
-	if isDescriptor(path) {
+	if IsDescriptor(path) {
 		reach = path
 	} else if !ok {
 		for reach = path; !Within(reach, f.dir) && reach != filepath.Dir(reach); {
@@ -95,13 +95,13 @@ func (f *FS) Resolve(path string) (string, error) {
 	return resolved, nil
 }
 
-// isDescriptor recognises what a shell passes for <(command).
-func isDescriptor(path string) bool {
+// IsDescriptor recognises what a shell passes for <(command).
+func IsDescriptor(path string) bool {
 	return path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
 }
 
 func (f *FS) isAllowedPipe(path string) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return isDescriptor(path) && slices.Contains(f.allowed, path)
+	return IsDescriptor(path) && slices.Contains(f.allowed, path)
 }

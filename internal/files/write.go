@@ -24,7 +24,7 @@ func StopWriting() { writing.Lock() }
 func WriteAtomically(path string, data []byte) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() || isDescriptor(path) || path == "/dev/stdout" {
+		if mode = info.Mode(); !mode.IsRegular() || IsDescriptor(path) || path == "/dev/stdout" {
 			return os.WriteFile(path, data, mode.Perm())
 		}
 		if path, err = filepath.EvalSymlinks(path); err != nil {

@@ -60,8 +60,11 @@ func collect(document yamldoc.Document, root *yamldoc.Node, within yamldoc.Path,
 }
 
 // Group is the object's API group, "" for the core group.
-func (o *Object) Group() string {
-	group, _, found := strings.Cut(o.APIVersion, "/")
+func (o *Object) Group() string { return GroupOf(o.APIVersion) }
+
+// GroupOf returns the group of an apiVersion.
+func GroupOf(apiVersion string) string {
+	group, _, found := strings.Cut(apiVersion, "/")
 	if !found {
 		return ""
 	}

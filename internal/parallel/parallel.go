@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -38,4 +39,9 @@ func Map[T, R any](items []T, f func(T) R) []R {
 		panic(*cause)
 	}
 	return results
+}
+
+// MapBatches is Map for items too small to hand out singly: f gets a run of them, and returns a result for each.
+func MapBatches[T, R any](items []T, size int, f func([]T) []R) []R {
+	return slices.Concat(Map(slices.Collect(slices.Chunk(items, size)), f)...)
 }

@@ -1,7 +1,8 @@
-// Package spelling finds what a misspelt word was meant to be.
+// Package spelling finds what a misspelt word was meant to be, and spells plurals.
 package spelling
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -27,4 +28,12 @@ func Close(a, b string) bool {
 func distance(a, b string) int {
 	const longest = 400 // No Kubernetes name is longer, and the cost grows with the square.
 	return levenshtein.ComputeDistance(strings.ToLower(a[:min(len(a), longest)]), strings.ToLower(b[:min(len(b), longest)]))
+}
+
+// Count writes a number with its noun: "1 node", "2 nodes".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
 }

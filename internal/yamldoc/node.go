@@ -29,6 +29,13 @@ func (f *File) Line(number int) string {
 	return ""
 }
 
+// PosAt returns the position of a byte offset.
+func (f *File) PosAt(offset int) Pos {
+	at := cursor{text: f.Text}
+	at.advance(offset)
+	return Pos{File: f, Line: int32(at.lines) + 1, Column: int32(at.columns) + 1}
+}
+
 // A Pos is a place in a file. Lines and columns count from 1, columns in characters; 0 is unknown.
 type Pos struct {
 	File         *File

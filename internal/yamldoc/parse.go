@@ -30,6 +30,17 @@ func (d Document) ParseStrict() (*Node, error) { return d.parse(true) }
 // ParseAll parses every document of a file.
 func ParseAll(file *File) ([]*Node, error) { return parseEach(Split(file)) }
 
+// First returns a file's first document, for a reader that leaves it to another to report a fault. It is
+// nil if the file is nil, is empty or does not parse.
+func First(file *File) *Node {
+	if file != nil {
+		if roots, _ := ParseAll(file); len(roots) > 0 {
+			return roots[0]
+		}
+	}
+	return nil
+}
+
 func parseEach(documents []Document) ([]*Node, error) {
 	var roots []*Node
 	for _, document := range documents {

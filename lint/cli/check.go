@@ -12,9 +12,9 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 	"github.com/schedlint/schedlint/lint/internal/report"
-	"github.com/schedlint/schedlint/lint/internal/views"
 	"github.com/schedlint/schedlint/lint/internal/waiver"
 )
 
@@ -151,6 +151,6 @@ func (s *session) writeBaseline(fs *files.FS, path string, result report.Report)
 	if err := files.WriteAtomically(fs.Abs(path), waiver.Baseline(fs, result.Findings)); err != nil {
 		return err
 	}
-	s.note("wrote %s to the baseline %s", views.Count(len(result.Findings), "finding"), path)
+	s.note("wrote %s to the baseline %s", spelling.Count(len(result.Findings), "finding"), path)
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 	"github.com/schedlint/schedlint/lint/internal/report"
@@ -71,7 +72,7 @@ func (s *session) noteUnchecked(r report.Report) {
 		}
 	}
 	if others > 0 {
-		s.note("not checked: %s of the input; `schedlint check` has the reasons", views.Count(others, "part"))
+		s.note("not checked: %s of the input; `schedlint check` has the reasons", spelling.Count(others, "part"))
 	}
 }
 

@@ -70,14 +70,6 @@ func (m mark) before() string {
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }
 
-func (m mark) pos() yamldoc.Pos {
-	text := m.file.Text[:m.start]
-	return yamldoc.Pos{
-		File: m.file, Line: int32(strings.Count(text, "\n")) + 1,
-		Column: int32(utf8.RuneCountInString(text[strings.LastIndexByte(text, '\n')+1:])) + 1,
-	}
-}
-
 func (m mark) replacement() string {
 	word := m.file.Text[m.start:m.end]
 	switch before := m.before(); {

@@ -80,7 +80,7 @@ func (d *Doctor) untraced(f model.Finding) Source {
 
 func (d *Doctor) sourceOf(m mark) Source {
 	if m.flag < 0 {
-		return Source{Pos: m.pos(), Text: m.file.Text[m.start:m.end]}
+		return Source{Pos: m.file.PosAt(m.start), Text: m.file.Text[m.start:m.end]}
 	}
 	flag := d.target.Flags[m.flag]
 	if flag.Pos.File == nil {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
-	"github.com/schedlint/schedlint/lint/internal/views"
 	"github.com/schedlint/schedlint/rules"
 )
 
@@ -93,7 +93,7 @@ func (r *Result) noteStranded(was state) {
 	}
 	if stranded > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("left out%s: %s that cannot be scheduled even now; `schedlint check` says why",
-			in(was.Cluster), views.Count(stranded, "pod template")))
+			in(was.Cluster), spelling.Count(stranded, "pod template")))
 	}
 }
 

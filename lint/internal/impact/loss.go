@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 	"github.com/schedlint/schedlint/lint/internal/views"
 )
@@ -42,7 +43,7 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 		pools := len(slices.DeleteFunc(slices.Clone(cluster.Inventory.Nodes), func(node *model.Node) bool { return !node.Pool }))
 		if anyNode = anyNode || pools < len(cluster.Inventory.Nodes); pools > 0 {
 			result.Notes = append(result.Notes, fmt.Sprintf("not tried%s: %s, since a pool replaces a node that it loses",
-				in(cluster), views.Count(pools, "pool")))
+				in(cluster), spelling.Count(pools, "pool")))
 		}
 	}
 	if !anyNode {

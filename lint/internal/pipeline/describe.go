@@ -168,16 +168,12 @@ func (p *Project) describeFix(fix *diagnose.Fix, texts map[string]string) *repor
 	file, _ := p.Files.Edited(texts).Text(fix.File)
 	fixed, _ := fix.Apply(file.Text)
 	described := &report.Fix{Description: "Tolerate the taints of the selected nodes", File: fix.File}
-	position := func(offset int) (line, column int) {
-		before := file.Text[:offset]
-		return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
-	}
 	for _, change := range udiff.Lines(file.Text, fixed) {
 		change = narrowed(change, file.Text)
-		edit := report.Edit{Text: change.New}
-		edit.Line, edit.Column = position(change.Start)
-		edit.EndLine, edit.EndColumn = position(change.End)
-		described.Edits = append(described.Edits, edit)
+		from, to := file.PosAt(change.Start), file.PosAt(change.End)
+		described.Edits = append(described.Edits, report.Edit{
+			Line: int(from.Line), Column: int(from.Column), EndLine: int(to.Line), EndColumn: int(to.Column), Text: change.New,
+		})
 	}
 	return described
 }

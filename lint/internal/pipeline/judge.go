@@ -114,11 +114,7 @@ func (p *Project) judgeTogether(j *Judgement, group []*model.Target) Judgement {
 	scope := j.scope(group...)
 	var part Judgement
 	const batchSize = 256
-	for _, batch := range parallel.Map(slices.Collect(slices.Chunk(templates, batchSize)), func(batch []*model.Template) []*placement.Placement {
-		return place(scope, batch)
-	}) {
-		part.Placements = append(part.Placements, batch...)
-	}
+	part.Placements = parallel.MapBatches(templates, batchSize, func(batch []*model.Template) []*placement.Placement { return place(scope, batch) })
 	part.Findings = rules.Check(part.Placements, p.enabled)
 	// An upgrade's template takes the place of the installed one, so the two never compete.
 	for _, t := range group {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -165,7 +164,7 @@ func (p *Project) drainPipes() {
 	for _, path := range slices.Concat(p.options.Paths, p.options.Values, p.options.Nodes) {
 		if path == render.Stdin {
 			_, _ = p.stdin()
-		} else if strings.HasPrefix(path, "/dev/fd/") || path == "/dev/stdin" {
+		} else if files.IsDescriptor(path) {
 			p.Files.AllowInput(path)
 			_, _ = p.Files.Text(path)
 		}
@@ -245,7 +244,6 @@ func (p *Project) excluded(path string) bool {
 	}
 	relative, err := filepath.Rel(p.config.Dir, path)
 	return err == nil && slices.ContainsFunc(p.config.Exclude, func(pattern string) bool {
-		pattern = strings.TrimSuffix(strings.TrimPrefix(pattern, "./"), "/")
 		return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(relative))
 	})
 }

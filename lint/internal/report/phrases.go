@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 // This file holds the wording that the formats share. What it returns is not yet printable.
@@ -160,13 +161,6 @@ func withAside(text, aside string) string {
 	return text + " (" + aside + ")"
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}
-
 // fatalCount is the number of unchecked entries that kept the run from doing its job.
 func (r Report) fatalCount() int {
 	fatal := 0
@@ -186,15 +180,15 @@ func (r Report) hasNews() bool {
 // summaryLine counts what was found, what was judged and what was not.
 func (r Report) summaryLine() string {
 	s := r.Summary
-	against := count(s.Nodes, "node")
+	against := spelling.Count(s.Nodes, "node")
 	if s.Pools > 0 && s.Nodes > 0 {
-		against += " and " + count(s.Pools, "pool")
+		against += " and " + spelling.Count(s.Pools, "pool")
 	} else if s.Pools > 0 {
-		against = count(s.Pools, "pool")
+		against = spelling.Count(s.Pools, "pool")
 	}
 	line := fmt.Sprintf("%s, %s in %s from %s, against %s; %d unchecked",
-		count(s.Errors, "error"), count(s.Warnings, "warning"),
-		count(s.Templates, "pod template"), count(s.Targets, "target"), against, len(r.Unchecked))
+		spelling.Count(s.Errors, "error"), spelling.Count(s.Warnings, "warning"),
+		spelling.Count(s.Templates, "pod template"), spelling.Count(s.Targets, "target"), against, len(r.Unchecked))
 	if fatal := r.fatalCount(); fatal > 0 {
 		line += fmt.Sprintf(" (%d fatal)", fatal)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 // A cause is what unchecked entries are summed up by.
@@ -107,7 +108,7 @@ func someTargets(entries []Unchecked) (named []string, phrase string) {
 	}
 	phrase = strings.Join(named, ", ")
 	if others := len(seen) - len(named); others > 0 {
-		phrase += " and " + count(others, "other target")
+		phrase += " and " + spelling.Count(others, "other target")
 	}
 	return named, phrase
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 // A Subject is a template to explain, with where it was found.
@@ -65,10 +66,10 @@ func describeCount(set placement.NodeSet, inv *model.Inventory) string {
 	some, all := tally(slices.Collect(set.All())), tally(inv.Nodes)
 	var parts []string
 	if all.nodes > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s", some.nodes, Count(all.nodes, "node")))
+		parts = append(parts, fmt.Sprintf("%d of %s", some.nodes, spelling.Count(all.nodes, "node")))
 	}
 	if all.pools > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s", some.pools, Count(all.pools, "pool")))
+		parts = append(parts, fmt.Sprintf("%d of %s", some.pools, spelling.Count(all.pools, "pool")))
 	}
 	return strings.Join(parts, " and ")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 // A Cluster is an inventory to show.
@@ -71,7 +72,7 @@ func (p *page) inventory(c Cluster) {
 		p.line("None can take: ", Some(homeless, mostWorkloads))
 	}
 	count := tally(c.Inventory.Nodes)
-	p.line("", Count(count.nodes, "node")+" and "+Count(count.pools, "pool"))
+	p.line("", spelling.Count(count.nodes, "node")+" and "+spelling.Count(count.pools, "pool"))
 }
 
 func nodeRow(group []*model.Node, labels []string) row {

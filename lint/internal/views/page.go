@@ -5,7 +5,6 @@ package views
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/fatih/color"
@@ -150,14 +149,6 @@ func (p *page) cells(cells []cell, widths []int) {
 		line.WriteString(strings.Repeat(" ", padding+columnGap))
 	}
 	p.WriteString(strings.TrimRight(line.String(), " ") + "\n")
-}
-
-// Count gives a number with its noun: "1 node", "2 nodes".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // Some names the first few and counts the rest.

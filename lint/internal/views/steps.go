@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 // The marks of the table of steps.
@@ -43,7 +44,7 @@ func (p *page) steps(placed *placement.Placement) {
 	}
 	p.table(append([]string{"NODES"}, mapped(columns, func(step placement.Step) string { return strings.ToUpper(step.String()) })...), rows)
 	if len(found) > mostRows {
-		p.line("", fmt.Sprintf("and %s of nodes that get no further", Count(len(found)-mostRows, "more row")))
+		p.line("", fmt.Sprintf("and %s of nodes that get no further", spelling.Count(len(found)-mostRows, "more row")))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
 )
@@ -53,17 +54,17 @@ codeship-steps.yml
 // generatedResources lists what Flux puts in the kustomization that it writes for a folder with none:
 // every manifest below it, except that a folder with a kustomization is taken whole.
 func (d *draft) generatedResources(folder place, source fluxSource) []string {
-	own := ignorePatterns(source.spec.Get("ignore").Str(), nil)
+	own := files.IgnorePatterns(source.spec.Get("ignore").Str(), nil)
 	var patterns []gitignore.Pattern
 	if len(own) == 0 {
-		patterns = ignorePatterns(defaultExclusions, nil)
+		patterns = files.IgnorePatterns(defaultExclusions, nil)
 	}
 	names := func(path string) []string {
 		return strings.FieldsFunc(below(folder.base, path), func(r rune) bool { return r == '/' })
 	}
 	readIgnoreFile := func(dir string) {
 		if file, err := d.env.Files.Text(filepath.Join(dir, ".sourceignore")); err == nil {
-			patterns = append(patterns, ignorePatterns(file.Text, names(dir))...)
+			patterns = append(patterns, files.IgnorePatterns(file.Text, names(dir))...)
 		}
 	}
 	dir := folder.base
@@ -86,16 +87,6 @@ func (d *draft) generatedResources(folder place, source fluxSource) []string {
 		return true
 	})
 	return resources
-}
-
-func ignorePatterns(text string, domain []string) []gitignore.Pattern {
-	var patterns []gitignore.Pattern
-	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-			patterns = append(patterns, gitignore.ParsePattern(line, domain))
-		}
-	}
-	return patterns
 }
 
 func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }

@@ -83,12 +83,9 @@ func (j *job) listMissing(c *chart.Chart) {
 
 func (j *job) dependencyPos(wanted *chart.Dependency) yamldoc.Pos {
 	file, _ := j.Files.Text(filepath.Join(j.result.Path, "Chart.yaml")) // It was read to get here.
-	roots, _ := yamldoc.ParseAll(file)
-	for _, root := range roots {
-		for _, entry := range root.Get("dependencies").Items() {
-			if cmp.Or(entry.Get("alias").Str(), entry.Get("name").Str()) == wanted.Name {
-				return entry.Pos
-			}
+	for _, entry := range yamldoc.First(file).Get("dependencies").Items() {
+		if cmp.Or(entry.Get("alias").Str(), entry.Get("name").Str()) == wanted.Name {
+			return entry.Pos
 		}
 	}
 	return yamldoc.Pos{File: file}

@@ -123,12 +123,9 @@ func fits(wanted, version string) bool {
 }
 
 func (f *Finder) identify(path string) identity {
-	roots, err := yamldoc.ParseAll(f.metadata(path))
-	if err != nil || len(roots) == 0 {
-		return identity{}
-	}
-	id := identity{name: roots[0].Get("name").Str(), version: roots[0].Get("version").Str()}
-	id.wrapper = slices.ContainsFunc(roots[0].Get("dependencies").Items(), func(dependency *yamldoc.Node) bool {
+	root := yamldoc.First(f.metadata(path))
+	id := identity{name: root.Get("name").Str(), version: root.Get("version").Str()}
+	id.wrapper = slices.ContainsFunc(root.Get("dependencies").Items(), func(dependency *yamldoc.Node) bool {
 		return dependency.Get("name").Str() == id.name
 	})
 	return id

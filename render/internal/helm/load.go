@@ -47,12 +47,8 @@ func IsChart(fs *files.FS, dir string) bool { return fs.Exists(filepath.Join(dir
 
 // IsLibrary reports whether a folder holds a library chart, which renders nothing by itself.
 func IsLibrary(fs *files.FS, dir string) bool {
-	file, err := fs.Text(filepath.Join(dir, "Chart.yaml"))
-	if err != nil {
-		return false
-	}
-	roots, _ := yamldoc.ParseAll(file) // A fault is reported when the chart is loaded.
-	return len(roots) > 0 && strings.EqualFold(roots[0].Get("type").Str(), "library")
+	file, _ := fs.Text(filepath.Join(dir, "Chart.yaml")) // A fault is reported when the chart is loaded.
+	return strings.EqualFold(yamldoc.First(file).Get("type").Str(), "library")
 }
 
 func (l *chartLoader) load(location string) (*chart.Chart, error) {

@@ -53,14 +53,8 @@ var holdsPaths = map[string]bool{
 }
 
 func readTree(fs *files.FS, path string) *yamldoc.Node {
-	file, err := fs.Text(path)
-	if err != nil {
-		return nil
-	}
-	if roots, _ := yamldoc.ParseAll(file); len(roots) > 0 {
-		return roots[0]
-	}
-	return nil
+	file, _ := fs.Text(path) // A fault is reported by the build.
+	return yamldoc.First(file)
 }
 
 func join(dir, path string) string {
