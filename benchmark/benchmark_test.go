@@ -38,7 +38,8 @@ func rows(schedlint, self string) []row {
 	const deploymentCount = 5000
 	lint := func(nodes, path string) []string { return []string{"--nodes", nodes, path} }
 	plain := append([]string{schedlint}, lint(fewNodes, "apps")...)
-	helm, kustomize := []string{"helm", "template", "chart"}, []string{"kustomize", "build", "prod"}
+	helm := []string{"helm", "template", "chart"}
+	kustomize := []string{"kustomize", "build", "prod"}
 	return []row{
 		{
 			name: "chart", work: "An ordinary chart (about 20 templates)",
@@ -109,7 +110,8 @@ func TestMain(m *testing.M) {
 // BenchmarkProcesses runs schedlint and the reference once each in an iteration, so that whatever else
 // the machine does falls on both.
 func BenchmarkProcesses(b *testing.B) {
-	schedlint, inputs := binary(b), *inputsFlag
+	schedlint := binary(b)
+	inputs := *inputsFlag
 	if inputs == "" {
 		inputs = b.TempDir()
 	}

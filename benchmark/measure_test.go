@@ -26,7 +26,8 @@ type series struct {
 func (s *series) prepare(b *testing.B, extra ...string) *exec.Cmd {
 	b.Helper()
 	command := exec.CommandContext(b.Context(), s.command[0], slices.Concat(s.command[1:], extra)...)
-	command.Dir, command.Stderr = s.dir, os.Stderr
+	command.Dir = s.dir
+	command.Stderr = os.Stderr
 	return command
 }
 
@@ -66,7 +67,8 @@ func (s *series) run(b *testing.B) (elapsed time.Duration, peakMiB float64) {
 func (s *series) sample(b *testing.B) {
 	b.Helper()
 	elapsed, peakMiB := s.run(b)
-	s.times, s.peakMiB = append(s.times, elapsed), max(s.peakMiB, peakMiB)
+	s.times = append(s.times, elapsed)
+	s.peakMiB = max(s.peakMiB, peakMiB)
 }
 
 func (s *series) median() time.Duration {
@@ -85,7 +87,8 @@ func printTable(w io.Writer, results []result) {
 	fmt.Fprintf(w, "\nMedian wall time and highest resident memory, on %d cores.\n\n", runtime.NumCPU())
 	fmt.Fprintln(w, "| Work | schedlint | Reference | Ratio | Memory | Target | Met | Runs |\n|---|--:|---|--:|--:|---|---|--:|")
 	for _, r := range results {
-		target, met := fmt.Sprintf("%g ×", r.maxRatio), "yes"
+		target := fmt.Sprintf("%g ×", r.maxRatio)
+		met := "yes"
 		if r.maxMiB > 0 {
 			target += fmt.Sprintf(", %g MiB", r.maxMiB)
 		}

@@ -46,7 +46,8 @@ func startControlPlane(t *testing.T, plugins string) *controlPlane {
 		t.Fatal(err)
 	}
 	keyFile := c.write("sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})))
-	etcd, peer := "http://127.0.0.1:"+freePort(t), "http://127.0.0.1:"+freePort(t)
+	etcd := "http://127.0.0.1:" + freePort(t)
+	peer := "http://127.0.0.1:" + freePort(t)
 	c.spawn("etcd", "--data-dir="+filepath.Join(c.dir, "etcd"), "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
 	// No kubelet will ever report the nodes ready, so the not-ready taint must not be added.
@@ -111,12 +112,14 @@ func (c *controlPlane) spawn(program string, arguments ...string) {
 		c.t.Cleanup(cancel)
 	}
 	command := exec.CommandContext(ctx, program, arguments...)
-	command.Stdout, command.Stderr = log, log
+	command.Stdout = log
+	command.Stderr = log
 	if err := command.Start(); err != nil {
 		c.t.Fatalf("%v; install it with: micromamba create -y -p DIR -c conda-forge kubernetes-server etcd", err)
 	}
 	c.t.Cleanup(func() {
-		_, _ = command.Wait(), log.Close() // The end of the test's context has killed it.
+		_ = command.Wait()
+		_ = log.Close() // The end of the test's context has killed it.
 		if text, _ := os.ReadFile(log.Name()); c.t.Failed() && testing.Verbose() {
 			c.t.Logf("%s ended with: %s", program, text[max(0, len(text)-500):])
 		}
@@ -151,7 +154,8 @@ func (c *controlPlane) call(method, path string, body, reply any) error {
 	var text []byte
 	if body != nil {
 		var err error
-		if text, err = json.Marshal(body); err != nil {
+		text, err = json.Marshal(body)
+		if err != nil {
 			return err
 		}
 	}
@@ -165,7 +169,8 @@ func (c *controlPlane) call(method, path string, body, reply any) error {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if text, err = io.ReadAll(response.Body); err != nil {
+	text, err = io.ReadAll(response.Body)
+	if err != nil {
 		return err
 	}
 	if response.StatusCode >= http.StatusBadRequest {

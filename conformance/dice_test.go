@@ -100,12 +100,14 @@ func (d *dice) makeNodes(capacity func() corev1.ResourceList) []object {
 		if d.chance(25) {
 			node.Spec.Taints = append(node.Spec.Taints, d.taint())
 		}
-		if node.Spec.Unschedulable = d.chance(6); node.Spec.Unschedulable {
+		node.Spec.Unschedulable = d.chance(6)
+		if node.Spec.Unschedulable {
 			node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 		}
 		node.Status.Capacity = capacity()
 		node.Status.Allocatable = node.Status.Capacity
-		nodes, d.nodes = append(nodes, node), append(d.nodes, name)
+		nodes = append(nodes, node)
+		d.nodes = append(d.nodes, name)
 	}
 	return nodes
 }

@@ -30,7 +30,8 @@ func collection(apiVersion, kind, namespace string) string {
 	if namespace != "" {
 		path += "/namespaces/" + namespace
 	}
-	if path += "/" + strings.ToLower(kind); strings.HasSuffix(kind, "s") {
+	path += "/" + strings.ToLower(kind)
+	if strings.HasSuffix(kind, "s") {
 		return path + "es"
 	}
 	return path + "s"

@@ -57,7 +57,8 @@ func comparePods(plane *controlPlane, d *dice, settings string, tally map[string
 			time.Sleep(time.Second)
 			actual = plane.try(pod)
 		}
-		if tally[actual.Verdict]++; !actual.agrees(errors[pod.Name]) {
+		tally[actual.Verdict]++
+		if !actual.agrees(errors[pod.Name]) {
 			tally["disagree"]++
 			plane.t.Errorf("%s\nKubernetes: %s %s\nschedlint:  %s\nbeside: %s", asJSON(pod), actual.Verdict, actual.Message, describe(errors[pod.Name]), asJSON(others))
 		}

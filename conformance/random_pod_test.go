@@ -113,7 +113,8 @@ func (d *dice) nodeTerm() corev1.NodeSelectorTerm {
 		if e.Operator != "Exists" && e.Operator != "DoesNotExist" {
 			e.Values = []string{slip(d, value, "a b", "-1")}
 		}
-		e.Operator, e.Values = slip(d, e.Operator, "Equals", ""), slip(d, e.Values, nil, []string{"1", "2"})
+		e.Operator = slip(d, e.Operator, "Equals", "")
+		e.Values = slip(d, e.Values, nil, []string{"1", "2"})
 		return e
 	})}
 	term.MatchFields = sometimes(d, 45, upTo(d, 2, func() corev1.NodeSelectorRequirement {
@@ -142,7 +143,8 @@ func (d *dice) podTerm(name string) corev1.PodAffinityTerm {
 
 func (d *dice) looseSpread(name string) corev1.TopologySpreadConstraint {
 	c := d.spread(name, pick(d, host, zone, "rack", "absent"))
-	c.MaxSkew, c.TopologyKey = slip(d, c.MaxSkew, 0, -1), slip(d, c.TopologyKey, "", "a b")
+	c.MaxSkew = slip(d, c.MaxSkew, 0, -1)
+	c.TopologyKey = slip(d, c.TopologyKey, "", "a b")
 	c.WhenUnsatisfiable = slip(d, c.WhenUnsatisfiable, "", corev1.ScheduleAnyway)
 	c.MinDomains = slip(d, c.MinDomains, new(int32(0)), new(int32(2)))
 	c.NodeTaintsPolicy = slip(d, c.NodeTaintsPolicy, new(corev1.NodeInclusionPolicy("honor")))

@@ -35,7 +35,8 @@ func (d *dice) workload(index int, namespace string) workload {
 	replicas := 2 + d.IntN(6)
 	switch {
 	case d.chance(10):
-		template.Spec.Affinity, template.Spec.TopologySpreadConstraints = nil, nil
+		template.Spec.Affinity = nil
+		template.Spec.TopologySpreadConstraints = nil
 		return workload{object: &appsv1.DaemonSet{TypeMeta: typed("apps/v1", "DaemonSet"), ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{Selector: ownPods(name), Template: template}}}
 	case d.chance(60):
 		return workload{replicas: replicas, object: &appsv1.Deployment{TypeMeta: typed("apps/v1", "Deployment"), ObjectMeta: meta, Spec: appsv1.DeploymentSpec{

@@ -43,7 +43,8 @@ func TestRecordedVerdicts(t *testing.T) {
 			if err := json.Unmarshal(p.Pod, &pod); err != nil {
 				t.Fatal(err)
 			}
-			if judged++; !p.agrees(errors[pod.Name]) {
+			judged++
+			if !p.agrees(errors[pod.Name]) {
 				t.Errorf("%s\nKubernetes: %s %s\nschedlint:  %s", p.Pod, p.Verdict, p.Message, describe(errors[pod.Name]))
 			}
 		}

@@ -56,7 +56,9 @@ func compareWorkloads(plane *controlPlane, d *dice, tally *workloadTally) {
 	var controllers, storage []object
 	for i := range workloadsPerCluster {
 		w := d.workload(i, namespace)
-		workloads, controllers, storage = append(workloads, w), append(controllers, w.object), append(storage, w.storage...)
+		workloads = append(workloads, w)
+		controllers = append(controllers, w.object)
+		storage = append(storage, w.storage...)
 	}
 	plane.create(append(storage, namespaceObject(namespace, nil))...)
 	plane.replaceNodes(nodes)
@@ -125,7 +127,8 @@ func (c *controlPlane) settle(namespace string, workloads []workload) map[string
 		time.Sleep(500 * time.Millisecond)
 		now, tried := c.census(namespace)
 		if !maps.Equal(now, placed) || tried != c.wanted(namespace, workloads) {
-			placed, changed = now, time.Now()
+			placed = now
+			changed = time.Now()
 		}
 		return time.Since(changed) > quiet
 	})

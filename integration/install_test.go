@@ -19,7 +19,8 @@ const module = "github.com/schedlint/schedlint"
 // snapshot commits the checkout's files to a new repository, whose tags and history the test controls.
 func snapshot(t *testing.T) shell {
 	t.Helper()
-	source, repository := checkout(t), newShell(t, t.TempDir())
+	source := checkout(t)
+	repository := newShell(t, t.TempDir())
 	listing := source.run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	for name := range strings.SplitSeq(listing, "\x00") {
 		if info, err := os.Stat(source.path(name)); err == nil && info.Mode().IsRegular() {
@@ -50,7 +51,8 @@ func TestGoInstallFromAClone(t *testing.T) {
 		{"with stamping off it claims none", "-buildvcs=false", "(devel)"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			clone, bin := snapshot(t), t.TempDir()
+			clone := snapshot(t)
+			bin := t.TempDir()
 			clone.run("git", "tag", "v0.7.1")
 			clone.with("GOBIN="+bin).run("go", "install", test.flag, ".")
 			checkBinary(t, filepath.Join(bin, "schedlint"), test.version)
@@ -60,7 +62,8 @@ func TestGoInstallFromAClone(t *testing.T) {
 
 // The commit is not tagged, because the module cache would keep one content for that tag for ever.
 func TestGoInstallByModulePath(t *testing.T) {
-	origin, bin := snapshot(t), t.TempDir()
+	origin := snapshot(t)
+	bin := t.TempDir()
 	commit := origin.run("git", "rev-parse", "HEAD")
 	newShell(t, t.TempDir()).with(
 		"GOBIN="+bin, "GOPRIVATE=github.com/schedlint",

@@ -73,7 +73,8 @@ const accepted, refused = true, false
 var onlyPreCommit = regexp.MustCompile(`^schedlint.*Passed\n- hook id: \S+\n- duration: \S+$`)
 
 func TestPreCommit(t *testing.T) {
-	store, bin := t.TempDir(), t.TempDir()
+	store := t.TempDir()
+	bin := t.TempDir()
 	checkout(t).with("GOBIN="+bin).run("go", "install", ".")
 
 	for _, hook := range []string{"schedlint", "schedlint-all", "schedlint-system"} {

@@ -52,7 +52,8 @@ func (s shell) with(env ...string) shell {
 func (s shell) try(program string, args ...string) (output string, exit int) {
 	s.t.Helper()
 	command := exec.CommandContext(s.t.Context(), program, args...)
-	command.Dir, command.Env = s.dir, s.env
+	command.Dir = s.dir
+	command.Env = s.env
 	printed, err := command.CombinedOutput()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		must(s.t, err)

@@ -60,12 +60,14 @@ func (b *builder) addChart(source gitops.Source, declaration *model.Object) {
 	b.noteChart(rendered, declaration)
 	installed, err := b.postRender(rendered.Installed, source)
 	upgraded, upgradeErr := b.postRender(rendered.Upgraded, source)
-	if err = cmp.Or(err, upgradeErr); err != nil {
+	err = cmp.Or(err, upgradeErr)
+	if err != nil {
 		b.list(model.Broken(model.RenderFailure, err))
 		return
 	}
 	namespace := cmp.Or(source.Helm.Namespace, "default")
-	first, firstTemplate := len(b.objects), len(b.templates)
+	first := len(b.objects)
+	firstTemplate := len(b.templates)
 	b.add(b.parse(installed, namespace, b.listBroken))
 
 	same := map[string]bool{}
@@ -85,7 +87,9 @@ func (b *builder) addChart(source gitops.Source, declaration *model.Object) {
 
 func (b *builder) listBrokenUpgrade(document yamldoc.Document, err error) {
 	entry := brokenDocument(document, err)
-	entry.Code, entry.Fatal, entry.Reason = model.UpgradeFailure, false, "as an upgrade, "+entry.Reason
+	entry.Code = model.UpgradeFailure
+	entry.Fatal = false
+	entry.Reason = "as an upgrade, " + entry.Reason
 	b.list(entry)
 }
 
@@ -138,7 +142,8 @@ func (b *builder) postRender(documents []yamldoc.Document, source gitops.Source)
 	builder := kustomize.Builder{Files: b.files, Whole: b.Plain}
 	for _, changes := range source.PostRenderers {
 		var err error
-		if rest, err = builder.PostRender(rest, changes, b.job.name); err != nil {
+		rest, err = builder.PostRender(rest, changes, b.job.name)
+		if err != nil {
 			return nil, errors.New("a post-renderer fails: " + err.Error())
 		}
 	}

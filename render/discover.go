@@ -29,7 +29,8 @@ func (r *run) discover() []*job {
 				first.named = first.named || j.named
 				continue
 			}
-			if seeds = append(seeds, j); !j.configured() {
+			seeds = append(seeds, j)
+			if !j.configured() {
 				plain[key] = j
 			}
 		}
@@ -142,7 +143,8 @@ func (r *run) withoutParts(seeds []*job) []*job {
 	overlays := slices.DeleteFunc(slices.Clone(seeds), func(j *job) bool { return j.kind != kustomizeJob })
 	r.hasOverlays = len(overlays) > 0
 	g, components := r.readGraph(overlays)
-	referenced, reached := map[string]bool{}, map[string]bool{}
+	referenced := map[string]bool{}
+	reached := map[string]bool{}
 	for _, paths := range g {
 		for _, path := range paths {
 			referenced[path] = true
@@ -180,7 +182,8 @@ func (r *run) listUnused(j *job) bool {
 		return err == nil && strings.Contains(file.Text, "containers:")
 	})
 	if bringsPods {
-		j.kind, j.out = obstacleJob, r.obstructed(obstacle{j.path, model.Unchecked{
+		j.kind = obstacleJob
+		j.out = r.obstructed(obstacle{j.path, model.Unchecked{
 			Code: model.Fragment, Pos: yamldoc.Pos{File: &yamldoc.File{Name: r.Files.Name(j.path)}},
 			Reason: "the component " + j.name + " has pods, and nothing here uses it", Cure: "name its folder to have it judged alone, or exclude it",
 		}}).out
@@ -195,7 +198,8 @@ func (r *run) liesBesideKustomization(path string) bool {
 
 // readGraph reads the kustomizations and all that they lead to, and says which are components.
 func (r *run) readGraph(overlays []*job) (graph, map[string]bool) {
-	g, components := graph{}, map[string]bool{}
+	g := graph{}
+	components := map[string]bool{}
 	var pending []string
 	for _, j := range overlays {
 		pending = append(pending, j.path)

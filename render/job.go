@@ -102,7 +102,8 @@ func (r *run) buildAll(ctx context.Context, jobs []*job) {
 }
 
 func (r *run) build(j *job, fs *files.FS, release gitops.Release, trial *model.Trial) *output {
-	reads, culprit := &files.Reads{}, j.name
+	reads := &files.Reads{}
+	culprit := j.name
 	if j.kind == fileJob {
 		culprit = r.Files.Name(j.path)
 	}
@@ -158,7 +159,8 @@ func unreadable(fs *files.FS, path string, err error) model.Unchecked {
 	entry := model.Broken(model.Unreadable, err)
 	entry.Cure = "repair the path, or exclude it"
 	if errors.Is(err, files.ErrTooLarge) {
-		entry.Code, entry.Cure = model.LimitExceeded, "split the file, or exclude it"
+		entry.Code = model.LimitExceeded
+		entry.Cure = "split the file, or exclude it"
 	}
 	if entry.Pos.File == nil {
 		entry.Pos.File = &yamldoc.File{Name: fs.Name(path)}
@@ -168,7 +170,8 @@ func unreadable(fs *files.FS, path string, err error) model.Unchecked {
 
 func (b *builder) addRelease(release gitops.Release) {
 	b.list(release.Unchecked...)
-	b.doubts, b.covers = append(b.doubts, release.Doubts...), append(b.covers, release.Covers...)
+	b.doubts = append(b.doubts, release.Doubts...)
+	b.covers = append(b.covers, release.Covers...)
 	namespace := cmp.Or(release.Namespace, "default")
 	for _, source := range release.Sources {
 		earlier := len(b.objects)
@@ -192,7 +195,8 @@ func (b *builder) addRelease(release gitops.Release) {
 func excuse(entries []model.Unchecked, doubts []string) {
 	for i := range entries {
 		if entry := &entries[i]; entry.Code == model.RenderFailure && len(doubts) > 0 {
-			entry.Fatal, entry.Reason = false, entry.Reason+"; but "+doubts[0]
+			entry.Fatal = false
+			entry.Reason = entry.Reason + "; but " + doubts[0]
 		}
 	}
 }
@@ -211,7 +215,8 @@ func (b *builder) supersede(earlier int) {
 		old[object] = later[keyOf(object)]
 	}
 	isOld := func(object *model.Object) bool { return old[object] }
-	b.objects, b.dependent = slices.DeleteFunc(b.objects, isOld), slices.DeleteFunc(b.dependent, isOld)
+	b.objects = slices.DeleteFunc(b.objects, isOld)
+	b.dependent = slices.DeleteFunc(b.dependent, isOld)
 	b.declarations = slices.DeleteFunc(b.declarations, isOld)
 	b.templates = slices.DeleteFunc(b.templates, func(t *model.Template) bool { return old[t.Object] })
 }
@@ -219,9 +224,11 @@ func (b *builder) supersede(earlier int) {
 func (b *builder) addOverlay(source gitops.Source, namespace string) {
 	builder := kustomize.Builder{Files: b.files, RenderChart: b.renderChart, AsYAML: source.Substitute != nil || b.Plain, Whole: b.Plain}
 	built := builder.Build(*source.Kustomize)
-	b.overlayDir, b.overlay = source.Kustomize.Dir, kustomize.File(b.files, source.Kustomize.Dir)
+	b.overlayDir = source.Kustomize.Dir
+	b.overlay = kustomize.File(b.files, source.Kustomize.Dir)
 	b.list(built.Unchecked...)
-	b.doubts, b.deploys = append(b.doubts, built.Doubts...), append(b.deploys, built.Used...)
+	b.doubts = append(b.doubts, built.Doubts...)
+	b.deploys = append(b.deploys, built.Used...)
 	for _, chart := range built.Charts {
 		b.noteChart(chart.Result, inflatedObject(chart, namespace))
 	}

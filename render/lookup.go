@@ -38,11 +38,14 @@ func newIndex(jobs []*job) index {
 // clusters; where they differ and none is nearer, there is no telling which is meant.
 func (x index) find(key objectKey, asking *job) located {
 	var best located
-	highest, ambiguous := -1, false
+	highest := -1
+	ambiguous := false
 	for _, candidate := range x[key] {
 		switch score := nearness(asking, candidate.job); {
 		case score > highest:
-			best, highest, ambiguous = candidate, score, false
+			best = candidate
+			highest = score
+			ambiguous = false
 		case score == highest:
 			ambiguous = ambiguous || !reflect.DeepEqual(best.object.Root().Value(), candidate.object.Root().Value())
 		}

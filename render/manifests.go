@@ -104,7 +104,8 @@ func (b *builder) parse(documents []yamldoc.Document, namespace string, broken f
 	})
 	var items []item
 	for i, result := range results {
-		if items = append(items, result.items...); result.err != nil {
+		items = append(items, result.items...)
+		if result.err != nil {
 			broken(documents[i], result.err)
 		} else if result.isCRD {
 			b.count++
@@ -147,7 +148,8 @@ func (b *builder) examine(object *model.Object) item {
 	switch isResource, err := resources.Add(object); {
 	case err != nil:
 		entry := model.Broken(model.ParseFailure, err)
-		entry.Fatal, entry.Cure = false, "correct the value"
+		entry.Fatal = false
+		entry.Cure = "correct the value"
 		entry.Reason = fmt.Sprintf("%s %s cannot be read, so pods are judged without it: %v", object.Kind, object.Name, err)
 		it.unchecked = []model.Unchecked{entry}
 	case isResource:
@@ -168,7 +170,8 @@ func (b *builder) add(items []item) {
 	dropControlled(items)
 	for _, it := range items {
 		b.count++
-		b.objects, b.templates = append(b.objects, it.object), append(b.templates, it.templates...)
+		b.objects = append(b.objects, it.object)
+		b.templates = append(b.templates, it.templates...)
 		b.list(it.unchecked...)
 		switch {
 		case it.resources != nil:
@@ -214,7 +217,8 @@ func brokenInTree(document yamldoc.Document, err error) (entry model.Unchecked, 
 	case !apiVersionLine.MatchString(text) || !kindLine.MatchString(text):
 		return entry, false
 	case templateMarker.MatchString(text):
-		entry.Code, entry.Fatal = model.Unsupported, false
+		entry.Code = model.Unsupported
+		entry.Fatal = false
 		entry.Reason = document.File.Name + " is a template that belongs to no chart"
 		entry.Cure = "render it and pipe that into `schedlint -`, or exclude it"
 	}

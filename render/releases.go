@@ -113,7 +113,9 @@ func (r *run) pending() []*translation {
 }
 
 func (r *run) translate(t *translation, index index) *translation {
-	t.lookups, t.reads, t.written = map[objectKey]located{}, &files.Reads{}, r.writtenAt(t.declaration, t.parent)
+	t.lookups = map[objectKey]located{}
+	t.reads = &files.Reads{}
+	t.written = r.writtenAt(t.declaration, t.parent)
 	t.releases = r.releasesOf(t.declaration, t.parent.root, r.Files.Recording(t.reads), func(key objectKey) *model.Object {
 		found := index.find(key, t.parent)
 		if found.object != nil {
@@ -180,7 +182,8 @@ func (r *run) adopt(t *translation) []*job {
 		if slices.ContainsFunc(ancestors, func(a *job) bool { return a.origin != nil && a.origin.identity() == j.origin.identity() }) {
 			continue
 		}
-		if r.releases++; r.releases > maxReleases || len(ancestors) > maxReleaseDepth {
+		r.releases++
+		if r.releases > maxReleases || len(ancestors) > maxReleaseDepth {
 			j.out = &output{reads: &files.Reads{}, unchecked: []model.Unchecked{{
 				Code: model.LimitExceeded, Fatal: true, Cure: "end the chain of releases that deploy releases",
 				Reason: fmt.Sprintf("%s %s is beyond the limit of %d releases, %d deep", t.declaration.Kind, t.declaration.Name, maxReleases, maxReleaseDepth),
@@ -197,7 +200,8 @@ func (o *origin) identity() string {
 	release := o.release()
 	parts := []string{o.declaration.Kind, o.declaration.Name, release.Name}
 	for _, source := range release.Sources {
-		if parts = append(parts, source.Files...); source.Helm != nil {
+		parts = append(parts, source.Files...)
+		if source.Helm != nil {
 			parts = append(parts, source.Helm.Chart.Path, source.Helm.Chart.Name)
 		} else if source.Kustomize != nil {
 			parts = append(parts, source.Kustomize.Dir)
@@ -252,7 +256,8 @@ func (r *run) sweep() {
 		}
 		// A bootstrap release deploys the file that declares it, and with it all else in that file.
 		if own != nil && !seed.hidden {
-			seed.hidden, seed.children = true, []*job{own[len(own)-2]}
+			seed.hidden = true
+			seed.children = []*job{own[len(own)-2]}
 		}
 	}
 }

@@ -16,18 +16,21 @@ func (r *run) targets() []*model.Target {
 	jobs := slices.DeleteFunc(r.live(), func(j *job) bool { return j.hidden })
 	addCaveats(jobs)
 	var groups [][]*job
-	folders, seen := map[string]int{}, map[[sha256.Size]byte]bool{}
+	folders := map[string]int{}
+	seen := map[[sha256.Size]byte]bool{}
 	for _, j := range jobs {
 		switch i, known := folders[j.name]; {
 		case j.kind == fileJob && known:
 			groups[i] = append(groups[i], j)
 		case j.kind == fileJob:
-			folders[j.name], groups = len(groups), append(groups, []*job{j})
+			folders[j.name] = len(groups)
+			groups = append(groups, []*job{j})
 		case j.kind != releaseJob:
 			groups = append(groups, []*job{j})
 		default:
 			if digest := j.digest(); !seen[digest] {
-				seen[digest], groups = true, append(groups, []*job{j})
+				seen[digest] = true
+				groups = append(groups, []*job{j})
 			}
 		}
 	}
@@ -64,17 +67,23 @@ func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target 
 	var doubts []string
 	for _, j := range group {
 		out := outputOf(j)
-		t.Objects, t.ObjectCount = append(t.Objects, out.objects...), t.ObjectCount+out.count
+		t.Objects = append(t.Objects, out.objects...)
+		t.ObjectCount = t.ObjectCount + out.count
 		templates, upgraded := withDoubts(out.templates, out.upgraded, j.caveats)
-		t.Templates, t.Upgraded = append(t.Templates, templates...), append(t.Upgraded, upgraded...)
-		t.Unchecked, t.Charts = append(t.Unchecked, out.unchecked...), append(t.Charts, out.charts...)
-		t.OverlayDir, t.Overlay = out.overlayDir, out.overlay
+		t.Templates = append(t.Templates, templates...)
+		t.Upgraded = append(t.Upgraded, upgraded...)
+		t.Unchecked = append(t.Unchecked, out.unchecked...)
+		t.Charts = append(t.Charts, out.charts...)
+		t.OverlayDir = out.overlayDir
+		t.Overlay = out.overlay
 		t.Resources.Append(&out.resources)
-		dependent, doubts = append(dependent, out.dependent...), append(doubts, out.doubts...)
+		dependent = append(dependent, out.dependent...)
+		doubts = append(doubts, out.doubts...)
 	}
 	for _, object := range dependent {
 		templates, unchecked := r.kinds.Templates(object, t.Objects)
-		t.Templates, t.Unchecked = append(t.Templates, templates...), append(t.Unchecked, unchecked...)
+		t.Templates = append(t.Templates, templates...)
+		t.Unchecked = append(t.Unchecked, unchecked...)
 	}
 	workloads.DoubtSpread(t.Templates, t.Objects)
 	if first.origin != nil {
@@ -102,7 +111,8 @@ func withDoubts(templates []*model.Template, upgraded []model.Upgraded, doubts [
 	if len(doubts) == 0 {
 		return templates, upgraded
 	}
-	templates, upgraded = slices.Clone(templates), slices.Clone(upgraded)
+	templates = slices.Clone(templates)
+	upgraded = slices.Clone(upgraded)
 	copies := map[*model.Template]*model.Template{}
 	doubted := func(template *model.Template) *model.Template {
 		changed := *template

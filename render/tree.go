@@ -109,7 +109,9 @@ func (w *walker) folder(dir string, patterns []gitignore.Pattern) {
 	if has(".gitignore") {
 		patterns = slices.Concat(patterns, w.patterns(dir, ".gitignore"))
 	}
-	isChart, ignored, parts := has("Chart.yaml"), gitignore.NewMatcher(patterns), slices.Clip(w.parts(dir))
+	isChart := has("Chart.yaml")
+	ignored := gitignore.NewMatcher(patterns)
+	parts := slices.Clip(w.parts(dir))
 	for _, entry := range entries {
 		name := entry.Name()
 		path := filepath.Join(dir, name)

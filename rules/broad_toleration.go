@@ -48,12 +48,15 @@ func checkBreadth(p *placement.Placement, _ *neighbours) []model.Finding {
 		var groups []placement.Group
 		d := about(p, nil)
 		for n, taint := range taints {
-			if groups = append(groups, withTaint(p, taint)...); n < mostNotes {
+			groups = append(groups, withTaint(p, taint)...)
+			if n < mostNotes {
 				d.note("%s %s", subject(p.Cluster.Set(withTaint(p, taint)...), "has", "have"), d.taints([]model.Taint{taint}))
 			}
 		}
-		d.Headline, d.Nodes = "may land on nodes that are dedicated to others", p.Cluster.Set(groups...).Names()
-		d.At, d.Label = locate(p, yamldoc.Keys("tolerations").Index(i).Key("operator")), "tolerates "+few(texts(taints))
+		d.Headline = "may land on nodes that are dedicated to others"
+		d.Nodes = p.Cluster.Set(groups...).Names()
+		d.At = locate(p, yamldoc.Keys("tolerations").Index(i).Key("operator"))
+		d.Label = "tolerates " + few(texts(taints))
 		d.Help = "tolerate only the taint that is meant, such as\ntolerations:\n  - " + admission.FormatToleration(exactToleration(taints[0].Taint))
 		return d.done()
 	}

@@ -24,11 +24,14 @@ func (d *draft) pointAtConfinement(groups []placement.Group) {
 	byOthers := d.noteOtherConfinement()
 	switch {
 	case found && (byOthers == nil || size(own.Matches) == size(groups)):
-		d.At, d.Label = locate(p, own.Path), selects(p, p.Reaching(placement.Claims))
+		d.At = locate(p, own.Path)
+		d.Label = selects(p, p.Reaching(placement.Claims))
 	case byOthers != nil:
-		d.At, d.Label = byOthers, selects(p, groups)
+		d.At = byOthers
+		d.Label = selects(p, groups)
 	case slices.ContainsFunc(p.Groups, func(g placement.Group) bool { return g.Fails(placement.Selection) }):
-		d.At, d.Label = locate(p, yamldoc.Keys("runtimeClassName")), selects(p, groups)
+		d.At = locate(p, yamldoc.Keys("runtimeClassName"))
+		d.Label = selects(p, groups)
 	default:
 		d.Label = "may use any node"
 	}

@@ -185,7 +185,8 @@ func largestFirst(workloads []*placement.Placement, weigh func(*placement.Placem
 }
 
 func byIdentity(a, b *placement.Placement) int {
-	x, y := a.Template, b.Template
+	x := a.Template
+	y := b.Template
 	return cmp.Or(cmp.Compare(x.Object.Name, y.Object.Name), cmp.Compare(x.Object.Namespace, y.Object.Namespace),
 		cmp.Compare(x.Object.Kind, y.Object.Kind), cmp.Compare(x.Name, y.Name))
 }

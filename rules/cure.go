@@ -22,7 +22,8 @@ const (
 // cheapest returns the group that the fewest tolerations would get past its taints, and before all
 // others one that nothing else rules out.
 func cheapest(p *placement.Placement, groups []placement.Group) placement.Group {
-	best, least := groups[0], -1
+	best := groups[0]
+	least := -1
 	for _, g := range groups {
 		cure, _ := cureFor(p, p.Outcome(g).Untolerated)
 		cost := 2*len(cure.Add) + len(cure.Repair)
@@ -30,7 +31,8 @@ func cheapest(p *placement.Placement, groups []placement.Group) placement.Group 
 			cost += 1 << 16
 		}
 		if least < 0 || cost < least {
-			best, least = g, cost
+			best = g
+			least = cost
 		}
 	}
 	return best
@@ -73,7 +75,8 @@ func repaired(t corev1.Toleration, taint corev1.Taint) corev1.Toleration {
 		t.Value = taint.Value
 	}
 	if t.Effect != "" && t.Effect != taint.Effect {
-		t.Effect, t.TolerationSeconds = taint.Effect, nil
+		t.Effect = taint.Effect
+		t.TolerationSeconds = nil
 	}
 	return t
 }

@@ -40,7 +40,8 @@ func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
 		return nil
 	case p.FailsAt == placement.Selection:
 		d := explainEmptySelection(p)
-		d.Headline, d.Doubts = "selects no node", p.Doubts
+		d.Headline = "selects no node"
+		d.Doubts = p.Doubts
 		return d.done()
 	case !runs(p):
 		return nil
@@ -48,7 +49,8 @@ func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
 	missed := func(steps ...placement.Step) []placement.Group {
 		return p.Where(func(g placement.Group) bool { return slices.Contains(steps, g.RuledOutAt()) && workers(p, g) })
 	}
-	tainted, small := missed(placement.Taints), missed(placement.Devices, placement.Capacity)
+	tainted := missed(placement.Taints)
+	small := missed(placement.Devices, placement.Capacity)
 	diverted := slices.DeleteFunc(p.Diverted(), func(g placement.Group) bool { return !workers(p, g) })
 	remote := slices.DeleteFunc(missed(placement.Volumes), func(g placement.Group) bool { return g.Fails(placement.Availability) })
 	gap := slices.Concat(tainted, small, remote, diverted)
@@ -57,21 +59,25 @@ func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
 	}
 	d := about(p, gap)
 	d.Headline = fmt.Sprintf("has no pod on %d of the %s that it selects", size(gap), spelling.Count(size(p.Reaching(placement.Claims))+size(p.Diverted()), "node"))
-	d.At, d.Label = locate(p, yamldoc.Keys("tolerations")), "misses "+named(p.Cluster.Set(gap...))
+	d.At = locate(p, yamldoc.Keys("tolerations"))
+	d.Label = "misses " + named(p.Cluster.Set(gap...))
 	d.noteTaints(tainted)
 	d.noteShortfalls(small)
 	d.noteOutOfReach(remote)
 	d.noteDiverted(diverted)
 	if len(tainted) == 0 {
-		d.At, d.Help = locate(p, yamldoc.Keys("nodeSelector")), "narrow the selector to the nodes that are meant"
+		d.At = locate(p, yamldoc.Keys("nodeSelector"))
+		d.Help = "narrow the selector to the nodes that are meant"
 		if len(small) > 0 {
-			d.At, d.Help = locate(p, p.RequestPath(p.Outcome(small[0]).Shortfalls[0].Request.Name)), "lower the request, or "+d.Help
+			d.At = locate(p, p.RequestPath(p.Outcome(small[0]).Shortfalls[0].Request.Name))
+			d.Help = "lower the request, or " + d.Help
 		}
 		return d.done()
 	}
 	taints := distinctTaints(p, tainted)
 	cure, nearMisses := cureFor(p, taints[:min(len(taints), mostNotes)])
-	d.Notes, d.Help = append(d.Notes, nearMisses...), cureHelp(cure)
+	d.Notes = append(d.Notes, nearMisses...)
+	d.Help = cureHelp(cure)
 	d.noteLateTolerations(taints)
 	return d.done()
 }
@@ -112,7 +118,8 @@ func distinctTaints(p *placement.Placement, groups []placement.Group) []model.Ta
 	for _, g := range groups {
 		for _, taint := range p.Outcome(g).Untolerated {
 			if !seen[taint.String()] {
-				taints, seen[taint.String()] = append(taints, taint), true
+				taints = append(taints, taint)
+				seen[taint.String()] = true
 			}
 		}
 	}

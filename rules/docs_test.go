@@ -113,7 +113,8 @@ func TestEachExampleFiresAndItsCureWorks(t *testing.T) {
 			case words[0] == "--enable":
 				options.Enable = words[1:2]
 			default:
-				options.Paths, options.Values = words[:1], words[2:]
+				options.Paths = words[:1]
+				options.Values = words[2:]
 			}
 			if findings := run(t, files, options); !slices.ContainsFunc(findings, func(f lint.Finding) bool {
 				return f.Rule == rule.Name && (f.Severity == model.Error) == (rule.Default == model.Error) && f.Help != "" && f.Location.Line > 0

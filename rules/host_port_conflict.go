@@ -40,7 +40,8 @@ func checkHostPorts(p *placement.Placement, all *neighbours) []model.Finding {
 	if len(p.Pod.HostPorts) == 0 || !runs(p) || derived(p) {
 		return nil
 	}
-	open, held := p.OpenNodes(), p.Cluster.Set()
+	open := p.OpenNodes()
+	held := p.Cluster.Set()
 	d := about(p, nil)
 	var first admission.HostPort
 	for _, other := range all.daemons() {
@@ -56,7 +57,8 @@ func checkHostPorts(p *placement.Placement, all *neighbours) []model.Finding {
 			if held.Len() == 0 {
 				first = port
 			}
-			if held = held.Or(open.And(other.nodes)); len(d.Notes) < mostNotes {
+			held = held.Or(open.And(other.nodes))
+			if len(d.Notes) < mostNotes {
 				holder := d.relate(other.Template.String(), other.Template.Object.Pos)
 				d.note("%s needs host port %s on %s", holder, port, named(open.And(other.nodes)))
 			}
@@ -65,8 +67,10 @@ func checkHostPorts(p *placement.Placement, all *neighbours) []model.Finding {
 	if held.Len() == 0 || !isDaemon(p) && !open.Within(held) {
 		return nil
 	}
-	d.Headline, d.Nodes = "competes with a DaemonSet for host port "+first.String(), held.Names()
-	d.At, d.Label = locate(p, first.Path), "taken on "+named(held)
+	d.Headline = "competes with a DaemonSet for host port " + first.String()
+	d.Nodes = held.Names()
+	d.At = locate(p, first.Path)
+	d.Label = "taken on " + named(held)
 	d.Help = "change one of the ports, or keep the two on different nodes"
 	return d.done()
 }

@@ -45,7 +45,8 @@ func checkCapacity(p *placement.Placement, _ *neighbours) []model.Finding {
 	d := about(p, groups)
 	nearest := nearestFit(p, groups)
 	request := nearest[0].Request
-	d.At, d.Label = locate(p, p.RequestPath(request.Name)), "more than any of its nodes has"
+	d.At = locate(p, p.RequestPath(request.Name))
+	d.Label = "more than any of its nodes has"
 	var asked, rooms []string
 	for _, g := range groups {
 		for _, s := range p.Outcome(g).Shortfalls {
@@ -80,7 +81,8 @@ func nearestFit(p *placement.Placement, groups []placement.Group) []placement.Sh
 			shares[i] = float64(s.Room.Value) / float64(s.Request.Value)
 		}
 		if share := slices.Min(shares); share > best {
-			nearest, best = shortfalls, share
+			nearest = shortfalls
+			best = share
 		}
 	}
 	return nearest

@@ -42,7 +42,9 @@ func checkRefusals(p *placement.Placement, _ *neighbours) []model.Finding {
 	d := about(p, nil)
 	refusals := p.Pod.Refusals
 	d.Headline = verdict(len(p.Doubts) == 0, "is refused by the API server", "may be refused by the API server")
-	d.At, d.Label, d.Help = cmp.Or(refusals[0].At, locate(p, refusals[0].Path)), "refused", refusals[0].Help
+	d.At = cmp.Or(refusals[0].At, locate(p, refusals[0].Path))
+	d.Label = "refused"
+	d.Help = refusals[0].Help
 	for _, refusal := range refusals[:min(len(refusals), mostNotes)] {
 		problem := refusal.Problem
 		if refusal.Source != nil {

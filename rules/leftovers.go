@@ -63,7 +63,8 @@ func (l *leftover) less(d daemon) *leftover {
 func (l *leftover) of(name corev1.ResourceName) int64 {
 	left, known := l.left[name]
 	if !known {
-		if left = placement.Room(l.node, name); left != placement.Unlimited {
+		left = placement.Room(l.node, name)
+		if left != placement.Unlimited {
 			left -= l.taken[name]
 		}
 		l.left[name] = left
@@ -103,9 +104,12 @@ func (l leftovers) tally(set placement.NodeSet) tally {
 		left := l.on(node)
 		i, found := index[left]
 		if !found {
-			i, index[left], t = len(t), len(t), append(t, share{leftover: left})
+			i = len(t)
+			index[left] = len(t)
+			t = append(t, share{leftover: left})
 		}
-		if t[i].nodes += int64(node.MaxNodes); node.MaxNodes == model.Unbounded {
+		t[i].nodes += int64(node.MaxNodes)
+		if node.MaxNodes == model.Unbounded {
 			t[i].nodes = placement.Unlimited
 		}
 	}
@@ -126,7 +130,9 @@ func (t tally) squeeze(p *placement.Placement, nodes placement.NodeSet) *crowd {
 	if !slices.ContainsFunc(t, func(s share) bool { return s.daemons > 0 }) {
 		return nil
 	}
-	demand, lasting, apart := p.Demand(), int64(lastingPods(p)), p.OnePerNode()
+	demand := p.Demand()
+	lasting := int64(lastingPods(p))
+	apart := p.OnePerNode()
 	wanted := lasting + spares(p)
 	var fitting int64
 	var scarce corev1.ResourceName
@@ -137,10 +143,12 @@ func (t tally) squeeze(p *placement.Placement, nodes placement.NodeSet) *crowd {
 		}
 		for _, amount := range demand {
 			if pods := max(0, s.of(amount.Name)) / amount.Value; pods < each {
-				each, scarce = pods, amount.Name
+				each = pods
+				scarce = amount.Name
 			}
 		}
-		if fitting = addTimes(fitting, each, s.nodes); fitting >= wanted {
+		fitting = addTimes(fitting, each, s.nodes)
+		if fitting >= wanted {
 			return nil
 		}
 	}

@@ -49,7 +49,8 @@ func (l load) overflow(rooms tally) *crowd {
 	}
 	largest := rooms.largest(l.resource)
 	for _, size := range l.sizes {
-		c.least, c.pods = size, addTimes(c.pods, l.pods[size], 1)
+		c.least = size
+		c.pods = addTimes(c.pods, l.pods[size], 1)
 		lost := l.placesLost(rooms, size, largest-size)
 		if places := rooms.places(l.resource, size, addTimes(c.pods, lost, 1)); places-lost < c.pods {
 			c.fitting = max(0, places-lost)
@@ -91,7 +92,8 @@ func (t tally) largest(name corev1.ResourceName) int64 {
 func (t tally) places(name corev1.ResourceName, size, enough int64) int64 {
 	var places int64
 	for _, s := range t {
-		if places = addTimes(places, max(0, s.of(name))/size, s.nodes); places >= enough {
+		places = addTimes(places, max(0, s.of(name))/size, s.nodes)
+		if places >= enough {
 			break
 		}
 	}

@@ -33,7 +33,9 @@ func checkMisplaced(p *placement.Placement, _ *neighbours) []model.Finding {
 	var findings []model.Finding
 	for _, m := range p.Template.Misplaced {
 		d := about(p, nil)
-		d.Headline, d.At, d.Label = fmt.Sprintf("has a field %s that is dropped", m.Key.Text), m.Key, "has no effect here"
+		d.Headline = fmt.Sprintf("has a field %s that is dropped", m.Key.Text)
+		d.At = m.Key
+		d.Label = "has no effect here"
 		d.note("%s is not a field, so the pod does not get it", m.Path)
 		d.Help = "move it to " + m.Want.String()
 		if last := len(m.Want) - 1; last >= 0 && len(m.Path) == len(m.Want) && slices.Equal(m.Path[:last], m.Want[:last]) {

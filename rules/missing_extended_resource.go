@@ -41,7 +41,8 @@ func checkDevices(p *placement.Placement, _ *neighbours) []model.Finding {
 	groups := ruledOutAt(p, placement.Devices)
 	d := about(p, groups)
 	device := p.Outcome(groups[0]).MissingDevices[0]
-	d.At, d.Label = locate(p, p.RequestPath(device)), "on none of the selected nodes"
+	d.At = locate(p, p.RequestPath(device))
+	d.Label = "on none of the selected nodes"
 	d.noteAlike(groups, func(o placement.Outcome) string { return list(texts(o.MissingDevices)) }, func(set placement.NodeSet, o placement.Outcome) {
 		d.note("%s no %s", subject(set, "has", "have"), list(texts(o.MissingDevices)))
 	})

@@ -41,7 +41,8 @@ func checkTopology(p *placement.Placement, _ *neighbours) []model.Finding {
 	groups := ruledOutAt(p, placement.Topology)
 	d := about(p, groups)
 	missing := p.Outcome(groups[0]).MissingKeys[0]
-	d.At, d.Label = locate(p, missing.Path()), "not a label of "+named(p.Cluster.Set(groups...))
+	d.At = locate(p, missing.Path())
+	d.Label = "not a label of " + named(p.Cluster.Set(groups...))
 	d.noteAlike(groups, func(o placement.Outcome) string { return o.MissingKeys[0].Key }, func(set placement.NodeSet, o placement.Outcome) {
 		user := "a hard spread constraint"
 		if o.MissingKeys[0].Affinity {

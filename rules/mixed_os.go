@@ -45,7 +45,8 @@ func checkOperatingSystems(p *placement.Placement, _ *neighbours) []model.Findin
 	names := slices.Sorted(maps.Keys(systems))
 	d := about(p, p.Open())
 	d.Headline = "may land on " + list(names) + " nodes"
-	d.At, d.Label = locate(p, yamldoc.Keys("nodeSelector")), "selects no operating system"
+	d.At = locate(p, yamldoc.Keys("nodeSelector"))
+	d.Label = "selects no operating system"
 	for _, name := range names {
 		d.note("%s %s", subject(p.Cluster.Set(systems[name]...), "runs", "run"), name)
 	}

@@ -63,7 +63,8 @@ func explainEmptySelection(p *placement.Placement) *draft {
 		unmet = requirements
 	}
 	culprit, found := narrowest(unmet)
-	if d.At = locate(p, culprit.Path); found && culprit.Path == nil {
+	d.At = locate(p, culprit.Path)
+	if found && culprit.Path == nil {
 		d.At = locate(p, yamldoc.Keys("runtimeClassName"))
 	}
 	if d.Help == "" {
@@ -138,7 +139,8 @@ func alternatives(cluster *placement.Cluster, r placement.Requirement) (instead,
 			return instead, r.Key + "=" + value
 		}
 	}
-	if meant = underAnotherKey(labels, r); meant != "" {
+	meant = underAnotherKey(labels, r)
+	if meant != "" {
 		return instead + "; the inventory has " + meant, meant
 	}
 	return instead, ""
@@ -167,9 +169,11 @@ func underAnotherKey(labels map[string][]string, r placement.Requirement) string
 	if r.Operator == corev1.NodeSelectorOpNotIn || r.Operator == corev1.NodeSelectorOpDoesNotExist {
 		return ""
 	}
-	best, bestScore := "", 0
+	best := ""
+	bestScore := 0
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		label, score := key, 0
+		label := key
+		score := 0
 		if similarKeys(r.Key, key) {
 			score = 2
 		}
@@ -180,7 +184,8 @@ func underAnotherKey(labels map[string][]string, r placement.Requirement) string
 			}
 		}
 		if key != r.Key && score > bestScore {
-			best, bestScore = label, score
+			best = label
+			bestScore = score
 		}
 	}
 	return best

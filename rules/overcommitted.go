@@ -44,8 +44,10 @@ func checkCrowding(p *placement.Placement, all *neighbours) []model.Finding {
 		return nil
 	}
 	d := about(p, nil)
-	d.Headline, d.Nodes = "does not fit beside the other workloads on its nodes", c.nodes.Names()
-	d.At, d.Label = locate(p, p.RequestPath(c.resource)), "more than is left on "+named(c.nodes)
+	d.Headline = "does not fit beside the other workloads on its nodes"
+	d.Nodes = c.nodes.Names()
+	d.At = locate(p, p.RequestPath(c.resource))
+	d.Label = "more than is left on " + named(c.nodes)
 	d.noteCrowd(c, all)
 	d.Help = fmt.Sprintf("ask for less %s, or add nodes", c.resource)
 	return d.done()
@@ -59,7 +61,8 @@ func (d *draft) noteCrowd(c *crowd, all *neighbours) {
 	for _, rival := range c.rivals[:min(len(c.rivals), mostNames)] {
 		first = append(first, rival.Template.String())
 	}
-	rivals, withSpare := fewOf(first, len(c.rivals)), ""
+	rivals := fewOf(first, len(c.rivals))
+	withSpare := ""
 	if c.spare {
 		withSpare = " during the update"
 	}

@@ -49,11 +49,13 @@ func transcript(findings []model.Finding) string {
 func TestAddingATolerationNeverAddsAnError(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
-		cluster, template := clusterOf(d.nodes()...), d.template("w", withNames)
+		cluster := clusterOf(d.nodes()...)
+		template := d.template("w", withNames)
 		before := errorOf(judge(cluster, template))
 		added := d.toleration()
 		if added.Key == corev1.TaintNodeNotReady {
-			added.Operator, added.Value = corev1.TolerationOpExists, "" // A narrower one would displace the default.
+			added.Operator = corev1.TolerationOpExists
+			added.Value = "" // A narrower one would displace the default.
 		}
 		template.Spec.Tolerations = append(template.Spec.Tolerations, added)
 		if after := errorOf(judge(cluster, template)); before == "" && after != "" {
@@ -65,9 +67,11 @@ func TestAddingATolerationNeverAddsAnError(t *testing.T) {
 func TestAddingAnOpenNodeNeverAddsAnError(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
-		nodes, template := d.nodes(), d.template("w", withNames)
+		nodes := d.nodes()
+		template := d.template("w", withNames)
 		open := d.node(len(nodes))
-		open.Taints, open.Capacity = nil, nil
+		open.Taints = nil
+		open.Capacity = nil
 		if place(clusterOf(nodes...), template).FailsAt != placement.None {
 			return
 		}
@@ -84,7 +88,8 @@ func place(cluster *placement.Cluster, template *model.Template) *placement.Plac
 func TestOrderOfInputNeverMatters(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
-		nodes, templates := d.nodes(), d.templates()
+		nodes := d.nodes()
+		templates := d.templates()
 		want := transcript(judge(clusterOf(nodes...), templates...))
 		got := transcript(judge(clusterOf(rapid.Permutation(nodes).Draw(t, "nodes")...), rapid.Permutation(templates).Draw(t, "templates")...))
 		if got != want {
@@ -96,8 +101,10 @@ func TestOrderOfInputNeverMatters(t *testing.T) {
 func TestGroupingChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
-		inventory, templates := &model.Inventory{Nodes: d.nodes()}, d.templates()
-		got, want := transcript(judge(placement.NewCluster(inventory), templates...)), transcript(judge(placement.NewUngroupedCluster(inventory), templates...))
+		inventory := &model.Inventory{Nodes: d.nodes()}
+		templates := d.templates()
+		got := transcript(judge(placement.NewCluster(inventory), templates...))
+		want := transcript(judge(placement.NewUngroupedCluster(inventory), templates...))
 		if got != want {
 			t.Fatalf("grouped:\n%s\none by one:\n%s", got, want)
 		}
@@ -107,7 +114,9 @@ func TestGroupingChangesNothing(t *testing.T) {
 // poolAndItsNodes returns a pool with open labels, and one node for each way to settle them.
 func poolAndItsNodes(d draw) (*model.Node, []*model.Node) {
 	pool := d.node(0)
-	pool.Pool, pool.MaxNodes, pool.Labels = true, oneOf(d, 1, 2, 3), map[string]string{}
+	pool.Pool = true
+	pool.MaxNodes = oneOf(d, 1, 2, 3)
+	pool.Labels = map[string]string{}
 	pool.Choices = map[string]model.LabelChoice{hostname: {Any: true}}
 	settled := []map[string]string{{}}
 	for _, key := range []string{"zone", "rack"} {
@@ -179,7 +188,8 @@ func TestNoNodesOfAPoolCanRunWhatItRefuses(t *testing.T) {
 func TestTheBoundOnReplicasIsNeverTooLow(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
-		nodes, template := d.nodes(), d.template("w", withEverything)
+		nodes := d.nodes()
+		template := d.template("w", withEverything)
 		if bound := place(clusterOf(nodes...), template).Bound; bound != nil && newSearch(template, nodes).places(bound.Max+1) {
 			t.Fatalf("more than %d pods can run", bound.Max)
 		}
@@ -189,7 +199,8 @@ func TestTheBoundOnReplicasIsNeverTooLow(t *testing.T) {
 func TestACureOpensANode(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
-		cluster, template := clusterOf(d.nodes()...), d.template("w", withEverything)
+		cluster := clusterOf(d.nodes()...)
+		template := d.template("w", withEverything)
 		for _, f := range judge(cluster, template) {
 			if f.Cure == nil {
 				continue

@@ -131,7 +131,8 @@ func (d draw) template(name string, traits trait) *model.Template {
 		}
 	}
 	t := newTemplate(name, spec)
-	t.Controller, t.Replicas = oneOf(d, model.Deployment, model.StatefulSet, model.DaemonSet), rapid.IntRange(1, 7).Draw(d.T, "replicas")
+	t.Controller = oneOf(d, model.Deployment, model.StatefulSet, model.DaemonSet)
+	t.Replicas = rapid.IntRange(1, 7).Draw(d.T, "replicas")
 	return t
 }
 

@@ -50,14 +50,17 @@ func checkRollout(p *placement.Placement, all *neighbours) []model.Finding {
 	if isDaemon(p) {
 		return checkSurge(p, all)
 	}
-	bound, c := p.UpdateBound(), all.crowding()[p]
+	bound := p.UpdateBound()
+	c := all.crowding()[p]
 	if bound == nil && (c == nil || !c.spare) {
 		return nil
 	}
-	rollout, replicas := p.Template.Rollout, p.Template.Replicas
+	rollout := p.Template.Rollout
+	replicas := p.Template.Replicas
 	d := about(p, p.Open())
 	d.Headline = "can never finish a rolling update"
-	d.At, d.Label = cmp.Or(rollout.At, p.Template.ReplicasAt), fmt.Sprintf("needs a place for pod %d", replicas+1)
+	d.At = cmp.Or(rollout.At, p.Template.ReplicasAt)
+	d.Label = fmt.Sprintf("needs a place for pod %d", replicas+1)
 	d.note("maxUnavailable is %s of %s, so a new pod must start before an old one stops", &rollout.MaxUnavailable, spelling.Count(replicas, "replica"))
 	if bound != nil {
 		d.noteBound(bound)
@@ -89,7 +92,8 @@ func checkSurge(p *placement.Placement, all *neighbours) []model.Finding {
 		_, isTight := p.Tight(g)
 		return isTight && g.RuledOutAt() == placement.None
 	})
-	d, nodes := about(p, tight), p.Cluster.Set(tight...)
+	d := about(p, tight)
+	nodes := p.Cluster.Set(tight...)
 	d.note("with maxSurge, the new pod must start on a node before the old one stops")
 	switch c := all.crowding()[p]; {
 	case len(tight) > 0:
@@ -97,12 +101,15 @@ func checkSurge(p *placement.Placement, all *neighbours) []model.Finding {
 		d.Headline = "can never finish a rolling update"
 		d.noteLimit(limit)
 	case c != nil && c.spare:
-		d.Headline, d.Nodes, nodes = crowdedUpdate, c.nodes.Names(), c.nodes
+		d.Headline = crowdedUpdate
+		d.Nodes = c.nodes.Names()
+		nodes = c.nodes
 		d.noteCrowd(c, all)
 	default:
 		return nil
 	}
-	d.At, d.Label = p.Template.Rollout.At, "needs two pods on "+named(nodes)
+	d.At = p.Template.Rollout.At
+	d.Label = "needs two pods on " + named(nodes)
 	d.Help = "set maxSurge: 0 and maxUnavailable: 1 under updateStrategy.rollingUpdate"
 	return d.done()
 }

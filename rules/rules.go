@@ -83,7 +83,9 @@ func (r *Rule) run(p *placement.Placement, all *neighbours) []model.Finding {
 	findings := r.check(p, all)
 	for i := range findings {
 		f := &findings[i]
-		f.Rule, f.Template, f.Severity = r.Name, p.Template, model.Warning
+		f.Rule = r.Name
+		f.Template = p.Template
+		f.Severity = model.Warning
 		if f.At == nil {
 			f.At = p.Template.At
 		}
@@ -93,7 +95,8 @@ func (r *Rule) run(p *placement.Placement, all *neighbours) []model.Finding {
 			}
 			continue
 		}
-		f.Doubts, f.SchedulerMessage = slices.Concat(p.Doubts, f.Doubts), p.SchedulerMessage()
+		f.Doubts = slices.Concat(p.Doubts, f.Doubts)
+		f.SchedulerMessage = p.SchedulerMessage()
 		if len(f.Doubts) == 0 {
 			f.Severity = model.Error
 		}

@@ -14,7 +14,8 @@ import (
 func BenchmarkJudging(b *testing.B) {
 	templates := make([]*model.Template, 5000)
 	for i := range templates {
-		name, pool := fmt.Sprint("w", i), fmt.Sprint("pool", i%20)
+		name := fmt.Sprint("w", i)
+		pool := fmt.Sprint("pool", i%20)
 		own := &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}}
 		spec := corev1.PodSpec{
 			NodeSelector: map[string]string{"pool": pool},
@@ -33,7 +34,8 @@ func BenchmarkJudging(b *testing.B) {
 	for _, size := range []int{50, 5000} {
 		nodes := make([]*model.Node, size)
 		for i := range nodes {
-			name, pool := fmt.Sprint("n", i), fmt.Sprint("pool", i%20)
+			name := fmt.Sprint("n", i)
+			pool := fmt.Sprint("pool", i%20)
 			nodes[i] = &model.Node{
 				Name: name, MaxNodes: 1, Labels: map[string]string{hostname: name, "pool": pool}, Capacity: cpu(1000),
 				Taints: []model.Taint{{Taint: corev1.Taint{Key: "dedicated", Value: pool, Effect: corev1.TaintEffectNoSchedule}}},

@@ -42,7 +42,8 @@ func (s *search) places(more int) bool {
 		}
 		s.pods[i]++
 		found := s.places(more - 1)
-		if s.pods[i]--; found {
+		s.pods[i]--
+		if found {
 			return true
 		}
 	}
@@ -70,7 +71,8 @@ func (s *search) byDomain(key string, counts func(*model.Node) bool) map[string]
 }
 
 func (s *search) admits(i int) bool {
-	node, c := s.nodes[i], s.spec.Containers[0]
+	node := s.nodes[i]
+	c := s.spec.Containers[0]
 	full := node.Capacity != nil && int64(s.pods[i]+1)*c.Resources.Requests.Cpu().Value() > node.Capacity.Cpu().Value()
 	if !s.selects(node) || !s.tolerates(node) || full || len(c.Ports) > 0 && s.pods[i] > 0 {
 		return false

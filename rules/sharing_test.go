@@ -79,7 +79,8 @@ func TestAVolumesZoneLabels(t *testing.T) {
 	volume := func(labels, more string) string {
 		return "\n{apiVersion: v1, kind: PersistentVolume, metadata: {name: v, labels: {" + labels + "}}, spec: {capacity: {storage: 1Gi}" + more + "}}\n---"
 	}
-	inX, named := node(zone+": x1"), claim("volumeName: v")
+	inX := node(zone + ": x1")
+	named := claim("volumeName: v")
 	check(t, []scenario{
 		{"the retired label is read as its successor", inX, volume(oldZone+": x2", "") + named + pod(mount), conflict, ""},
 		{"and matches it", inX, volume(oldZone+": x2__x1", "") + named + pod(mount), "", ""},

@@ -34,7 +34,8 @@ func TestStorage(t *testing.T) {
 		unbound  = "error unbound-volume app"
 	)
 	local := class("local", "kubernetes.io/no-provisioner", "")
-	onWeb, onDB := localVolume("one", "web-1", ""), localVolume("two", "db-1", "")
+	onWeb := localVolume("one", "web-1", "")
+	onDB := localVolume("two", "db-1", "")
 	check(t, []scenario{
 		{"the default class serves a claim that names none", complete + class("gp3", "ebs", isTheOne), claim("") + pod(mount), "", ""},
 		{"an empty class name refuses the default", complete + class("gp3", "ebs", isTheOne), claim("storageClassName: ''") + pod(mount), unbound, "makes no volumes"},

@@ -49,7 +49,8 @@ func checkTolerationSeconds(p *placement.Placement, _ *neighbours) []model.Findi
 	index, taint := expiring(own, open[0])
 	d := about(p, open)
 	d.Headline = fmt.Sprintf("is evicted %s after it is placed", spelling.Count(int(max(0, *own[index].TolerationSeconds)), "second"))
-	d.At, d.Label = locate(p, yamldoc.Keys("tolerations").Index(index).Key("tolerationSeconds")), "runs out"
+	d.At = locate(p, yamldoc.Keys("tolerations").Index(index).Key("tolerationSeconds"))
+	d.Label = "runs out"
 	d.note("%s %s, which does not pass", subject(p.Cluster.Set(withTaint(p, taint)...), "has", "have"), d.taints([]model.Taint{taint}))
 	d.Help = "remove tolerationSeconds"
 	return d.done()

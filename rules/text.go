@@ -50,7 +50,8 @@ spec:%[3]s
 // indent puts a prefix before each line but the first.
 func indent(text, prefix string) string {
 	body, ended := strings.CutSuffix(text, "\n")
-	if body = strings.ReplaceAll(body, "\n", "\n"+prefix); ended {
+	body = strings.ReplaceAll(body, "\n", "\n"+prefix)
+	if ended {
 		return body + "\n"
 	}
 	return body

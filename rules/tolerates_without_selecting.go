@@ -46,7 +46,8 @@ func checkDrift(p *placement.Placement, _ *neighbours) []model.Finding {
 		}
 		d := about(p, pool)
 		d.Headline = "tolerates " + taints[0].String() + " but may run elsewhere"
-		d.At, d.Label = locate(p, yamldoc.Keys("tolerations").Index(i).Key("key")), "allows "+named(p.Cluster.Set(pool...))
+		d.At = locate(p, yamldoc.Keys("tolerations").Index(i).Key("key"))
+		d.Label = "allows " + named(p.Cluster.Set(pool...))
 		d.note("%s %s", subject(p.Cluster.Set(pool...), "has", "have"), d.taints(taints[:1]))
 		d.note("the pod can just as well run on %s", named(p.Cluster.Set(common...)))
 		d.Help = "add a nodeSelector or node affinity for those nodes, or remove the toleration"

@@ -67,7 +67,8 @@ func checkReplicas(p *placement.Placement, all *neighbours) []model.Finding {
 	if p.Template.ReplicasUnfilled() {
 		d.Headline = "has a place for only " + spelling.Count(p.Bound.Max, "replica")
 	}
-	d.At, d.Label = p.Template.ReplicasAt, fmt.Sprintf("only %d can run at once", p.Bound.Max)
+	d.At = p.Template.ReplicasAt
+	d.Label = fmt.Sprintf("only %d can run at once", p.Bound.Max)
 	if len(p.Bound.Limits) > 0 {
 		d.At = cmp.Or(locate(p, p.Bound.Limits[0].Path(p)), d.At)
 	}
@@ -85,7 +86,8 @@ func helpedByStrangers(p *placement.Placement, all *neighbours) bool {
 	}
 	var strangers []map[string]string
 	for _, other := range all.byNamespace()[p.Template.Object.Namespace] {
-		a, b := p.Template, other.Template
+		a := p.Template
+		b := other.Template
 		if a.Object.Name != b.Object.Name || a.Object.Kind != b.Object.Kind || a.Name != b.Name {
 			strangers = append(strangers, b.Labels)
 		}

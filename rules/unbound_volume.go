@@ -63,7 +63,8 @@ func checkClaims(p *placement.Placement, _ *neighbours) []model.Finding {
 	for _, need := range unbound[:min(len(unbound), mostNotes)] {
 		d.Help = cmp.Or(d.Help, d.noteUnbound(need))
 	}
-	d.At, d.Label = claimNode(p, unbound[0]), "gets no volume"
+	d.At = claimNode(p, unbound[0])
+	d.Label = "gets no volume"
 	if first := unbound[0]; first.Path == nil && first.Claim.Value.Spec.StorageClassName != nil {
 		d.At = claimTemplateField(p, first, "spec", "storageClassName")
 	}
@@ -75,7 +76,8 @@ func checkClaims(p *placement.Placement, _ *neighbours) []model.Finding {
 
 // noteUnbound says why a claim gets no volume, and returns the help.
 func (d *draft) noteUnbound(need placement.Need) string {
-	why, claim := need.Unbound, "the claim "+need.Name
+	why := need.Unbound
+	claim := "the claim " + need.Name
 	if need.Path != nil {
 		claim = d.relate(claim, need.Claim.Tree.Nearest(yamldoc.Keys("metadata", "name")).Position())
 	}

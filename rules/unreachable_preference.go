@@ -43,7 +43,8 @@ func checkPreferences(p *placement.Placement, _ *neighbours) []model.Finding {
 			if !tainted(g) {
 				return nil
 			}
-			if preferred[g] = true; first < 0 {
+			preferred[g] = true
+			if first < 0 {
 				first = i
 			}
 		}
@@ -58,6 +59,7 @@ func checkPreferences(p *placement.Placement, _ *neighbours) []model.Finding {
 	d.Label = "prefers " + named(p.Cluster.Set(groups...))
 	d.noteTaints(groups)
 	cure, nearMisses := cureFor(p, p.Outcome(cheapest(p, groups)).Untolerated)
-	d.Notes, d.Help = append(d.Notes, nearMisses...), cureHelp(cure)
+	d.Notes = append(d.Notes, nearMisses...)
+	d.Help = cureHelp(cure)
 	return d.done()
 }

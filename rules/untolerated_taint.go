@@ -48,7 +48,8 @@ func checkTaints(p *placement.Placement, _ *neighbours) []model.Finding {
 	}
 	d.Help = cureHelp(cure)
 	if target.FailsOnly(placement.Taints) {
-		d.Cure, cure.Chosen = cure, chooses(p, target)
+		d.Cure = cure
+		cure.Chosen = chooses(p, target)
 		return d.done()
 	}
 	for _, step := range placement.NodeSteps {

@@ -48,9 +48,11 @@ containers: [{name: db, image: db}]
 func checkVolumes(p *placement.Placement, _ *neighbours) []model.Finding {
 	groups := ruledOutAt(p, placement.Volumes)
 	d := about(p, groups)
-	d.At, d.Label = claimNode(p, p.Outcome(groups[0]).OutOfReach[0]), "has no volume on the selected nodes"
+	d.At = claimNode(p, p.Outcome(groups[0]).OutOfReach[0])
+	d.Label = "has no volume on the selected nodes"
 	if own, found := narrowest(p.Requirements()); found && own.Path != nil && size(groups) < size(p.Groups) {
-		d.At, d.Label = locate(p, own.Path), selects(p, groups)
+		d.At = locate(p, own.Path)
+		d.Label = selects(p, groups)
 	}
 	d.noteOutOfReach(groups)
 	d.Help = "use a class or volume that the selected nodes can reach"

@@ -67,7 +67,8 @@ func quantity(a admission.Amount) string {
 func named(set placement.NodeSet) string {
 	var first []string
 	for node := range set.All() {
-		if first = append(first, nodeName(node)); len(first) == mostNames {
+		first = append(first, nodeName(node))
+		if len(first) == mostNames {
 			break
 		}
 	}
@@ -194,7 +195,8 @@ func (d *draft) noteShortfalls(groups []placement.Group) {
 		return list(amounts)
 	}
 	d.noteAlike(groups, rooms, func(set placement.NodeSet, o placement.Outcome) {
-		node, room := set.First(), rooms(o)
+		node := set.First()
+		room := rooms(o)
 		if len(node.Reserved) > 0 {
 			room += " after what is reserved"
 		}

@@ -60,14 +60,16 @@ func (r *review) targetedBy(injection *model.Injection) (applies bool, unknown s
 		if !holds && open == "" {
 			return false, ""
 		}
-		applies, unknown = applies && holds, cmp.Or(unknown, open)
+		applies = applies && holds
+		unknown = cmp.Or(unknown, open)
 	}
 	return applies && selectsAny, unknown
 }
 
 // meets tests the labels that the pod has when it is made, as targetedBy does.
 func (r *review) meets(requirement *labels.Requirement) (holds bool, unknown string) {
-	t, key := r.template, requirement.Key()
+	t := r.template
+	key := requirement.Key()
 	value, has := t.Labels[key]
 	switch {
 	case has:
@@ -75,11 +77,13 @@ func (r *review) meets(requirement *labels.Requirement) (holds bool, unknown str
 			unknown = unfilled("the label "+key, value)
 		}
 	case t.Object.Is("batch", "Job") && slices.Contains(jobNameLabels, key) && !model.Unfilled(t.Object.Name):
-		value, has = t.Object.Name, true
+		value = t.Object.Name
+		has = true
 	case !Complete(t), t.Controller == model.Job && key == batchv1.JobCompletionIndexAnnotation:
 		return requirement.Matches(labels.Set{}), "its controller may add the label " + key
 	case slices.Contains(controllerLabels[t.Controller], key):
-		has, unknown = true, "its controller picks the value of the label "+key
+		has = true
+		unknown = "its controller picks the value of the label " + key
 	default:
 		for _, other := range slices.Sorted(maps.Keys(t.Labels)) {
 			if model.Unfilled(other) {

@@ -114,7 +114,8 @@ func (r *review) checkLimits() {
 				}
 			}
 		case item.Type == corev1.LimitTypePod && Complete(r.template):
-			pod, options := &corev1.Pod{Spec: r.spec}, resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
+			pod := &corev1.Pod{Spec: r.spec}
+			options := resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
 			sums := corev1.ResourceRequirements{Requests: resourcehelper.PodRequests(pod, options), Limits: resourcehelper.PodLimits(pod, options)}
 			r.checkRange(l, item, sums, yamldoc.Keys("containers"))
 		}
@@ -133,7 +134,9 @@ func (r *review) checkRange(l *limits, item limitItem, stated corev1.ResourceReq
 	}
 	each := func(field string, bounds corev1.ResourceList, check rangeCheck) {
 		for _, name := range sortedNames(bounds) {
-			request, limit, bound := amount(stated.Requests, name), amount(stated.Limits, name), bounds[name]
+			request := amount(stated.Requests, name)
+			limit := amount(stated.Limits, name)
+			bound := bounds[name]
 			if l.disputed[name] && (request == nil || limit == nil || item.Type == corev1.LimitTypePod) {
 				continue
 			}

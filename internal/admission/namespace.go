@@ -46,7 +46,8 @@ func (a *annotation[T]) read(ns model.Declared[corev1.Namespace], key string, pa
 	if !written {
 		return
 	}
-	if *a = (annotation[T]{key: key}); text != "" {
+	*a = (annotation[T]{key: key})
+	if text != "" {
 		a.value, a.err = parse(text)
 		a.source = &Source{Kind: Namespace, Name: ns.Value.Name, Pos: ns.Tree.Get("metadata", "annotations", key).Position()}
 	}
@@ -61,7 +62,8 @@ func parseSelector(text string) (labels.Set, error) {
 
 func parseTolerations(text string) (tolerations []corev1.Toleration, err error) {
 	// JSON has braces of its own.
-	if err = json.Unmarshal([]byte(text), &tolerations); err != nil && (strings.ContainsAny(text, "$<") || strings.Contains(text, "{{")) {
+	err = json.Unmarshal([]byte(text), &tolerations)
+	if err != nil && (strings.ContainsAny(text, "$<") || strings.Contains(text, "{{")) {
 		return []corev1.Toleration{{Key: text, Operator: corev1.TolerationOpExists}}, nil
 	}
 	return tolerations, err
@@ -145,9 +147,11 @@ func (r *review) checkWhitelist() {
 		if listed || guessed || r.redundant(i) {
 			continue
 		}
-		path, problem := yamldoc.Keys("tolerations").Index(i), "is not on the whitelist of "+ns.whitelist.source.String()
+		path := yamldoc.Keys("tolerations").Index(i)
+		problem := "is not on the whitelist of " + ns.whitelist.source.String()
 		if i >= len(r.spec.Tolerations) {
-			path, problem = nil, "is given the toleration "+FormatToleration(t)+", which "+problem
+			path = nil
+			problem = "is given the toleration " + FormatToleration(t) + ", which " + problem
 		}
 		r.refuseFor(ns.whitelist.source, path, problem, "add the toleration to the annotation "+whitelistAnnotation)
 	}

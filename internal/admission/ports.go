@@ -32,9 +32,11 @@ func (p HostPort) String() string { return fmt.Sprintf("%d/%s", p.Number, p.Prot
 
 // hostPort returns what a container's port takes on the node. On the host's network, every port does.
 func hostPort(spec *corev1.PodSpec, at ContainerIndex, index int, port corev1.ContainerPort) (HostPort, bool) {
-	number, field := port.HostPort, "hostPort"
+	number := port.HostPort
+	field := "hostPort"
 	if number == 0 && spec.HostNetwork {
-		number, field = port.ContainerPort, "containerPort"
+		number = port.ContainerPort
+		field = "containerPort"
 	}
 	if number == 0 {
 		return HostPort{}, false

@@ -107,9 +107,11 @@ func with(list corev1.ResourceList, name corev1.ResourceName, quantity resource.
 
 // setDefault gives a container an amount, on a copy of the list that it shares with the template.
 func (r *review) setDefault(source *Source, at ContainerIndex, field ResourceField, name corev1.ResourceName, quantity resource.Quantity) {
-	list, original := &r.spec.Containers, r.template.Spec.Containers
+	list := &r.spec.Containers
+	original := r.template.Spec.Containers
 	if at.Init {
-		list, original = &r.spec.InitContainers, r.template.Spec.InitContainers
+		list = &r.spec.InitContainers
+		original = r.template.Spec.InitContainers
 	}
 	if &(*list)[0] == &original[0] {
 		*list = slices.Clone(original)

@@ -33,15 +33,19 @@ func (r *review) addChance(why string, tolerations []corev1.Toleration, selector
 // widen returns the most that a toleration can cover once it is filled in, and one of its placeholders.
 func widen(t corev1.Toleration) (widest corev1.Toleration, placeholder string) {
 	if model.Unfilled(string(t.Effect)) {
-		placeholder, t.Effect = string(t.Effect), ""
+		placeholder = string(t.Effect)
+		t.Effect = ""
 	}
 	for _, text := range [...]string{string(t.Operator), t.Value} {
 		if model.Unfilled(text) {
-			placeholder, t.Operator, t.Value = text, corev1.TolerationOpExists, ""
+			placeholder = text
+			t.Operator = corev1.TolerationOpExists
+			t.Value = ""
 		}
 	}
 	if model.Unfilled(t.Key) {
-		placeholder, t.Key = t.Key, ""
+		placeholder = t.Key
+		t.Key = ""
 	}
 	return t, placeholder
 }

@@ -112,7 +112,8 @@ func oneOf[T ~string](r *review, path yamldoc.Path, field string, value T, valid
 	for i, v := range valid {
 		names[i] = string(v)
 	}
-	problem, help := fmt.Sprintf("is %q, which is not one of ", value), "use one of those"
+	problem := fmt.Sprintf("is %q, which is not one of ", value)
+	help := "use one of those"
 	if value == "" {
 		problem = "is missing, and must be one of "
 	} else if nearest := spelling.Nearest(string(value), names); spelling.Close(string(value), nearest) {

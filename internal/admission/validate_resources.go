@@ -33,7 +33,8 @@ func (r *review) validateResources() {
 	// A controller's template must be valid before a LimitRange has completed it.
 	if !r.bare() && Complete(r.template) && (r.limits[r.template.Object.Namespace] != nil || r.spec.Resources != nil) {
 		before := len(r.pod.Refusals)
-		if r.validateResourcesOf(&r.template.Spec); len(r.pod.Refusals) > before {
+		r.validateResourcesOf(&r.template.Spec)
+		if len(r.pod.Refusals) > before {
 			return
 		}
 	}
@@ -74,14 +75,18 @@ func (r *review) validateAmount(b resourceBlock, field string, name corev1.Resou
 	problem, help := nameProblem(name)
 	switch {
 	case b.container == nil && !resourcehelper.IsSupportedPodLevelResource(name):
-		problem, help = "cannot be set for the whole pod", "move it to a container: only cpu, memory and hugepages go here"
+		problem = "cannot be set for the whole pod"
+		help = "move it to a container: only cpu, memory and hugepages go here"
 	case problem != "":
 	case quantity.Sign() < 0:
-		problem, help = "is negative", "use zero or more"
+		problem = "is negative"
+		help = "use zero or more"
 	case isExtended(name) && quantity.MilliValue()%1000 != 0:
-		problem, help = "must be a whole number", "ask for whole devices"
+		problem = "must be a whole number"
+		help = "ask for whole devices"
 	case isHugePages(name) && !wholePages(name, quantity):
-		problem, help = "must be a whole number of pages", "use a multiple of the page size in the name"
+		problem = "must be a whole number of pages"
+		help = "use a multiple of the page size in the name"
 	default:
 		return
 	}
@@ -114,11 +119,14 @@ func (r *review) validateAgainstLimit(b resourceBlock, name corev1.ResourceName)
 	var problem, help string
 	switch {
 	case exact && !limited:
-		problem, help = "has no limit, which this resource needs", "set the same amount under limits"
+		problem = "has no limit, which this resource needs"
+		help = "set the same amount under limits"
 	case exact:
-		problem, help = fmt.Sprintf("is %s, and must equal its limit of %s", &request, &limit), "set the same amount in both"
+		problem = fmt.Sprintf("is %s, and must equal its limit of %s", &request, &limit)
+		help = "set the same amount in both"
 	case limited && exceeds(request, limit):
-		problem, help = fmt.Sprintf("is %s, above its limit of %s", &request, &limit), "set a limit that is at least the request"
+		problem = fmt.Sprintf("is %s, above its limit of %s", &request, &limit)
+		help = "set a limit that is at least the request"
 	default:
 		return
 	}

@@ -42,7 +42,8 @@ func TestTheWorkTreeBoundsWhatIsRead(t *testing.T) {
 	if _, err := fs.Stat("../../repo-other/b.yaml"); text(t, fs, "../a.yaml") != "old" || !errors.Is(err, ErrOutside) {
 		t.Errorf("a neighbour whose name starts alike gives %v", err)
 	}
-	if fs.Allow("../../repo-other/b.yaml"); text(t, fs, "../../repo-other/b.yaml") != "old" {
+	fs.Allow("../../repo-other/b.yaml")
+	if text(t, fs, "../../repo-other/b.yaml") != "old" {
 		t.Error("a file that the user named is not read")
 	}
 }
@@ -71,7 +72,8 @@ func TestRewritingKeepsPermissionsAndLeavesNothingBehind(t *testing.T) {
 }
 
 func TestAnEditIsSeenOnlyThroughItsViewAndReadsAreRecorded(t *testing.T) {
-	fs, reads := repository(t), &Reads{}
+	fs := repository(t)
+	reads := &Reads{}
 	if text(t, fs.Edited(map[string]string{"../a.yaml": "tried"}).Recording(reads), "../a.yaml") != "tried" || text(t, fs, "../a.yaml") != "old" {
 		t.Error("the views are mixed up")
 	}

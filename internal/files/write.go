@@ -24,10 +24,12 @@ func StopWriting() { writing.Lock() }
 func WriteAtomically(path string, data []byte) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() || IsDescriptor(path) || path == "/dev/stdout" {
+		mode = info.Mode()
+		if !mode.IsRegular() || IsDescriptor(path) || path == "/dev/stdout" {
 			return os.WriteFile(path, data, mode.Perm())
 		}
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	}
@@ -38,7 +40,8 @@ func WriteAtomically(path string, data []byte) error {
 		return fmt.Errorf("writing %s: %w", path, errors.Unwrap(err))
 	}
 	_, err = temporary.Write(data)
-	if err = errors.Join(err, temporary.Chmod(mode.Perm()), temporary.Sync(), temporary.Close()); err == nil {
+	err = errors.Join(err, temporary.Chmod(mode.Perm()), temporary.Sync(), temporary.Close())
+	if err == nil {
 		err = os.Rename(temporary.Name(), path)
 	}
 	if err != nil {

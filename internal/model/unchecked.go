@@ -59,7 +59,8 @@ func Broken(code UncheckedCode, err error) Unchecked {
 // Shorten makes one line of bounded length of a library's message, which may quote a whole object.
 func Shorten(message string) string {
 	const most = 400
-	if message = strings.Join(strings.Fields(message), " "); len(message) > most {
+	message = strings.Join(strings.Fields(message), " ")
+	if len(message) > most {
 		return strings.ToValidUTF8(message[:most], "") + "..."
 	}
 	return message

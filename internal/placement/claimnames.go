@@ -31,7 +31,8 @@ func isReplicas(t *model.Template, prefix, name string) bool {
 // An operator names its claims as it likes, so any that holds the object's name may be one.
 func (s *storage) ownClaims(t *model.Template, template string) []string {
 	var names []string
-	prefix, sure := template+"-"+t.Object.Name+"-", namesAreSure(t)
+	prefix := template + "-" + t.Object.Name + "-"
+	sure := namesAreSure(t)
 	consider := func(namespace, name string) {
 		if namespace == t.Object.Namespace && (isReplicas(t, prefix, name) || !sure && strings.Contains(name, t.Object.Name)) {
 			names = append(names, name)

@@ -60,12 +60,14 @@ func (s *storage) needs(t *model.Template) []Need {
 		}
 		path := yamldoc.Keys("volumes").Index(i)
 		if source := v.PersistentVolumeClaim; source != nil {
-			need, key := Need{Name: source.ClaimName, Path: path.Key("persistentVolumeClaim", "claimName")}, claimKey{t.Object.Namespace, source.ClaimName}
+			need := Need{Name: source.ClaimName, Path: path.Key("persistentVolumeClaim", "claimName")}
+			key := claimKey{t.Object.Namespace, source.ClaimName}
 			if claim, found := s.claims[key]; found {
 				need.Claim = claim
 				needs = append(needs, s.resolve(need))
 			} else if need.Offers = s.setAsideFor(key); len(need.Offers) > 0 {
-				need.Claim.Value, need.bound = &corev1.PersistentVolumeClaim{}, true
+				need.Claim.Value = &corev1.PersistentVolumeClaim{}
+				need.bound = true
 				needs = append(needs, need)
 			}
 		} else if v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil {
@@ -100,7 +102,8 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Need 
 		claim, declared := s.claims[claimKey{t.Object.Namespace, name}]
 		if !declared {
 			claim = model.Claim{Value: new(*template.Value), Tree: template.Tree}
-			claim.Value.Namespace, claim.Value.Name = t.Object.Namespace, name
+			claim.Value.Namespace = t.Object.Namespace
+			claim.Value.Name = name
 		}
 		own := s.resolve(Need{Name: need.Name, Claim: claim, perReplica: true})
 		if len(own.Offers) == 0 && (own.Unbound == nil || namesAreSure(t)) {
@@ -109,7 +112,9 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Need 
 		need.Offers = append(need.Offers, filtered(own.Offers, func(o Offer) bool {
 			return !slices.ContainsFunc(need.Offers, func(known Offer) bool { return known.String() == o.String() })
 		})...)
-		need.Unbound, need.doubt, need.bound = nil, "", false
+		need.Unbound = nil
+		need.doubt = ""
+		need.bound = false
 	}
 	if counted(t) && need.static() && len(need.Offers) < t.Replicas {
 		return s.unbound(need, &Unbound{Cause: TooFewVolumes})
@@ -137,7 +142,8 @@ func (s *storage) resolve(need Need) Need {
 		case problem == "" && v.released:
 			misfits = append(misfits, Misfit{v.offer, "is released, and no new claim can have it"})
 		case problem == "" && v.Spec.ClaimRef != nil:
-			need.Offers, need.bound = []Offer{v.onceBound}, true
+			need.Offers = []Offer{v.onceBound}
+			need.bound = true
 			return need
 		case problem == "" && need.bound && (c != nil || className == "" || s.complete): // An undeclared class may bind late.
 			need.Offers = append(need.Offers, v.onceBound)
@@ -206,7 +212,8 @@ func (s *storage) unbound(need Need, why *Unbound) Need {
 	case s.complete:
 		need.Unbound = why
 	case s.partial:
-		need.Unbound, need.doubt = why, incompleteStorage
+		need.Unbound = why
+		need.doubt = incompleteStorage
 	default:
 		need.Offers = nil
 	}
@@ -221,7 +228,8 @@ func (v *staticVolume) misfit(claim *corev1.PersistentVolumeClaim, compareClass 
 		claim.Spec.StorageClassName = &class
 	}
 	match, _ := volume.FindMatchingVolume(claim, []*corev1.PersistentVolume{v.PersistentVolume}, nil, nil, false, true) // A bad selector matches nothing.
-	size, wanted := v.Spec.Capacity.Storage(), claim.Spec.Resources.Requests.Storage()
+	size := v.Spec.Capacity.Storage()
+	wanted := claim.Spec.Resources.Requests.Storage()
 	switch ref := v.Spec.ClaimRef; {
 	case !volume.CheckAccessModes(claim, v.PersistentVolume):
 		return "lacks an access mode that the claim asks for"

@@ -145,10 +145,12 @@ func (c *Cluster) Kinds() [][]*model.Node { return c.members }
 
 // indexKinds lists the nodes of each kind.
 func (c *Cluster) indexKinds() {
-	c.members, c.kindOf = make([][]*model.Node, len(c.distinctKinds)), make(map[*model.Node]int, len(c.nodes))
+	c.members = make([][]*model.Node, len(c.distinctKinds))
+	c.kindOf = make(map[*model.Node]int, len(c.nodes))
 	for i, node := range c.nodes {
 		id := c.kinds[i].id
-		c.members[id], c.kindOf[node] = append(c.members[id], node), id
+		c.members[id] = append(c.members[id], node)
+		c.kindOf[node] = id
 	}
 }
 

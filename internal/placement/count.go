@@ -78,7 +78,8 @@ func (p *Placement) RequestPath(name corev1.ResourceName) yamldoc.Path {
 			quantity, found = r.Limits[name]
 		}
 		if amount := admission.NewAmount(name, quantity); found && amount.Value > largest {
-			path, largest = at.Key(field, string(name)), amount.Value
+			path = at.Key(field, string(name))
+			largest = amount.Value
 		}
 	}
 	if whole := p.Template.Spec.Resources; whole != nil {

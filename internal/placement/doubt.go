@@ -30,7 +30,8 @@ type leniency struct {
 
 // weighDoubts decides whether a failure is a proof, by judging again with every doubt in the pod's favour.
 func (p *Placement) weighDoubts() *Placement {
-	if p.Doubts = p.sweepingDoubts(); len(p.Doubts) > 0 {
+	p.Doubts = p.sweepingDoubts()
+	if len(p.Doubts) > 0 {
 		return p
 	}
 	doubts := p.doubts()

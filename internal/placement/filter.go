@@ -127,7 +127,8 @@ func (f *filter) judge(l *like) Group {
 	g.fails.addIf(len(l.variants) == 0, Selection)
 	for i, v := range l.variants {
 		if fails := f.labelFailures(v); i == 0 || fails.betterThan(g.fails) {
-			g.fails, g.best = fails, uint16(i) //nolint:gosec // There are at most maxVariants.
+			g.fails = fails
+			g.best = uint16(i) //nolint:gosec // There are at most maxVariants.
 		}
 	}
 	g.fails.addIf(l.kind.node.Pool && l.kind.node.MaxNodes == 0, Selection)

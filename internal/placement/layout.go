@@ -77,7 +77,8 @@ func (c *Cluster) divide(keys []string, keepHostnames bool) *partition {
 		signature := l.signature(keys)
 		index, found := indexes[signature]
 		if !found || !c.grouped {
-			index, indexes[signature] = len(p.likes), len(p.likes)
+			index = len(p.likes)
+			indexes[signature] = len(p.likes)
 			p.likes = append(p.likes, l)
 		}
 		p.likeOf[i] = index
@@ -102,7 +103,8 @@ func (c *Cluster) describe(index int, keys, late []string, keepHostnames bool) *
 		value, fixed := node.Labels[key]
 		choice, open := node.Choices[key]
 		if !fixed && !open && (slices.Contains(late, key) || matchesAny(node.LateLabels, key)) {
-			choice, open = model.LabelChoice{Any: true, Optional: true}, true
+			choice = model.LabelChoice{Any: true, Optional: true}
+			open = true
 		}
 		switch {
 		case fixed && key == corev1.LabelHostname && !keepHostnames && !c.hostnameShared(node, value):
@@ -176,7 +178,9 @@ func (c *Cluster) carve(whole *partition, named []int) []*like {
 		likes[from].carved = append(likes[from].carved, i)
 
 		alone := *whole.likes[from]
-		alone.members, alone.words, alone.labels = []int{i}, nil, maps.Clone(alone.labels)
+		alone.members = []int{i}
+		alone.words = nil
+		alone.labels = maps.Clone(alone.labels)
 		if _, mentioned := alone.labels[corev1.LabelHostname]; mentioned {
 			alone.labels[corev1.LabelHostname] = c.nodes[i].Labels[corev1.LabelHostname]
 		}

@@ -23,7 +23,8 @@ func upstream(match func(*corev1.Node) (bool, error)) matcher {
 	return func(v variant) bool {
 		node, _ := scratchNodes.Get().(*corev1.Node)
 		defer scratchNodes.Put(node)
-		node.Name, node.Labels = v.name, v.labels
+		node.Name = v.name
+		node.Labels = v.labels
 		matches, _ := match(node)
 		return matches || v.wild
 	}

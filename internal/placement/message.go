@@ -96,7 +96,8 @@ func (f *filter) reasons(g Group) []string {
 func insufficient(shortfalls []Shortfall) []string {
 	reasons := make([]string, len(shortfalls))
 	for i, s := range shortfalls {
-		if reasons[i] = "Insufficient " + string(s.Request.Name); s.Request.Name == corev1.ResourcePods {
+		reasons[i] = "Insufficient " + string(s.Request.Name)
+		if s.Request.Name == corev1.ResourcePods {
 			reasons[i] = "Too many pods"
 		}
 	}

@@ -19,7 +19,8 @@ func (p *Placement) relaxField(path yamldoc.Path) {
 	switch path[0].Key {
 	case "nodeName":
 		p.Pod.NodeName = ""
-		p.Pod.Spread, p.Pod.Affinity = nil, nil
+		p.Pod.Spread = nil
+		p.Pod.Affinity = nil
 		p.tolerateAll()
 	case "nodeSelector":
 		p.lenient.spread = true
@@ -86,7 +87,8 @@ func (p *Placement) relaxToleration(path yamldoc.Path) {
 	case "effect":
 		t.Effect = ""
 	case "value", "operator":
-		t.Operator, t.Value = corev1.TolerationOpExists, ""
+		t.Operator = corev1.TolerationOpExists
+		t.Value = ""
 	}
 }
 

@@ -101,11 +101,13 @@ func (p *Placement) OpenNodes() NodeSet {
 func (s *Scope) Place(t *model.Template) *Placement {
 	written := &Placement{Cluster: s.Cluster, Template: t, Pod: s.chain.Admit(t), scope: s}
 	if len(written.Pod.Refusals) > 0 {
-		written.FailsAt, written.Doubts = Admission, t.Doubts
+		written.FailsAt = Admission
+		written.Doubts = t.Doubts
 		return written
 	}
 	written.Needs = s.storage.needs(t)
-	if written.judge(); written.FailsAt == None {
+	written.judge()
+	if written.FailsAt == None {
 		return written
 	}
 	return written.weighDoubts()
@@ -132,7 +134,8 @@ func (p *Placement) judge() {
 	case furthest < Replicas:
 		p.FailsAt = furthest
 	default:
-		if p.Bound = p.count(f, everyPod); p.Bound != nil && (p.Bound.Max < p.Template.Replicas || p.Template.ReplicasUnfilled()) {
+		p.Bound = p.count(f, everyPod)
+		if p.Bound != nil && (p.Bound.Max < p.Template.Replicas || p.Template.ReplicasUnfilled()) {
 			p.FailsAt = Replicas
 		}
 	}

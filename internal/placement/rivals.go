@@ -35,7 +35,8 @@ func (s *storage) findContests(t *model.Template, needs []Need) {
 		if len(contest.Claims) < 2 {
 			continue
 		}
-		if need.Contest = contest; len(need.Offers) < len(contest.Claims) {
+		need.Contest = contest
+		if len(need.Offers) < len(contest.Claims) {
 			*need = s.unbound(*need, &Unbound{Cause: ContestedVolumes})
 		}
 	}
@@ -51,7 +52,8 @@ func contestFor(offers []Offer, rivals []*Need) *Contest {
 		if slices.ContainsFunc(rival.Offers, func(o Offer) bool { return !volumes.Has(o.Name) }) {
 			continue
 		}
-		if contest.Claims = append(contest.Claims, rival.Name); rival.perReplica {
+		contest.Claims = append(contest.Claims, rival.Name)
+		if rival.perReplica {
 			contest.perReplica++
 		}
 	}
@@ -93,7 +95,8 @@ func aroundVolumes(choices [][]*cell, need Need) [][]*cell {
 			pattern := make([]byte, len(cells))
 			for i, c := range cells {
 				if offer.reaches(c.variant) {
-					reached, pattern[i] = append(reached, c), 1
+					reached = append(reached, c)
+					pattern[i] = 1
 				}
 			}
 			if len(reached) > 0 && !seen.Has(string(pattern)) {

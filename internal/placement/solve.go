@@ -40,7 +40,8 @@ func (f *filter) solve(limits []Limit, c census) int {
 	}
 	most := 0
 	for _, cells := range choices {
-		if most = max(most, f.solveWithin(cells, limits, c)); most > f.Template.Replicas {
+		most = max(most, f.solveWithin(cells, limits, c))
+		if most > f.Template.Replicas {
 			break
 		}
 	}
@@ -141,16 +142,19 @@ func (k *counter) tighten() bool {
 	changed := false
 	for _, a := range k.axes {
 		if most := k.spreadCeiling(a); most < a.most {
-			a.most, changed = most, true
+			a.most = most
+			changed = true
 		}
 		for _, c := range k.cells {
 			if _, labelled := c.variant.labels[a.key]; labelled && c.each > a.most {
-				c.each, changed = a.most, true
+				c.each = a.most
+				changed = true
 			}
 		}
 	}
 	if total := k.hold(k.cells); total < k.total {
-		k.total, changed = total, true
+		k.total = total
+		changed = true
 	}
 	return changed && len(k.axes) > 0
 }
@@ -171,11 +175,13 @@ func (k *counter) hold(cells []*cell) int {
 
 // sum adds up the cells' own bounds. The variants of a like stand side by side and share its nodes.
 func (k *counter) sum(cells []*cell) int {
-	total, ofLike := 0, 0
+	total := 0
+	ofLike := 0
 	for i, c := range cells {
 		ofLike = max(ofLike, c.nodes*c.each)
 		if i+1 == len(cells) || cells[i+1].like != c.like {
-			total, ofLike = min(total+ofLike, k.total), 0
+			total = min(total+ofLike, k.total)
+			ofLike = 0
 		}
 	}
 	return total

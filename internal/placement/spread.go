@@ -70,17 +70,23 @@ func (f *filter) counts(g Group, v variant, s corev1.TopologySpreadConstraint) b
 // possibleDomains bounds the number of domains that the scheduler can ever count.
 func (f *filter) possibleDomains(s corev1.TopologySpreadConstraint) int {
 	values := map[string]bool{}
-	loose, nodes := 0, 0
+	loose := 0
+	nodes := 0
 	for _, g := range f.Groups {
-		most, counted, spreads := g.Len(), false, false
+		most := g.Len()
+		counted := false
+		spreads := false
 		if node := g.kind.node; node.Pool {
-			if most = node.MaxNodes; most < 0 {
+			most = node.MaxNodes
+			if most < 0 {
 				most = int(*s.MinDomains)
 			}
 		}
 		for _, v := range g.variants {
 			if kind, value := domainOf(v, s.TopologyKey); most > 0 && f.counts(g, v, s) {
-				if counted, spreads = true, spreads || kind != inOne; kind == inOne {
+				counted = true
+				spreads = spreads || kind != inOne
+				if kind == inOne {
 					values[value] = true
 				}
 			}
@@ -100,7 +106,8 @@ func (k *counter) spreadCeiling(a *axis) int {
 	if a.spread == nil || len(a.spread.floors) == 0 {
 		return a.most
 	}
-	emptiest, domains := k.total, 0
+	emptiest := k.total
+	domains := 0
 	for _, fl := range a.spread.floors {
 		domains += fl.domains
 		emptiest = min(emptiest, k.holdFloor(fl))

@@ -179,7 +179,8 @@ func newStaticVolume(declared model.Declared[corev1.PersistentVolume]) *staticVo
 	}
 	// The scheduler matches a volume's terms against labels alone, and skips their matchFields.
 	for i, term := range terms {
-		if terms[i].MatchFields = nil; len(term.MatchExpressions) == 0 && len(term.MatchFields) > 0 {
+		terms[i].MatchFields = nil
+		if len(term.MatchExpressions) == 0 && len(term.MatchFields) > 0 {
 			terms = nil
 			break
 		}
@@ -188,7 +189,8 @@ func newStaticVolume(declared model.Declared[corev1.PersistentVolume]) *staticVo
 	v := &staticVolume{&pv, offer, offer, declared.Value.Status.Phase == corev1.VolumeReleased}
 	if zonal := zoneTerms(pv.Labels); zonal != nil {
 		v.onceBound = newOffer(offer.Kind, pv.Name, declared.Tree, bothOf(offer.Terms, zonal), "metadata", "labels")
-		if v.onceBound.unzoned = &v.offer; len(offer.Terms) > 0 {
+		v.onceBound.unzoned = &v.offer
+		if len(offer.Terms) > 0 {
 			v.onceBound.Pos = offer.Pos
 		}
 	}

@@ -31,7 +31,8 @@ func zoneTerms(labels map[string]string) []corev1.NodeSelectorTerm {
 		}
 		in := corev1.NodeSelectorRequirement{Key: label.key, Operator: corev1.NodeSelectorOpIn, Values: values}
 		either := []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{in}}}
-		if in.Key = label.successor; in.Key != "" {
+		in.Key = label.successor
+		if in.Key != "" {
 			either = append(either, corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{absent, in}})
 		}
 		same = bothOf(same, either)

@@ -10,10 +10,12 @@ import (
 
 // Nearest returns the candidate most like the word, however unlike, or "" if there is none.
 func Nearest(word string, candidates []string) string {
-	nearest, least := "", 0
+	nearest := ""
+	least := 0
 	for i, candidate := range candidates {
 		if d := distance(word, candidate); i == 0 || d < least {
-			nearest, least = candidate, d
+			nearest = candidate
+			least = d
 		}
 	}
 	return nearest

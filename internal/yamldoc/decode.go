@@ -125,7 +125,8 @@ func (d *Decoder) decodeInteger(n *Node, out reflect.Value, path Path) bool {
 
 func (d *Decoder) decodeMap(n *Node, out reflect.Value, path Path) bool {
 	out.Set(reflect.MakeMapWithSize(out.Type(), len(n.Content)/2))
-	name, element := reflect.New(out.Type().Key()).Elem(), reflect.New(out.Type().Elem()).Elem()
+	name := reflect.New(out.Type().Key()).Elem()
+	element := reflect.New(out.Type().Elem()).Elem()
 	for i := 0; i < len(n.Content); i += 2 {
 		key := n.Content[i]
 		element.SetZero()
@@ -155,7 +156,8 @@ func (d *Decoder) decodeStruct(n *Node, out reflect.Value, path Path) bool {
 	}
 	fields := fieldsOf(out.Type())
 	for i := 0; i < len(n.Content); i += 2 {
-		key, value := n.Content[i], n.Content[i+1]
+		key := n.Content[i]
+		value := n.Content[i+1]
 		switch index, known := fields[key.Text]; {
 		case !known && d.Unknown != nil:
 			d.Unknown(out.Type(), path, key, value)

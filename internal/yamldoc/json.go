@@ -15,7 +15,8 @@ func splitJSON(file *File) ([]Document, bool) {
 		return nil, false
 	}
 	var documents []Document
-	decoder, at := json.NewDecoder(strings.NewReader(file.Text)), cursor{text: file.Text}
+	decoder := json.NewDecoder(strings.NewReader(file.Text))
+	at := cursor{text: file.Text}
 	for {
 		var value json.RawMessage
 		if err := decoder.Decode(&value); err != nil {
@@ -40,9 +41,12 @@ type cursor struct {
 func (c *cursor) advance(offset int) {
 	passed := c.text[c.offset:offset]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		c.lines, c.columns, passed = c.lines+strings.Count(passed, "\n"), 0, passed[last+1:]
+		c.lines = c.lines + strings.Count(passed, "\n")
+		c.columns = 0
+		passed = passed[last+1:]
 	}
-	c.offset, c.columns = offset, c.columns+utf8.RuneCountInString(passed)
+	c.offset = offset
+	c.columns = c.columns + utf8.RuneCountInString(passed)
 }
 
 type jsonReader struct {
@@ -73,9 +77,13 @@ func (r *jsonReader) value(depth int) (*Node, error) {
 	case bool:
 		return FromValue(t, n.Pos), nil
 	case string:
-		n.Kind, n.Style, n.Text = String, Quoted, t
+		n.Kind = String
+		n.Style = Quoted
+		n.Text = t
 	case json.Number:
-		if n.Kind, n.Text = Int, t.String(); strings.ContainsAny(n.Text, ".eE") {
+		n.Kind = Int
+		n.Text = t.String()
+		if strings.ContainsAny(n.Text, ".eE") {
 			n.Kind = Float
 		}
 	case json.Delim:

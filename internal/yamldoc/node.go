@@ -22,7 +22,8 @@ type File struct {
 // Line returns the text of a line, counted from 1, without its line end.
 func (f *File) Line(number int) string {
 	for line := range strings.Lines(f.Text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return strings.TrimRight(line, "\r\n")
 		}
 	}

@@ -81,7 +81,8 @@ func (n *Node) blockIndent() (int32, bool) {
 	number := int(n.Line)
 	for line := range strings.Lines(n.Text) {
 		number++
-		if line = strings.TrimRight(line, "\n"); strings.TrimSpace(line) != "" {
+		line = strings.TrimRight(line, "\n")
+		if strings.TrimSpace(line) != "" {
 			indent, ok := strings.CutSuffix(n.File.Line(number), line)
 			return int32(len(indent)), ok && strings.TrimSpace(indent) == ""
 		}
@@ -131,15 +132,20 @@ func (b *builder) build(from *yaml.Node, depth int) (*Node, error) {
 	if depth > MaxDepth {
 		return nil, tooDeep(pos)
 	}
-	n, sizeBefore := &Node{Pos: pos}, b.size
+	n := &Node{Pos: pos}
+	sizeBefore := b.size
 	b.size++
 	if from.Kind == yaml.ScalarNode {
-		n.Kind, n.Style, n.Text = scalarKind(from), scalarStyle(from), from.Value
+		n.Kind = scalarKind(from)
+		n.Style = scalarStyle(from)
+		n.Text = from.Value
 	} else {
-		n.Kind, n.Content = List, make([]*Node, len(from.Content))
+		n.Kind = List
+		n.Content = make([]*Node, len(from.Content))
 		for i, child := range from.Content {
 			var err error
-			if n.Content[i], err = b.build(child, depth+1); err != nil {
+			n.Content[i], err = b.build(child, depth+1)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -164,7 +170,8 @@ func (b *builder) alias(from *yaml.Node, pos Pos) (*Node, error) {
 		return nil, pos.Errorf("invalid YAML: the anchor %q contains itself", from.Value)
 	}
 	b.size += target.size
-	if b.aliased += target.size; b.aliased > MaxAliased {
+	b.aliased += target.size
+	if b.aliased > MaxAliased {
 		return nil, pos.Errorf("its aliases expand to %w of %d values", ErrLimit, MaxAliased)
 	}
 	return target.node, nil
@@ -196,13 +203,16 @@ func (b *builder) finishMap(n *Node) error {
 }
 
 func (b *builder) resolveKeys(n *Node) error {
-	content, index, written := make([]*Node, 0, len(n.Content)), map[string]int{}, map[string]*Node{}
+	content := make([]*Node, 0, len(n.Content))
+	index := map[string]int{}
+	written := map[string]*Node{}
 	set := func(key, value *Node) {
 		if i, ok := index[key.Text]; ok {
 			content[i], content[i+1] = key, value
 			return
 		}
-		index[key.Text], content = len(content), append(content, key, value)
+		index[key.Text] = len(content)
+		content = append(content, key, value)
 	}
 	for key, value := range n.Entries() {
 		if !isMergeKey(key) {

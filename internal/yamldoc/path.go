@@ -72,7 +72,9 @@ func (n *Node) Nearest(path Path) *Node {
 		if value == nil {
 			break
 		}
-		if n, nearest = value, key; key == nil || value.IsScalar() {
+		n = value
+		nearest = key
+		if key == nil || value.IsScalar() {
 			nearest = value
 		}
 	}

@@ -24,14 +24,16 @@ func Split(file *File) []Document {
 		return documents
 	}
 	var documents []Document
-	text, current := file.Text, Document{File: file}
+	text := file.Text
+	current := Document{File: file}
 	hasContent := false
 	finish := func(end int, line int32) {
 		if hasContent {
 			current.Text = text[current.Offset:end]
 			documents = append(documents, current)
 		}
-		current, hasContent = Document{File: file, Offset: end, lines: line}, false
+		current = Document{File: file, Offset: end, lines: line}
+		hasContent = false
 	}
 	loneCR := strings.Count(text, "\r") != strings.Count(text, "\r\n")
 	for start, number := 0, int32(0); start < len(text); number++ {
@@ -83,9 +85,12 @@ func (d Document) Pos() Pos { return Pos{File: d.File, Line: d.lines + 1, Column
 // Peek returns the plain value of a top-level key without parsing the document. It reports false
 // unless exactly one line starts with that key.
 func (d Document) Peek(key string) (string, bool) {
-	prefix, start, count := "\n"+key+":", 0, 0
+	prefix := "\n" + key + ":"
+	start := 0
+	count := 0
 	if strings.HasPrefix(d.Text, prefix[1:]) {
-		start, count = len(prefix)-1, 1
+		start = len(prefix) - 1
+		count = 1
 	}
 	for from := 0; ; {
 		i := strings.Index(d.Text[from:], prefix)
@@ -93,7 +98,8 @@ func (d Document) Peek(key string) (string, bool) {
 			break
 		}
 		from += i + len(prefix)
-		start, count = from, count+1
+		start = from
+		count = count + 1
 	}
 	if count != 1 {
 		return "", false

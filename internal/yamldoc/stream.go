@@ -21,7 +21,8 @@ func (s *Stream) Parse(d Document) (*Node, error) {
 		return d.Parse()
 	}
 	if s.decoder == nil || d.File != s.first.File || d.Offset != s.next {
-		s.decoder, s.first = yaml.NewDecoder(strings.NewReader(d.File.Text[d.Offset:])), d
+		s.decoder = yaml.NewDecoder(strings.NewReader(d.File.Text[d.Offset:]))
+		s.first = d
 	}
 	s.next = d.Offset + len(d.Text)
 	var root yaml.Node

@@ -16,7 +16,8 @@ var libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 // syntaxError finds the line by which the fault has shown itself. The library names the line where
 // the enclosing block began, or none.
 func (d Document) syntaxError(cause error) error {
-	pos, message := d.Pos(), libraryPrefix.ReplaceAllString(cause.Error(), "")
+	pos := d.Pos()
+	message := libraryPrefix.ReplaceAllString(cause.Error(), "")
 	if strings.Contains(message, "exceeded max depth") {
 		return tooDeep(pos)
 	}
@@ -32,7 +33,8 @@ func (d Document) syntaxError(cause error) error {
 		err := yaml.Unmarshal([]byte(d.Text[:ends[i]]), new(yaml.Node))
 		return err != nil && err.Error() == cause.Error()
 	})
-	pos.Line, pos.Column = pos.Line+int32(line), 0
+	pos.Line = pos.Line + int32(line)
+	pos.Column = 0
 	start := 0
 	if line > 0 {
 		start = ends[line-1]

@@ -58,15 +58,20 @@ func FromValue(value any, pos Pos) *Node {
 	n := &Node{Pos: pos}
 	switch v := value.(type) {
 	case bool:
-		n.Kind, n.Text = Bool, strconv.FormatBool(v)
+		n.Kind = Bool
+		n.Text = strconv.FormatBool(v)
 	case int:
-		n.Kind, n.Text = Int, strconv.Itoa(v)
+		n.Kind = Int
+		n.Text = strconv.Itoa(v)
 	case int64:
-		n.Kind, n.Text = Int, strconv.FormatInt(v, 10)
+		n.Kind = Int
+		n.Text = strconv.FormatInt(v, 10)
 	case float64:
-		n.Kind, n.Text = Float, strconv.FormatFloat(v, 'f', -1, 64)
+		n.Kind = Float
+		n.Text = strconv.FormatFloat(v, 'f', -1, 64)
 	case string:
-		n.Kind, n.Text = String, v
+		n.Kind = String
+		n.Text = v
 	case []any:
 		n.Kind = List
 		for _, item := range v {

@@ -141,7 +141,8 @@ func FuzzSplit(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		end, stream := 0, Stream{}
+		end := 0
+		stream := Stream{}
 		for _, document := range Split(&File{Text: text}) {
 			if document.Offset < end || !strings.HasPrefix(text[document.Offset:], document.Text) {
 				t.Fatalf("the document at %d is not a further piece of the file", document.Offset)

@@ -17,7 +17,8 @@ func (e *editor) layout() layout {
 	}
 	l.listIndent = l.mapIndent
 	if list, indent := e.nearest(yaml.SequenceNode); list != nil {
-		l.listIndent, l.itemIndent = indent, e.itemIndent(list)
+		l.listIndent = indent
+		l.itemIndent = e.itemIndent(list)
 	}
 	return l
 }
@@ -71,9 +72,11 @@ func (e *editor) writeRoot(value *yamldoc.Node) {
 }
 
 func (e *editor) addBlock(s *span, more *yamldoc.Node) {
-	l, indent := e.layout(), column(e.text, s.body)
+	l := e.layout()
+	indent := column(e.text, s.body)
 	if s.kind == yaml.SequenceNode {
-		l.itemIndent, l.flowItems = e.itemIndent(s), s.last().isFlow()
+		l.itemIndent = e.itemIndent(s)
+		l.flowItems = s.last().isFlow()
 	}
 	// Comments that are indented under the last entry belong to it.
 	at := lineEnd(e.text, s.end)
@@ -98,7 +101,8 @@ func (e *editor) stripNewline(s *span) {
 
 // replaceBlock writes the value of a key. A comment after the old value stays on the key's line.
 func (e *editor) replaceBlock(parent *span, i int, value *yamldoc.Node) {
-	s, colon := parent.content[i], afterColon(e.text, parent.content[i-1])
+	s := parent.content[i]
+	colon := afterColon(e.text, parent.content[i-1])
 	head, below := e.layout().value(value, column(e.text, parent.body))
 	from := skipBack(e.text, s.start, spaces)
 	switch {
@@ -126,10 +130,12 @@ func (e *editor) spliceLiteral(s *span, value *yamldoc.Node) bool {
 	old := strings.Split(strings.TrimSuffix(s.value, "\n"), "\n")
 	lines := strings.Split(strings.TrimSuffix(value.Text, "\n"), "\n")
 	// ends[i] is the end of the line before old[i].
-	ends, indent := []int{lineEnd(e.text, s.body)}, -1
+	ends := []int{lineEnd(e.text, s.body)}
+	indent := -1
 	for i, line := range old {
 		start := nextLine(e.text, ends[i])
-		if ends = append(ends, lineEnd(e.text, start)); indent < 0 && line != "" {
+		ends = append(ends, lineEnd(e.text, start))
+		if indent < 0 && line != "" {
 			indent = ends[i+1] - start - len(line)
 		}
 	}
@@ -137,10 +143,13 @@ func (e *editor) spliceLiteral(s *span, value *yamldoc.Node) bool {
 		return false
 	}
 	for len(old) > 0 && len(lines) > 0 && old[0] == lines[0] {
-		old, lines, ends = old[1:], lines[1:], ends[1:]
+		old = old[1:]
+		lines = lines[1:]
+		ends = ends[1:]
 	}
 	for len(old) > 0 && len(lines) > 0 && old[len(old)-1] == lines[len(lines)-1] {
-		old, lines = old[:len(old)-1], lines[:len(lines)-1]
+		old = old[:len(old)-1]
+		lines = lines[:len(lines)-1]
 	}
 	e.splice(ends[0], ends[len(old)], literalLines(lines, indent))
 	return true
@@ -148,7 +157,8 @@ func (e *editor) spliceLiteral(s *span, value *yamldoc.Node) bool {
 
 // removeBlock takes out an entry, and leaves a comment that followed it on its line.
 func (e *editor) removeBlock(s *span, i int) {
-	from, to := s.content[i].start, s.content[i+1].end
+	from := s.content[i].start
+	to := s.content[i+1].end
 	rest := skip(e.text, to, blanks)
 	switch {
 	case len(s.content) == 2:

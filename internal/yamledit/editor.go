@@ -57,7 +57,8 @@ func (e *editor) rewrite(path yamldoc.Path, old, want *yamldoc.Node) error {
 			e.add(s, &yamldoc.Node{Kind: yamldoc.List, Content: want.Content[len(old.Items()):]})
 			return nil
 		}
-		i, value := s.find(path[0]), want.At(path[:1])
+		i := s.find(path[0])
+		value := want.At(path[:1])
 		switch {
 		case i < 0 && value == nil:
 			return errors.New("it comes from a merge key, whose other users would change too")
@@ -68,7 +69,9 @@ func (e *editor) rewrite(path yamldoc.Path, old, want *yamldoc.Node) error {
 		case !e.canEnter(s.content[i], old.At(path[:1]), path[1:]):
 			e.replace(s, i, overAlias(s.content[i], path[1:], value))
 		default:
-			s, old, want = s.content[i], old.At(path[:1]), value
+			s = s.content[i]
+			old = old.At(path[:1])
+			want = value
 			continue
 		}
 		return nil

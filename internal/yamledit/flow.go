@@ -41,11 +41,15 @@ func (e *editor) addFlow(s *span, more *yamldoc.Node) {
 		e.insert(min(s.body+1, s.end), strings.Join(e.flowParts(more, s, s.body), ", "))
 		return
 	}
-	last, lastStart, model := s.last(), s.last().start, s.last()
+	last := s.last()
+	lastStart := s.last().start
+	model := s.last()
 	if s.kind == yaml.MappingNode {
-		lastStart, model = s.content[len(s.content)-2].start, s
+		lastStart = s.content[len(s.content)-2].start
+		model = s
 	}
-	parts, comma := e.flowParts(more, model, lastStart), ","
+	parts := e.flowParts(more, model, lastStart)
+	comma := ","
 	if last.isOmitted() {
 		comma = " ," // Straight after a colon or a tag, a comma would be read as part of it.
 	}
@@ -69,7 +73,8 @@ func (e *editor) addFlow(s *span, more *yamldoc.Node) {
 
 // removeFlow takes out an entry with one comma, and its line if nothing else stands there.
 func (e *editor) removeFlow(s *span, i int) {
-	from, to := s.content[i].start, s.content[i+1].end
+	from := s.content[i].start
+	to := s.content[i+1].end
 	if next := nextToken(e.text, to); hasAt(e.text, next, ",") {
 		if strings.Contains(e.text[to:next], "#") {
 			e.splice(next, next+1, "")

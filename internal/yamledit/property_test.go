@@ -43,7 +43,8 @@ func (p *typist) flow(depth, column int) string {
 	if depth == 0 || p.upTo(2) == 0 {
 		return p.scalar()
 	}
-	isMap, spread := p.upTo(1) == 1, p.upTo(1) == 1
+	isMap := p.upTo(1) == 1
+	spread := p.upTo(1) == 1
 	gap := func() string {
 		if spread {
 			return p.comment() + "\n" + pad(column+2)
@@ -60,7 +61,8 @@ func (p *typist) flow(depth, column int) string {
 		}
 		text += p.flow(depth-1, column+2)
 	}
-	if text += p.pick("", ",") + gap(); isMap {
+	text += p.pick("", ",") + gap()
+	if isMap {
 		return "{" + text + "}"
 	}
 	return "[" + text + "]"
@@ -89,7 +91,8 @@ func (p *typist) blockValue(depth, column int) string {
 	case kind <= 4:
 		return p.comment() + "\n" + p.blockMap(depth, column+p.indent)
 	}
-	text, column := p.comment()+"\n", column+p.indent*p.upTo(1)
+	text := p.comment() + "\n"
+	column = column + p.indent*p.upTo(1)
 	for range 1 + p.upTo(1) {
 		if p.upTo(1) == 0 {
 			text += pad(column) + "- " + p.flow(depth-1, column) + p.comment() + "\n"
@@ -178,7 +181,8 @@ func checkEdit(t *rapid.T, before, after string, err error, want any) {
 	case json.Valid([]byte(before)) && !json.Valid([]byte(after)):
 		t.Fatalf("it is no longer JSON:\n%s", after)
 	}
-	rest, changedLines := strings.Split(strings.ReplaceAll(after, "\r", ""), "\n"), 0
+	rest := strings.Split(strings.ReplaceAll(after, "\r", ""), "\n")
+	changedLines := 0
 	for line := range strings.SplitSeq(strings.ReplaceAll(before, "\r", ""), "\n") {
 		if i := slices.Index(rest, line); i >= 0 {
 			rest = slices.Delete(rest, i, i+1)
@@ -210,7 +214,8 @@ func TestSetChangesOnlyTheValueAndRemovingUndoesAddingInAnyStyle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := (&typist{t: t, indent: rapid.IntRange(2, 4).Draw(t, "indent")}).document()
 		path := pickPath(t, text, func(path yamldoc.Path, n *yamldoc.Node) bool { return isKey(path) && len(n.Content) == 0 })
-		at, word := Target{Paths: []yamldoc.Path{path}}, rapid.SampledFrom([]string{"ssd", "on", "it's", "", "k: w\n"}).Draw(t, "word")
+		at := Target{Paths: []yamldoc.Path{path}}
+		word := rapid.SampledFrom([]string{"ssd", "on", "it's", "", "k: w\n"}).Draw(t, "word")
 		edited, err := Set(text, at, stringNode(word))
 		want := put(meaning(t, text), path, func(any) any { return word })
 		checkEdit(t, text, edited, err, want)

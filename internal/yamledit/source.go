@@ -47,7 +47,8 @@ func newSource(text string, hasDocument bool) (*source, error) {
 	if !hasDocument {
 		return s, nil
 	}
-	if s.json = hasAt(text, skip(text, 0, spaces), "{[") && json.Valid([]byte(text)); s.json {
+	s.json = hasAt(text, skip(text, 0, spaces), "{[") && json.Valid([]byte(text))
+	if s.json {
 		s.root = jsonSpan(text, 0)
 		return s, nil
 	}
@@ -67,10 +68,13 @@ func jsonSpan(text string, at int) *span {
 	s := &span{kind: yaml.ScalarNode, start: at, body: at}
 	switch text[at] {
 	case '"':
-		s.style, s.end = yaml.DoubleQuotedStyle, quotedEnd(text, at)
+		s.style = yaml.DoubleQuotedStyle
+		s.end = quotedEnd(text, at)
 		_ = json.Unmarshal([]byte(text[at:s.end]), &s.value) // The whole text is valid.
 	case '{', '[':
-		if s.kind, s.style = yaml.SequenceNode, yaml.FlowStyle; text[at] == '{' {
+		s.kind = yaml.SequenceNode
+		s.style = yaml.FlowStyle
+		if text[at] == '{' {
 			s.kind = yaml.MappingNode
 		}
 		for at = skip(text, at+1, spaces); !hasAt(text, at, "}]"); at = skip(text, s.last().end, spaces) {
@@ -96,8 +100,11 @@ func (l *locator) seek(n *yaml.Node) int {
 		if strings.HasPrefix(l.text[l.offset:], "\r\n") {
 			size = 2
 		}
-		if l.offset, l.column = l.offset+size, l.column+1; strings.ContainsRune("\r\n\u0085\u2028\u2029", char) {
-			l.line, l.column = l.line+1, 1
+		l.offset = l.offset + size
+		l.column = l.column + 1
+		if strings.ContainsRune("\r\n\u0085\u2028\u2029", char) {
+			l.line = l.line + 1
+			l.column = 1
 		}
 	}
 	return l.offset

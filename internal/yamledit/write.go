@@ -138,7 +138,8 @@ func (l layout) value(n *yamldoc.Node, keyColumn int) (head, below string) {
 		return " " + Flow(n), ""
 	}
 	text, endsLine := strings.CutSuffix(n.Text, "\n")
-	if head = " |"; !endsLine {
+	head = " |"
+	if !endsLine {
 		head = " |-"
 	}
 	return head, literalLines(strings.Split(text, "\n"), keyColumn+l.mapIndent)
@@ -152,7 +153,8 @@ func fitsLiteral(text string) bool {
 func literalLines(lines []string, column int) string {
 	var text strings.Builder
 	for _, line := range lines {
-		if text.WriteString("\n"); line != "" {
+		text.WriteString("\n")
+		if line != "" {
 			text.WriteString(pad(column) + line)
 		}
 	}

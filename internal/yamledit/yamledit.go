@@ -97,11 +97,13 @@ func editDocument(text string, index int, path yamldoc.Path, apply change) (stri
 	if index < 0 || index >= max(len(documents), 1) {
 		return "", fmt.Errorf("there is no document %d", index+1)
 	}
-	document, old := yamldoc.Document{Text: text}, (*yamldoc.Node)(nil)
+	document := yamldoc.Document{Text: text}
+	old := (*yamldoc.Node)(nil)
 	if len(documents) > 0 {
 		var err error
 		document = documents[index]
-		if old, err = document.Parse(); err != nil {
+		old, err = document.Parse()
+		if err != nil {
 			return "", err
 		}
 	}

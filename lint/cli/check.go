@@ -103,7 +103,8 @@ func (s *session) diff(ctx context.Context, project *pipeline.Project, judgement
 	var patch strings.Builder
 	for _, change := range changes {
 		name := project.Files.Name(change.File)
-		before, after := asOnDisk(project.Files, name, change.Old), asOnDisk(project.Files, name, change.New)
+		before := asOnDisk(project.Files, name, change.Old)
+		after := asOnDisk(project.Files, name, change.New)
 		text, err := udiff.ToUnified(patchName("a/"+name), patchName("b/"+name), before, udiff.Lines(before, after), patchContext)
 		if err != nil {
 			return fmt.Errorf("comparing %s: %w", name, err)

@@ -87,7 +87,8 @@ func complete(commands []*urfave.Command, args []string) string {
 	if len(args) == 0 {
 		args = []string{""}
 	}
-	typed, current := args[:len(args)-1], args[len(args)-1]
+	typed := args[:len(args)-1]
+	current := args[len(args)-1]
 	choices, paths := candidates(commands, typed, current)
 	var answer strings.Builder
 	for _, choice := range choices {

@@ -64,7 +64,8 @@ func narrow(judgements []*pipeline.Judgement, workload views.Workload) (subjects
 			}
 		}
 		for _, p := range j.Placements {
-			if all = append(all, p.Template); workload.Matches(p.Template) {
+			all = append(all, p.Template)
+			if workload.Matches(p.Template) {
 				subjects = append(subjects, views.Subject{Placement: p, ClusterName: j.Cluster.Name, Target: targets[p.Template]})
 			}
 		}

@@ -68,7 +68,8 @@ func writeFlags(text *strings.Builder, flags []urfave.Flag) {
 			heading = d.group
 			fmt.Fprintf(text, "\n%s:\n", heading)
 		}
-		short, usage := "    ", strings.ReplaceAll(d.usage, "`", "")
+		short := "    "
+		usage := strings.ReplaceAll(d.usage, "`", "")
 		if len(d.short) > 0 {
 			short = "-" + d.short[0] + ", "
 		}

@@ -32,7 +32,8 @@ func parseLine(commands []*urfave.Command, args []string) (*line, error) {
 	l := &line{}
 	known := allFlags(commands)
 	for len(args) > 0 && args[0] != "--" {
-		arg, rest := args[0], args[1:]
+		arg := args[0]
+		rest := args[1:]
 		var err error
 		switch {
 		case strings.HasPrefix(arg, "--"):
@@ -61,7 +62,8 @@ func (l *line) takeCommand(commands []*urfave.Command) {
 	for _, command := range commands {
 		name := strings.Fields(command.Name)
 		if len(name) > longest && len(name) <= len(l.operands) && slices.Equal(name, l.operands[:len(name)]) {
-			l.named, longest = command, len(name)
+			l.named = command
+			longest = len(name)
 		}
 	}
 	l.operands = l.operands[longest:]
@@ -111,7 +113,8 @@ func (l *line) set(flag urfave.Flag, value string, hasValue bool, rest []string)
 	case !hasValue && len(rest) == 0:
 		return nil, usagef("--%s needs a value: --%s %s", name, name, placeholder(flag))
 	case !hasValue:
-		value, rest = rest[0], rest[1:]
+		value = rest[0]
+		rest = rest[1:]
 	}
 	// This is most often an unset shell variable, and falling back on a default would hide that.
 	if value == "" && namesPath(flag) {

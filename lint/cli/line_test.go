@@ -42,7 +42,9 @@ func TestLinesAreReadAsHelmReadsThem(t *testing.T) {
 			var got options
 			for _, c := range commands {
 				c.Action = func(c *urfave.Context) error {
-					if command, got = c.Command.Name, s.options(c, nil); c.NArg() > 0 {
+					command = c.Command.Name
+					got = s.options(c, nil)
+					if c.NArg() > 0 {
 						got.Paths = c.Args().Slice()
 					}
 					return nil

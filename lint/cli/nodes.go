@@ -52,7 +52,8 @@ func (s *session) nodes(c *urfave.Context) error {
 	if err != nil {
 		return err
 	}
-	if out.failOn = failNever; out.format == report.Text {
+	out.failOn = failNever
+	if out.format == report.Text {
 		s.noteUnchecked(result)
 		out.to = newStream(io.Discard, s.Getenv) // The table has taken the report's place.
 	}

@@ -64,7 +64,8 @@ func (s *session) readOutlet(c *urfave.Context) (outlet, error) {
 		return outlet{}, err
 	}
 	var err error
-	if out.format, err = parseFormat(cmp.Or(c.String(flagFormat), string(report.Text))); err != nil {
+	out.format, err = parseFormat(cmp.Or(c.String(flagFormat), string(report.Text)))
+	if err != nil {
 		return outlet{}, err
 	}
 	for _, value := range c.StringSlice(flagOutput) {
@@ -73,7 +74,8 @@ func (s *session) readOutlet(c *urfave.Context) (outlet, error) {
 			return outlet{}, usagef("--output takes FORMAT=FILE, such as sarif=out.sarif, not %q; --format chooses what is printed", value)
 		}
 		file := reportFile{path: filepath.Clean(path)}
-		if file.format, err = parseFormat(name); err != nil {
+		file.format, err = parseFormat(name)
+		if err != nil {
 			return outlet{}, err
 		}
 		if slices.ContainsFunc(out.files, func(other reportFile) bool { return other.path == file.path && other != file }) {
@@ -112,7 +114,9 @@ func (s *session) deliver(out outlet, fs *files.FS, r report.Report) {
 	for _, file := range out.files {
 		write(file.format, func(text []byte) error { return files.WriteAtomically(fs.Abs(file.path), text) })
 	}
-	settings.Color, settings.Width, settings.Quiet = out.to.color, out.to.width, out.quiet
+	settings.Color = out.to.color
+	settings.Width = out.to.width
+	settings.Quiet = out.quiet
 	write(out.format, func(text []byte) error { return out.to.print(string(text)) })
 	if path := s.Getenv("GITHUB_STEP_SUMMARY"); path != "" && out.format == report.GitHub {
 		attempt(appendJobSummary(fs.Abs(path), r))

@@ -32,7 +32,8 @@ func newProgress(to stream, next pipeline.Observer) *progress {
 
 // Started implements pipeline.Observer.
 func (p *progress) Started(target string, abandon func(error)) func() {
-	finish, finished := sync.OnceFunc(p.finish), func() {}
+	finish := sync.OnceFunc(p.finish)
+	finished := func() {}
 	if p.next != nil {
 		finished = p.next.Started(target, func(cause error) {
 			finish()

@@ -18,7 +18,8 @@ var (
 )
 
 func (l *loader) readAdmission(root *yamldoc.Node) {
-	section, admission := l.section(root, "admission"), &l.inventory.Admission
+	section := l.section(root, "admission")
+	admission := &l.inventory.Admission
 	l.only(section, "admission", admissionKeys)
 	plugin := func(key string, enabled *bool) {
 		if l.states(root, "admission", key) {
@@ -52,7 +53,8 @@ func (r *reader) toleration(n *yamldoc.Node) corev1.Toleration {
 	}
 	if effect := r.text(n, "effect"); effect != "" {
 		var err error
-		if toleration.Effect, err = parseEffect(effect); err != nil {
+		toleration.Effect, err = parseEffect(effect)
+		if err != nil {
 			r.fail(n.Get("effect"), "%v", err)
 		}
 	}

@@ -28,11 +28,13 @@ var (
 
 // readMachines reads a MachineDeployment or MachinePool with its bootstrap configuration.
 func (l *loader) readMachines(object *model.Object) {
-	spec, annotations := l.section(object.Root(), "spec"), l.section(object.Root(), "metadata", "annotations")
+	spec := l.section(object.Root(), "spec")
+	annotations := l.section(object.Root(), "metadata", "annotations")
 	template := l.section(spec, "template")
 	pool := newPool(l.objectName(object), object.Pos, clusterAPICount(annotations.Get(maxSizeAnnotation), spec.Get("replicas")))
 	ref := l.section(template, "spec", "bootstrap", "configRef")
-	kind, name := l.text(ref, "kind"), l.text(ref, "name")
+	kind := l.text(ref, "kind")
+	name := l.text(ref, "name")
 	if bootstrap := l.find(kind, name, func(group string) bool { return group == "bootstrap."+clusterAPIGroup }); bootstrap != nil && strings.HasPrefix(kind, "Kubeadm") {
 		l.nodeRegistration(pool, cmp.Or(bootstrap.Get("spec", "template", "spec"), bootstrap.Get("spec")).Get("joinConfiguration"))
 	} else {

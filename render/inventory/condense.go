@@ -99,7 +99,8 @@ func (c *condenser) entries(declared []*model.Node, groups map[string][]*model.N
 	for likeness, group := range groups {
 		if node := group[0]; len(group) == 1 && !isReplaceable(node) {
 			c.dropLabels(node, churningLabels)
-			nodes, taken[node.Name] = append(nodes, node), true
+			nodes = append(nodes, node)
+			taken[node.Name] = true
 			hostnames = append(hostnames, cmp.Or(node.Labels[corev1.LabelHostname], node.Name))
 			delete(groups, likeness)
 		}
@@ -109,7 +110,8 @@ func (c *condenser) entries(declared []*model.Node, groups map[string][]*model.N
 		pool.Name = unusedName(pool.Name, func(name string) bool { return taken[name] })
 		// A pod that is pinned to one of the nodes must not seem to fit a pool.
 		setChoice(pool, corev1.LabelHostname, model.LabelChoice{Any: true, Except: hostnames})
-		pools, taken[pool.Name] = append(pools, pool), true
+		pools = append(pools, pool)
+		taken[pool.Name] = true
 		c.note("pools have no maxNodes, so that scaling changes nothing; state it to have replicas counted")
 	}
 	condensed := slices.Concat(nodes, pools)
@@ -119,7 +121,8 @@ func (c *condenser) entries(declared []*model.Node, groups map[string][]*model.N
 
 // perNodeLabels finds the keys whose value is always the node's name, or an identifier that no two share.
 func perNodeLabels(nodes []*model.Node) map[string]bool {
-	perNode, seen := map[string]bool{}, map[[2]string]bool{}
+	perNode := map[string]bool{}
+	seen := map[[2]string]bool{}
 	for _, node := range nodes {
 		for key, value := range node.Labels {
 			identifies := value == node.Name || value != "" && value == node.Labels[corev1.LabelHostname] || identifier.MatchString(value)
@@ -134,7 +137,8 @@ func perNodeLabels(nodes []*model.Node) map[string]bool {
 
 func (c *condenser) dropPassing(node *model.Node) {
 	if node.Unschedulable {
-		node.Unschedulable, c.droppedTaints[corev1.TaintNodeUnschedulable] = false, true
+		node.Unschedulable = false
+		c.droppedTaints[corev1.TaintNodeUnschedulable] = true
 	}
 	node.Taints = slices.DeleteFunc(node.Taints, func(taint model.Taint) bool {
 		if taint.Passing() {
@@ -153,7 +157,8 @@ func (c *condenser) dropLabels(node *model.Node, patterns []string) {
 	for key := range node.Labels {
 		if pattern, ok := matchOf(patterns, key); ok {
 			delete(node.Labels, key)
-			node.LateLabels, c.droppedLabels[pattern] = append(node.LateLabels, pattern), true
+			node.LateLabels = append(node.LateLabels, pattern)
+			c.droppedLabels[pattern] = true
 		}
 	}
 }
@@ -190,11 +195,13 @@ func (c *condenser) likeness(node *model.Node) string {
 
 func (c *condenser) pool(members []*model.Node) *model.Node {
 	pool := newPool(poolName(members[0]), members[0].Pos, model.Unbounded)
-	pool.Taints, pool.Capacity = members[0].Taints, largestCapacity(members)
+	pool.Taints = members[0].Taints
+	pool.Capacity = largestCapacity(members)
 	patterns := slices.Clone(churningLabels)
 	if key, _ := groupOf(members[0]); key == karpenterPoolLabel {
 		c.note("Karpenter's nodes show only what it last launched, so their size is left out; its NodePools make a better inventory")
-		patterns, pool.Capacity = append(patterns, launchLabels...), nil
+		patterns = append(patterns, launchLabels...)
+		pool.Capacity = nil
 	}
 	values := map[string][]string{}
 	for _, node := range members {
@@ -208,7 +215,8 @@ func (c *condenser) pool(members []*model.Node) *model.Node {
 	}
 	for key := range values {
 		if c.perNode[key] {
-			pool.LateLabels, c.droppedLabels[key] = append(pool.LateLabels, key), true
+			pool.LateLabels = append(pool.LateLabels, key)
+			c.droppedLabels[key] = true
 		} else {
 			setChoice(pool, key, model.LabelChoice{Values: values[key], Optional: len(values[key]) < len(members)})
 		}

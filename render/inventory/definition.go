@@ -85,7 +85,8 @@ func (r *reader) definedLabels(node *model.Node, parent *yamldoc.Node, name stri
 
 // definedLabel leaves the value of a pool's label to openPlaceholders.
 func (r *reader) definedLabel(node *model.Node, pos yamldoc.Pos, key, value string) {
-	if r.checkLabel(pos, key); !node.Pool {
+	r.checkLabel(pos, key)
+	if !node.Pool {
 		r.checkLabel(pos, key, value)
 	}
 	setLabel(node, key, value)

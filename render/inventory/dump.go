@@ -14,7 +14,9 @@ import (
 // no label is added.
 func (l *loader) readNode(object *model.Object) {
 	root := object.Root()
-	metadata, spec, status := l.section(root, "metadata"), l.section(root, "spec"), l.section(root, "status")
+	metadata := l.section(root, "metadata")
+	spec := l.section(root, "spec")
+	status := l.section(root, "status")
 	node := &model.Node{
 		Name: l.objectName(object), Pos: object.Pos, MaxNodes: 1, Dumped: true, Labels: map[string]string{},
 		Taints: l.taints(spec, "taints"), Unschedulable: l.flag(spec, "unschedulable", false),
@@ -41,7 +43,8 @@ func (r *reader) objectName(object *model.Object) string {
 func (r *reader) allocatable(status *yamldoc.Node, fromKubelet bool) corev1.ResourceList {
 	allocatable := r.resourceList(status, "allocatable")
 	if len(allocatable) == 0 {
-		if allocatable = r.resourceList(status, "capacity"); len(allocatable) == 0 {
+		allocatable = r.resourceList(status, "capacity")
+		if len(allocatable) == 0 {
 			return nil
 		}
 	}

@@ -38,7 +38,8 @@ func (l *loader) addBuiltInPools(names []string, pos yamldoc.Pos) {
 		if !slices.Contains(names, name) || l.hasNodePool(name) {
 			continue
 		}
-		pool, fourth := newPool(name, pos, model.Unbounded), int64(4)
+		pool := newPool(name, pos, model.Unbounded)
+		fourth := int64(4)
 		setLabels(pool, map[string]string{karpenterCapacityType: "on-demand", corev1.LabelArchStable: "amd64"})
 		setChoice(pool, autoModeGroup+"/instance-category", among("c", "m", "r"))
 		setChoice(pool, autoModeGroup+"/instance-generation", model.LabelChoice{Any: true, Above: &fourth})

@@ -73,11 +73,13 @@ func load(sources []*yamldoc.File) (*loader, error) {
 		l.objects = append(l.objects, d.objects...)
 	}
 	for _, d := range l.documents {
-		if l.readDocument(d); l.err != nil {
+		l.readDocument(d)
+		if l.err != nil {
 			return nil, l.err
 		}
 	}
-	if l.assumeBuiltInPools(); l.err != nil {
+	l.assumeBuiltInPools()
+	if l.err != nil {
 		return nil, l.err
 	}
 	if len(l.inventory.Nodes) == 0 {

@@ -114,7 +114,8 @@ func TestNativeFormat(t *testing.T) {
 			"generation": `{except: ["6"], above: 4, below: 9}`, "spot": `{values: ["true"], optional: true}`,
 		},
 	}.check(t, inventory)
-	admission, store := inventory.Admission, inventory.Nodes[0]
+	admission := inventory.Admission
+	store := inventory.Nodes[0]
 	if admission.ExtendedResourceToleration || !admission.PodNodeSelector || !admission.PodTolerationRestriction || !inventory.StorageComplete {
 		t.Errorf("settings are wrong: %+v", inventory)
 	}

@@ -105,7 +105,8 @@ func (l *loader) nodeClassRef(template *yamldoc.Node) nodeClassRef {
 	class := nodeClassRef{group, l.text(ref, "kind"), l.text(ref, "name")}
 	for _, object := range l.objects {
 		if class.group == "" && object.Name == class.name && strings.HasSuffix(object.Kind, "NodeClass") {
-			class.group, class.kind = object.Group(), object.Kind
+			class.group = object.Group()
+			class.kind = object.Kind
 		}
 	}
 	class.group = cmp.Or(class.group, map[string]string{"EC2NodeClass": karpenterAWS, "AKSNodeClass": karpenterAzure}[class.kind])
@@ -175,7 +176,8 @@ func (l *loader) narrow(pool *model.Node, key string, choice model.LabelChoice) 
 	}
 	if !choice.Any && !choice.Optional && len(choice.Values) == 0 {
 		l.note("%s can make no node, since no value of %s meets its requirements", pool.Name, key)
-		pool.MaxNodes, choice = 0, absent
+		pool.MaxNodes = 0
+		choice = absent
 	}
 	setChoice(pool, key, choice)
 }
@@ -186,7 +188,10 @@ func intersect(a, b model.LabelChoice) model.LabelChoice {
 		both.Values = slices.DeleteFunc(slices.Concat(a.Values, b.Values), func(value string) bool { return !a.Allows(value) || !b.Allows(value) })
 		return both
 	}
-	both.Any, both.Except, both.Above, both.Below = true, slices.Concat(a.Except, b.Except), a.Above, a.Below
+	both.Any = true
+	both.Except = slices.Concat(a.Except, b.Except)
+	both.Above = a.Above
+	both.Below = a.Below
 	if b.Above != nil && (a.Above == nil || *b.Above > *a.Above) {
 		both.Above = b.Above
 	}

@@ -19,7 +19,8 @@ func (l *loader) readKind(object *model.Object) {
 	for _, entry := range entries {
 		role := cmp.Or(l.oneOf(entry, "role", "control-plane", "worker"), "control-plane")
 		node := newNode(cmp.Or(l.text(root, "name"), "kind")+"-"+role, entry.Pos)
-		if count[role]++; count[role] > 1 {
+		count[role]++
+		if count[role] > 1 {
 			node.Name += strconv.Itoa(count[role])
 		}
 		l.implyVersion(imageTag(l.text(entry, "image")))

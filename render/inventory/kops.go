@@ -78,7 +78,8 @@ func (r *reader) kopsMachines(pool *model.Node, cluster, spec *yamldoc.Node) {
 	policy := r.section(spec, "mixedInstancesPolicy")
 	types := slices.Concat(commaSeparated(r.text(spec, "machineType")), r.texts(policy, "instances"))
 	if r.text(spec, "manager") == "Karpenter" {
-		pool.MaxNodes, types = model.Unbounded, nil
+		pool.MaxNodes = model.Unbounded
+		types = nil
 		pool.LateLabels = append(pool.LateLabels, karpenterGroup+"/*", karpenterAWS+"/*")
 	}
 	if policy.Get("instanceRequirements") != nil {

@@ -74,7 +74,8 @@ func newNode(name string, pos yamldoc.Pos) *model.Node {
 
 func newPool(name string, pos yamldoc.Pos, maxNodes int) *model.Node {
 	pool := newNode(name, pos)
-	pool.Pool, pool.MaxNodes = true, maxNodes
+	pool.Pool = true
+	pool.MaxNodes = maxNodes
 	return pool
 }
 
@@ -91,7 +92,8 @@ func setLabels(node *model.Node, labels map[string]string) {
 
 // setChoice stores a choice of one as a plain label.
 func setChoice(node *model.Node, key string, choice model.LabelChoice) {
-	choice.Values, choice.Except = distinct(choice.Values), distinct(choice.Except)
+	choice.Values = distinct(choice.Values)
+	choice.Except = distinct(choice.Except)
 	if !choice.Any && !choice.Optional && len(choice.Values) == 1 {
 		setLabel(node, key, choice.Values[0])
 		return

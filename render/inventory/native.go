@@ -48,7 +48,8 @@ func (l *loader) readNative(root *yamldoc.Node) {
 func (l *loader) readSettings(root *yamldoc.Node) {
 	inventory := l.inventory
 	if l.states(root, "kubernetesVersion") {
-		if inventory.KubernetesVersion = l.text(root, "kubernetesVersion"); !versionPattern.MatchString(inventory.KubernetesVersion) {
+		inventory.KubernetesVersion = l.text(root, "kubernetesVersion")
+		if !versionPattern.MatchString(inventory.KubernetesVersion) {
 			l.fail(root.Get("kubernetesVersion"), "kubernetesVersion must be like 1.34 or v1.34.3, not %q", inventory.KubernetesVersion)
 		}
 	}
@@ -66,7 +67,8 @@ func (l *loader) readSettings(root *yamldoc.Node) {
 
 // states reports whether a document sets a single-valued key, and refuses one that contradicts another.
 func (l *loader) states(root *yamldoc.Node, keys ...string) bool {
-	value, name := root.Get(keys...), strings.Join(keys, ".")
+	value := root.Get(keys...)
+	name := strings.Join(keys, ".")
 	if value.IsNull() {
 		return false
 	}
@@ -104,7 +106,8 @@ func (r *reader) nativeEntry(entry *yamldoc.Node, isPool bool) *model.Node {
 	}
 	addKubeletLabels(node)
 	node.LateLabels = r.texts(entry, "lateLabels")
-	node.Capacity, node.Reserved = r.nativeResources(entry, "capacity"), r.nativeResources(entry, "reserved")
+	node.Capacity = r.nativeResources(entry, "capacity")
+	node.Reserved = r.nativeResources(entry, "reserved")
 	r.nativeTaints(node, entry)
 	return node
 }
@@ -124,13 +127,15 @@ func (r *reader) nativeLabel(node *model.Node, key, value *yamldoc.Node) {
 }
 
 func (r *reader) nativeChoice(key string, n *yamldoc.Node) model.LabelChoice {
-	choice, values := model.LabelChoice{}, n
+	choice := model.LabelChoice{}
+	values := n
 	if n.Is(yamldoc.Map) {
 		r.only(n, "the label "+key, choiceKeys)
 		choice = model.LabelChoice{
 			Except: r.texts(n, "except"), Above: r.bound(n, "above"), Below: r.bound(n, "below"), Optional: r.flag(n, "optional", false),
 		}
-		if values = n.Get("values"); r.expect(values, yamldoc.List, "values") && (choice.Except != nil || choice.Above != nil || choice.Below != nil) {
+		values = n.Get("values")
+		if r.expect(values, yamldoc.List, "values") && (choice.Except != nil || choice.Above != nil || choice.Below != nil) {
 			r.fail(n, "the label %s may have values, or except, above and below, but not both", key)
 		}
 	}
@@ -139,7 +144,8 @@ func (r *reader) nativeChoice(key string, n *yamldoc.Node) model.LabelChoice {
 	}
 	switch {
 	case !values.Is(yamldoc.List) || slices.Contains(choice.Values, "*"):
-		choice.Any, choice.Values = true, nil
+		choice.Any = true
+		choice.Values = nil
 	case len(choice.Values) == 0 && !choice.Optional:
 		r.fail(n, "the label %s needs at least one value", key)
 	}
@@ -169,7 +175,8 @@ func (r *reader) nativeTaints(node *model.Node, entry *yamldoc.Node) {
 		}
 		addTaints(node, taint)
 	}
-	if node.Unschedulable = r.flag(entry, "unschedulable", false); node.Unschedulable {
+	node.Unschedulable = r.flag(entry, "unschedulable", false)
+	if node.Unschedulable {
 		addTaints(node, noSchedule(corev1.TaintNodeUnschedulable, "", entry.Get("unschedulable").Pos))
 	}
 	if !r.flag(entry, "ready", true) {

@@ -42,7 +42,8 @@ func (r *reader) expect(n *yamldoc.Node, kind yamldoc.Kind, what string) bool {
 // section returns the map under a key, or nil.
 func (r *reader) section(parent *yamldoc.Node, keys ...string) *yamldoc.Node {
 	for _, key := range keys {
-		if parent = parent.Get(key); !r.expect(parent, yamldoc.Map, key) {
+		parent = parent.Get(key)
+		if !r.expect(parent, yamldoc.Map, key) {
 			return nil
 		}
 	}

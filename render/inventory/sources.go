@@ -76,7 +76,8 @@ func (l *loader) readDocument(d document) {
 }
 
 func (l *loader) readObjects(d document) {
-	kind, items := d.root.Get("kind").Str(), d.root.Get("items")
+	kind := d.root.Get("kind").Str()
+	items := d.root.Get("items")
 	isList := strings.HasSuffix(kind, "List") && items != nil
 	if !isList && len(d.objects) == 0 {
 		l.fail(d.root, "a Kubernetes object needs both an apiVersion and a kind")

@@ -12,7 +12,8 @@ import (
 const talosVersion = "v1alpha1"
 
 func (l *loader) readTalos(root *yamldoc.Node) {
-	machine, cluster := l.section(root, "machine"), l.section(root, "cluster")
+	machine := l.section(root, "machine")
+	cluster := l.section(root, "cluster")
 	role := l.oneOf(machine, "type", "controlplane", "worker", "init", "join")
 	if role == "" {
 		l.fail(root, "this Talos configuration has no machine.type, so it is only a patch; give the file that results from it")

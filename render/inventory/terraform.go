@@ -135,7 +135,8 @@ func terraformResources(module, configuration *yamldoc.Node, unknown map[string]
 		if n.Get("mode").Str() == "data" || n.Get("deposed_key") != nil {
 			continue
 		}
-		kind, address := n.Get("type").Str(), n.Get("address").Str()
+		kind := n.Get("type").Str()
+		address := n.Get("address").Str()
 		local := kind + "." + n.Get("name").Str()
 		values := attribute{value: n.Get("values"), unknown: unknown[address], sensitive: n.Get("sensitive_values"), written: written[local]}
 		resources = append(resources, terraformResource{values, kind, cmp.Or(address, local), n.Pos})

@@ -34,7 +34,8 @@ func (l *loader) readTerraformAKS(resources []terraformResource) {
 
 func (l *loader) aksPool(resource terraformResource, values attribute, mode, region model.LabelChoice) {
 	l.implyProvider(model.AKS)
-	name, priority := values.get("name"), values.get("priority")
+	name := values.get("name")
+	priority := values.get("priority")
 	pool := l.terraformPool(resource, name, values.get("node_labels"), aksMaxNodes(values))
 	l.terraformTaints(pool, values.get("node_taints"))
 	setChoice(pool, aksPoolLabel, name.choice())
@@ -46,7 +47,8 @@ func (l *loader) aksPool(resource terraformResource, values attribute, mode, reg
 	if namesWindows(values.get("os_type").text()) {
 		labelWindows(pool)
 	}
-	if labelIf(pool, aksSpotLabel, "spot", priority, priority.text() == "Spot"); priority.text() == "Spot" {
+	labelIf(pool, aksSpotLabel, "spot", priority, priority.text() == "Spot")
+	if priority.text() == "Spot" {
 		addTaints(pool, noSchedule(aksSpotLabel, "spot", priority.value.Pos))
 	}
 	if critical := values.get("only_critical_addons_enabled").value; critical.IsTrue() {

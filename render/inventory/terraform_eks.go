@@ -31,7 +31,8 @@ func (l *loader) readTerraformEKS(resources []terraformResource) {
 }
 
 func (l *loader) eksNodeGroup(group terraformResource) {
-	name, types := group.get("node_group_name"), group.get("instance_types")
+	name := group.get("node_group_name")
+	types := group.get("instance_types")
 	pool := l.terraformPool(group, name, group.get("labels"), group.block("scaling_config").get("max_size").count())
 	l.terraformTaints(pool, group.get("taint"))
 	if template := group.get("launch_template"); len(template.items()) > 0 || template.hidden() {

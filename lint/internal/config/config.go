@@ -72,7 +72,8 @@ func Load(fs *files.FS, path string) (*Config, error) {
 	named := path != ""
 	if !named {
 		var err error
-		if path, err = Find(fs); path == "" {
+		path, err = Find(fs)
+		if path == "" {
 			return &Config{Dir: fs.Dir()}, err
 		}
 	}
@@ -95,7 +96,8 @@ func Load(fs *files.FS, path string) (*Config, error) {
 // Find returns the nearest configuration file from the working directory upward, or "".
 func Find(fs *files.FS) (string, error) {
 	for dir := fs.Dir(); ; dir = filepath.Dir(dir) {
-		long, short := filepath.Join(dir, FileName), filepath.Join(dir, ".schedlint.yml")
+		long := filepath.Join(dir, FileName)
+		short := filepath.Join(dir, ".schedlint.yml")
 		switch hasLong, hasShort := fs.Exists(long), fs.Exists(short); {
 		case hasLong && hasShort:
 			return "", fmt.Errorf("there are two configurations, %s and %s: keep one", fs.Name(long), fs.Name(short))

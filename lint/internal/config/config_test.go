@@ -74,9 +74,11 @@ func TestEveryKeyIsRead(t *testing.T) {
 			if kind := got.Kinds.Items()[0].Get("kind").Str(); kind != "Queue" {
 				t.Errorf("the declared kind is %q", kind)
 			}
-			got.Kinds, got.ruleNames = nil, nil
+			got.Kinds = nil
+			got.ruleNames = nil
 			for i := range 2 {
-				got.Ignore[i].Pos, got.Clusters[1].Targets[i].Pos = yamldoc.Pos{}, yamldoc.Pos{}
+				got.Ignore[i].Pos = yamldoc.Pos{}
+				got.Clusters[1].Targets[i].Pos = yamldoc.Pos{}
 			}
 			want := &Config{
 				Path: fs.Abs(FileName), Dir: fs.Dir(), Nodes: []string{fs.Abs("nodes.yaml")},

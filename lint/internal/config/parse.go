@@ -158,7 +158,8 @@ func (r *reader) ignore(n *yamldoc.Node) Ignore {
 
 // workload takes [[NAMESPACE/]KIND/]NAME[#TEMPLATE] apart.
 func (r *reader) workload(n *yamldoc.Node, entry *Ignore) {
-	if entry.Workload = r.text(n, "workload"); entry.Workload == "" {
+	entry.Workload = r.text(n, "workload")
+	if entry.Workload == "" {
 		return
 	}
 	object, template, _ := strings.Cut(entry.Workload, "#")
@@ -171,12 +172,15 @@ func (r *reader) workload(n *yamldoc.Node, entry *Ignore) {
 		if entry.Namespace != "" {
 			r.refuse(n, "the namespace is given twice, in workload and in namespace")
 		}
-		entry.Namespace, parts = parts[0], parts[1:]
+		entry.Namespace = parts[0]
+		parts = parts[1:]
 	}
 	if len(parts) == 2 {
-		entry.Kind, parts = parts[0], parts[1:]
+		entry.Kind = parts[0]
+		parts = parts[1:]
 	}
-	entry.Name, entry.Template = parts[0], template
+	entry.Name = parts[0]
+	entry.Template = template
 }
 
 func uncheckedCodes() []string {

@@ -53,7 +53,8 @@ func renderBudget(target *model.Target) int {
 // retry renders the target with further changes. It returns nil if they break it or alter its shape, or
 // if the budget is spent.
 func (d *Doctor) retry(trial model.Trial) *model.Target {
-	if d.renders--; d.renders < 0 {
+	d.renders--
+	if d.renders < 0 {
 		return nil
 	}
 	texts := maps.Clone(d.texts)

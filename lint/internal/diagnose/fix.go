@@ -108,7 +108,8 @@ func (d *Doctor) plainFixes(cases []Case, harmless Harmless) []*Fix {
 		var batch []Case
 		var steps []Fix
 		for _, i := range members {
-			batch, steps = append(batch, cases[i]), append(steps, d.inManifest(cases[i], false))
+			batch = append(batch, cases[i])
+			steps = append(steps, d.inManifest(cases[i], false))
 		}
 		text, ok := d.edit(steps...)
 		if !ok {
@@ -131,7 +132,8 @@ func (d *Doctor) edit(fixes ...Fix) (string, bool) {
 	}
 	text := file.Text
 	for _, fix := range fixes {
-		if text, err = fix.Apply(text); err != nil {
+		text, err = fix.Apply(text)
+		if err != nil {
 			return "", false
 		}
 	}

@@ -50,7 +50,8 @@ func (d *Doctor) inTemplate(c Case) []Fix {
 // hasSibling reports whether the template has a key beside the source's that it does not render now.
 // A second one would be a duplicate under other values.
 func hasSibling(source Source, name string) bool {
-	lines, indent := strings.Split(source.Pos.File.Text, "\n"), int(source.Pos.Column)-1
+	lines := strings.Split(source.Pos.File.Text, "\n")
+	indent := int(source.Pos.Column) - 1
 	for _, step := range []int{-1, 1} {
 		for i := int(source.Pos.Line) - 1 + step; i >= 0 && i < len(lines); i += step {
 			content := strings.TrimSpace(lines[i])
@@ -73,7 +74,8 @@ func (c Case) repairInTemplate(list *yamldoc.Node, trace func(*yamldoc.Node) (So
 		return nil
 	}
 	i := slices.Collect(maps.Keys(c.Cure.Repair))[0]
-	old, wanted := list.At(yamldoc.Path{}.Index(i)), tolerationNode(c.Cure.Repair[i])
+	old := list.At(yamldoc.Path{}.Index(i))
+	wanted := tolerationNode(c.Cure.Repair[i])
 	for _, field := range []string{"key", "value", "effect"} {
 		if old.Get(field).Str() == wanted.Get(field).Str() || wanted.Get(field) == nil {
 			continue
@@ -92,7 +94,8 @@ func (c Case) repairInTemplate(list *yamldoc.Node, trace func(*yamldoc.Node) (So
 // editLines makes a fix of an edit that sees lines without their ends, and the index of the source's.
 func editLines(source Source, edit func(lines []string, at int) []string) Fix {
 	return Fix{File: source.Pos.File.Name, Apply: func(text string) (string, error) {
-		lines, at := strings.Split(text, "\n"), int(source.Pos.Line)-1
+		lines := strings.Split(text, "\n")
+		at := int(source.Pos.Line) - 1
 		crlf := strings.HasSuffix(lines[max(0, min(at, len(lines)-2))], "\r")
 		old := map[string]bool{}
 		for _, line := range lines {
@@ -151,7 +154,8 @@ func addList(lines []string, at int, source Source, name string, items []*yamldo
 	}
 	indent := len(before)
 	added := append([]string{strings.Repeat(" ", indent) + name + ":"}, itemLines(indent+2, items)...)
-	end, simple := at+1, true
+	end := at + 1
+	simple := true
 	for ; end < len(lines) && strings.TrimSpace(lines[end]) != "" && indentOf(lines[end]) > indent; end++ {
 		simple = simple && !strings.HasPrefix(strings.TrimSpace(lines[end]), "{{")
 	}

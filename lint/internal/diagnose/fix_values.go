@@ -27,7 +27,8 @@ func (d *Doctor) inValues(c Case) []Fix {
 		}
 		for _, root := range d.valuesPlaces(c, key) {
 			fix := cure(root.below(key.Path), inForce)
-			if fix.Key = &key; len(key.Path) > 1 && root.below(key.Path[:len(key.Path)-1]).holds(c.Source.Pos) {
+			fix.Key = &key
+			if len(key.Path) > 1 && root.below(key.Path[:len(key.Path)-1]).holds(c.Source.Pos) {
 				beside = append(beside, fix)
 			} else {
 				others = append(others, fix)
@@ -46,7 +47,8 @@ func (d *Doctor) inValues(c Case) []Fix {
 func (key ValuesKey) tolerations() (inForce []corev1.Toleration, isText, ok bool) {
 	list := key.Chart.Effective().At(key.Path)
 	if documents, err := list.Embedded(); list.Is(yamldoc.String) && err == nil {
-		list, isText = cmp.Or(documents...), true
+		list = cmp.Or(documents...)
+		isText = true
 	}
 	err := list.Decode(&inForce)
 	return inForce, isText, err == nil
@@ -67,7 +69,8 @@ func (c Case) cureText(at place, carry []corev1.Toleration) Fix {
 func (d *Doctor) valuesPlaces(c Case, key ValuesKey) []place {
 	var setting, others []yamldoc.Pos
 	for _, layer := range slices.Backward(key.Chart.Values) {
-		if others = append(others, layer.Pos); layer.At(key.Path) != nil && setting == nil {
+		others = append(others, layer.Pos)
+		if layer.At(key.Path) != nil && setting == nil {
 			setting = append(setting, layer.Pos)
 		}
 	}

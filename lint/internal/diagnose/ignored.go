@@ -96,7 +96,8 @@ func (d *Doctor) settings(chart *model.Chart, withDefaults bool) []setting {
 // isDefinition recognises a value that stands where it does only to be aliased further down. A build
 // has resolved the aliases, and leaves only the customary name to tell by.
 func isDefinition(layer *yamldoc.Node, path yamldoc.Path) bool {
-	own, aliased := map[*yamldoc.Node]bool{}, false
+	own := map[*yamldoc.Node]bool{}
+	aliased := false
 	layer.Walk(func(at yamldoc.Path, _, n *yamldoc.Node) bool {
 		if at.HasPrefix(path) {
 			own[n] = true
@@ -124,7 +125,8 @@ func isError(f model.Finding) bool { return f.Severity == model.Error }
 
 // evidentlyUsed spares a passing run the trial render: the value shows in as many pods as it is set for.
 func (d *Doctor) evidentlyUsed(s setting, all []setting) bool {
-	value, wanted := s.value.Value(), 0
+	value := s.value.Value()
+	wanted := 0
 	for _, other := range all {
 		if other.replacedBy == nil && reflect.DeepEqual(other.value.Value(), value) {
 			wanted++
@@ -132,7 +134,8 @@ func (d *Doctor) evidentlyUsed(s setting, all []setting) bool {
 	}
 	for _, t := range d.target.Templates {
 		if contains(t.Tree().Get(s.key.Text), s.value) {
-			if wanted--; wanted == 0 {
+			wanted--
+			if wanted == 0 {
 				return true
 			}
 		}
@@ -242,7 +245,8 @@ func (d *Doctor) ignored(chart *model.Chart, s setting, cured []*model.Template)
 	var findings []model.Finding
 	for _, t := range cured {
 		on := f
-		on.Template, on.Headline = t, fmt.Sprintf("never gets the value %s", s.path)
+		on.Template = t
+		on.Headline = fmt.Sprintf("never gets the value %s", s.path)
 		if keys, certain := d.Keys(t); s.replacedBy == nil && len(keys) > 0 {
 			on.Help = fmt.Sprintf("move it to %s, which reaches this pod", keys[0].Path)
 		} else if s.replacedBy == nil && certain {

@@ -34,7 +34,8 @@ func (d *Doctor) Keys(t *model.Template) (keys []ValuesKey, certain bool) {
 		certain = certain && p.complete
 		for i, key := range p.keys {
 			if slices.Contains(p.reached[i], d.ordinals[t]) {
-				keys, breadth[key.String()] = append(keys, ValuesKey{chart, key}), len(p.reached[i])
+				keys = append(keys, ValuesKey{chart, key})
+				breadth[key.String()] = len(p.reached[i])
 			}
 		}
 	}
@@ -54,7 +55,8 @@ func (d *Doctor) probe(chart *model.Chart) *probe {
 	p.complete = true
 	for range rounds {
 		before := p.unreached()
-		if d.tryKeys(chart, p, before); len(p.unreached()) == len(before) {
+		d.tryKeys(chart, p, before)
+		if len(p.unreached()) == len(before) {
 			break
 		}
 	}
@@ -71,7 +73,8 @@ func (p *probe) unreached() (ids []int) {
 }
 
 func (d *Doctor) tryKeys(chart *model.Chart, p *probe, ids []int) {
-	budget, refused := traceBudget, false
+	budget := traceBudget
+	refused := false
 	bisect(ids, &budget, func(ids []int) bool {
 		var trial model.Trial
 		for _, id := range ids {
@@ -106,9 +109,11 @@ func likelyKeys(chart *model.Chart) []yamldoc.Path {
 	var keys []yamldoc.Path
 	seen := map[string]bool{}
 	offer := func(path yamldoc.Path) {
-		value, parent := values.At(path), values.At(path[:len(path)-1])
+		value := values.At(path)
+		parent := values.At(path[:len(path)-1])
 		if !seen[path.String()] && (value.IsEmpty() || value.Is(yamldoc.List) || value.Is(yamldoc.String) && strings.Contains(value.Text, ":")) && (parent.IsNull() || parent.Is(yamldoc.Map)) {
-			seen[path.String()], keys = true, append(keys, slices.Clone(path))
+			seen[path.String()] = true
+			keys = append(keys, slices.Clone(path))
 		}
 	}
 	offer(yamldoc.Keys("tolerations"))

@@ -102,7 +102,8 @@ func markedTrial(marks []mark) model.Trial {
 				done = m.end
 			}
 		}
-		if text.WriteString(in.file.Text[done:]); in.flag >= 0 {
+		text.WriteString(in.file.Text[done:])
+		if in.flag >= 0 {
 			trial.Flags[in.flag] = text.String()
 		} else {
 			trial.Texts[in.file.Name] = text.String()
@@ -133,7 +134,8 @@ func occurrences(in input, word string, asKey bool) []mark {
 			continue
 		}
 		if asKey && m.start > 0 && strings.ContainsAny(rest[:1], `"'`) {
-			m.start, m.end = m.start-1, m.end+1
+			m.start = m.start - 1
+			m.end = m.end + 1
 		}
 		found = append(found, m)
 	}

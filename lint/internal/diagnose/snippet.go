@@ -15,8 +15,10 @@ func (s Source) Show() (report.Location, *report.Snippet) {
 	if s.Pos.Line == 0 || s.Pos.File.Rendered {
 		return location, nil
 	}
-	location.Line, location.Column = int(s.Pos.Line), max(1, int(s.Pos.Column))
-	line, start := s.Pos.File.Line(location.Line), 0
+	location.Line = int(s.Pos.Line)
+	location.Column = max(1, int(s.Pos.Column))
+	line := s.Pos.File.Line(location.Line)
+	start := 0
 	for i := 1; i < location.Column && start < len(line); i++ {
 		_, size := utf8.DecodeRuneInString(line[start:])
 		start += size
@@ -58,7 +60,8 @@ var (
 
 // relevantPart is the scheduling field around the value, or else the value's own entry.
 func relevantPart(line string, start, end int) (from, to int) {
-	from, inner := start, 0
+	from = start
+	inner := 0
 	for i := start - 1; i >= 0; i-- {
 		switch line[i] {
 		case ']', '}':
@@ -67,9 +70,11 @@ func relevantPart(line string, start, end int) (from, to int) {
 			if inner > 0 {
 				inner--
 			} else if opener := schedulingOpener.FindString(line[max(0, i-60) : i+1]); opener != "" {
-				from, end = i+1-len(opener), max(end, closing(line, i))
+				from = i + 1 - len(opener)
+				end = max(end, closing(line, i))
 			} else if schedulingItem.MatchString(line[i:]) {
-				from, end = i, max(end, closing(line, i))
+				from = i
+				end = max(end, closing(line, i))
 			}
 		}
 	}
@@ -93,7 +98,8 @@ func closing(line string, open int) int {
 		case '[', '{':
 			depth++
 		case ']', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -90,7 +90,8 @@ type place struct {
 
 func (p place) below(path yamldoc.Path) place {
 	last := len(p.Paths) - 1
-	p.Paths, p.node = append(slices.Clone(p.Paths[:last]), p.Paths[last].Join(path)), p.node.At(path)
+	p.Paths = append(slices.Clone(p.Paths[:last]), p.Paths[last].Join(path))
+	p.node = p.node.At(path)
 	return p
 }
 
@@ -100,7 +101,8 @@ func (p place) inside() (place, bool) {
 	if err != nil || len(roots) != 1 {
 		return place{}, false
 	}
-	p.Paths, p.node = append(slices.Clone(p.Paths), nil), roots[0]
+	p.Paths = append(slices.Clone(p.Paths), nil)
+	p.node = roots[0]
 	return p, true
 }
 
@@ -148,7 +150,8 @@ func (c Case) cureList(at place, carry []corev1.Toleration) Fix {
 		wanted := c.cured(old)
 		for i := range old {
 			var err error
-			if text, err = repair(text, at.below(yamldoc.Path{}.Index(i)), old[i], wanted[i]); err != nil {
+			text, err = repair(text, at.below(yamldoc.Path{}.Index(i)), old[i], wanted[i])
+			if err != nil {
 				return "", err
 			}
 		}
@@ -164,13 +167,15 @@ func repair(text string, at place, from, to corev1.Toleration) (string, error) {
 	if from.Operator == "" && to.Operator == corev1.TolerationOpEqual {
 		to.Operator = ""
 	}
-	old, wanted := tolerationNode(from), tolerationNode(to)
+	old := tolerationNode(from)
+	wanted := tolerationNode(to)
 	for _, field := range tolerationFields {
 		if old.Get(field).Str() == wanted.Get(field).Str() {
 			continue
 		}
 		var err error
-		if text, err = yamledit.Set(text, at.below(yamldoc.Keys(field)).Target, wanted.Get(field)); err != nil {
+		text, err = yamledit.Set(text, at.below(yamldoc.Keys(field)).Target, wanted.Get(field))
+		if err != nil {
 			return "", err
 		}
 	}

@@ -44,7 +44,8 @@ func (d *Doctor) Trace(findings []model.Finding) []Source {
 		sources[i] = d.untraced(f)
 		if at := f.At.Position(); at.File != nil && at.File.Rendered && sources[i].Flag == "" {
 			if s := d.subjectOf(f.Template, f.At); s != nil {
-				subjects[i], all = s, append(all, s)
+				subjects[i] = s
+				all = append(all, s)
 			}
 		}
 	}
@@ -127,7 +128,8 @@ func (d *Doctor) subjectOf(t *model.Template, at *yamldoc.Node) *subject {
 			return s == nil
 		})
 		if s != nil {
-			s.template, s.tree = ordinal, i
+			s.template = ordinal
+			s.tree = i
 			return s
 		}
 	}
@@ -138,7 +140,9 @@ func firstScalar(path yamldoc.Path, key, value *yamldoc.Node) *subject {
 	s := &subject{path: slices.Clone(path), key: key.Str(), isEmpty: value.Is(yamldoc.String) && value.Text == ""}
 	value.Walk(func(below yamldoc.Path, k, v *yamldoc.Node) bool {
 		if s.value == "" && v.Str() != "" {
-			if s.path, s.value = path.Join(below), v.Text; len(below) > 0 {
+			s.path = path.Join(below)
+			s.value = v.Text
+			if len(below) > 0 {
 				s.key = k.Str()
 			}
 		}
@@ -176,13 +180,15 @@ func (t *tracer) trace(subjects []*subject) {
 func (t *tracer) pass(all []*subject, asKey bool, fits func(*subject, mark) bool) {
 	var subjects []*subject
 	var marks []mark
-	searched, marked := map[[2]string]bool{}, map[mark]bool{}
+	searched := map[[2]string]bool{}
+	marked := map[mark]bool{}
 	for _, s := range all {
 		words := s.words(asKey)
 		if s.found != nil || len(words) == 0 {
 			continue
 		}
-		if subjects = append(subjects, s); searched[[2]string{s.key, words[0]}] {
+		subjects = append(subjects, s)
+		if searched[[2]string{s.key, words[0]}] {
 			continue
 		}
 		searched[[2]string{s.key, words[0]}] = true
@@ -280,9 +286,11 @@ func (t *tracer) observe(subjects []*subject, marks []mark) (shown map[*subject]
 
 // hits returns the marks of the subject's own word that show at its place.
 func (s *subject) hits(tree *yamldoc.Node, byID map[int]mark, asKey bool) []mark {
-	texts, word := []string{tree.At(s.path).Str()}, s.value
+	texts := []string{tree.At(s.path).Str()}
+	word := s.value
 	if asKey {
-		texts, word = nil, s.key
+		texts = nil
+		word = s.key
 		for key := range tree.At(s.path[:max(0, len(s.path)-1)]).Entries() {
 			texts = append(texts, key.Text)
 		}

@@ -89,7 +89,8 @@ func divideChoice(choice model.LabelChoice, requirement labels.Requirement) (yes
 		}
 	}
 	takesAbsence := requirement.Matches(labels.Set{})
-	yes.Optional, no.Optional = choice.Optional && takesAbsence, choice.Optional && !takesAbsence
+	yes.Optional = choice.Optional && takesAbsence
+	no.Optional = choice.Optional && !takesAbsence
 	return yes, no
 }
 

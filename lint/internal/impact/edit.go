@@ -145,7 +145,8 @@ func (e Edit) apply(inv *model.Inventory, original *model.Node) *model.Node {
 
 func clone(original *model.Node) *model.Node {
 	node := *original
-	node.Labels, node.Choices = map[string]string{}, map[string]model.LabelChoice{}
+	node.Labels = map[string]string{}
+	node.Choices = map[string]model.LabelChoice{}
 	maps.Copy(node.Labels, original.Labels)
 	maps.Copy(node.Choices, original.Choices)
 	node.Taints = slices.Clone(original.Taints)

@@ -70,7 +70,8 @@ func replace(inv *model.Inventory, replacements map[*model.Node]*model.Node) *mo
 }
 
 func (r *Result) add(before, after *pipeline.Judgement, drained bool) {
-	was, now := index(before), index(after)
+	was := index(before)
+	now := index(after)
 	change := newChange(after.Inventory, drained)
 	after.Findings = was.news(now)
 	for i := range after.Findings {
@@ -136,7 +137,8 @@ func isStranded(p *placement.Placement) bool {
 // news returns the findings of a later state that are worse than anything said in this one.
 func (was state) news(now state) []model.Finding {
 	return slices.DeleteFunc(slices.Clone(now.Findings), func(f model.Finding) bool {
-		before, after := was.placements[f.Template], now.placements[f.Template]
+		before := was.placements[f.Template]
+		after := now.placements[f.Template]
 		if isStranded(before) {
 			return true
 		}

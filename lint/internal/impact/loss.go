@@ -41,7 +41,8 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 		result.Judgements = append(result.Judgements, was.Judgement)
 
 		pools := len(slices.DeleteFunc(slices.Clone(cluster.Inventory.Nodes), func(node *model.Node) bool { return !node.Pool }))
-		if anyNode = anyNode || pools < len(cluster.Inventory.Nodes); pools > 0 {
+		anyNode = anyNode || pools < len(cluster.Inventory.Nodes)
+		if pools > 0 {
 			result.Notes = append(result.Notes, fmt.Sprintf("not tried%s: %s, since a pool replaces a node that it loses",
 				in(cluster), spelling.Count(pools, "pool")))
 		}
@@ -55,8 +56,10 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 // likeNodes divides the nodes that some template can use into sets that no template tells apart. The loss
 // of any node of a set strands the same templates, so one is tried for all.
 func (s state) likeNodes() [][]*model.Node {
-	class, used := map[*model.Node]int{}, map[*model.Node]bool{}
-	seen, classes := map[placement.Group]bool{}, 0
+	class := map[*model.Node]int{}
+	used := map[*model.Node]bool{}
+	seen := map[placement.Group]bool{}
+	classes := 0
 	for _, p := range s.Placements {
 		for _, g := range p.Groups {
 			if seen[g] {
@@ -82,7 +85,8 @@ func (s state) likeNodes() [][]*model.Node {
 			continue
 		}
 		if _, found := position[class[node]]; !found {
-			position[class[node]], sets = len(sets), append(sets, nil)
+			position[class[node]] = len(sets)
+			sets = append(sets, nil)
 		}
 		sets[position[class[node]]] = append(sets[position[class[node]]], node)
 	}
@@ -137,8 +141,10 @@ func (l *losses) add(findings []model.Finding, alike []*model.Node) {
 	for _, f := range findings {
 		key := lossKey{f.Template, f.Rule}
 		if _, found := l.position[key]; !found {
-			f.Nodes, f.Related = nil, []model.Related{{Pos: alike[0].Pos, Message: alike[0].Name + " is declared here"}}
-			l.position[key], l.findings = len(l.findings), append(l.findings, f)
+			f.Nodes = nil
+			f.Related = []model.Related{{Pos: alike[0].Pos, Message: alike[0].Name + " is declared here"}}
+			l.position[key] = len(l.findings)
+			l.findings = append(l.findings, f)
 		}
 		merged := &l.findings[l.position[key]]
 		for _, node := range alike {
@@ -158,7 +164,9 @@ func (l *losses) describe() []model.Finding {
 		if len(f.Nodes) > 1 {
 			lost = "any one of " + views.Some(f.Nodes, mostNames)
 		}
-		f.Label, f.SchedulerMessage, f.Cure = "", "", nil
+		f.Label = ""
+		f.SchedulerMessage = ""
+		f.Cure = nil
 		if f.Rule == tooManyReplicas {
 			f.Headline = "cannot run all its replicas after the loss of " + lost
 			f.Notes = []string{fmt.Sprintf("the other nodes have no place for all %d", f.Template.Replicas)}

@@ -38,7 +38,8 @@ func (p *Project) selectClusters() ([]*Cluster, error) {
 	}
 	if len(paths) == 0 {
 		for i, c := range configured {
-			if clusters[i].inputs, err = p.configuredInputs(c.Targets); err != nil {
+			clusters[i].inputs, err = p.configuredInputs(c.Targets)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -51,7 +52,8 @@ func (p *Project) configuredClusters() ([]config.Cluster, error) {
 	wanted := p.options.Cluster
 	var names []string
 	for _, c := range p.config.Clusters {
-		if names = append(names, c.Name); c.Name == wanted {
+		names = append(names, c.Name)
+		if c.Name == wanted {
 			return []config.Cluster{c}, nil
 		}
 	}
@@ -95,7 +97,8 @@ func (p *Project) assignPaths(paths []string, configured []config.Cluster, clust
 			if err != nil {
 				return nil, err
 			}
-			clusters[i].inputs, known = append(clusters[i].inputs, inputs...), known || len(inputs) > 0
+			clusters[i].inputs = append(clusters[i].inputs, inputs...)
+			known = known || len(inputs) > 0
 		}
 		if !known {
 			strays = append(strays, path)

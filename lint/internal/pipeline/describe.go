@@ -28,7 +28,8 @@ func (p *Project) describe(e *examination, c diagnose.Case) report.Finding {
 	if f.Nodes == nil {
 		f.Nodes = []string{}
 	}
-	if f.Location, f.Snippet = c.Source.Show(); f.Snippet != nil {
+	f.Location, f.Snippet = c.Source.Show()
+	if f.Snippet != nil {
 		f.Snippet.Label = c.Label
 	} else if c.Label != "" {
 		f.Notes = slices.Insert(f.Notes, 0, withoutSnippet(c))
@@ -85,11 +86,13 @@ const advisedFindings = 200
 
 // advise adds the values key that reaches each pod, and a fix where one is shown to work.
 func (p *Project) advise(ctx context.Context, examinations []*examination, judgements []*Judgement, texts map[string]string) {
-	chosen, left := map[*examination][]int{}, advisedFindings
+	chosen := map[*examination][]int{}
+	left := advisedFindings
 	for _, e := range examinations {
 		for i, c := range e.cases {
 			if c.Cure != nil && left > 0 {
-				chosen[e], left = append(chosen[e], i), left-1
+				chosen[e] = append(chosen[e], i)
+				left = left - 1
 			}
 		}
 	}
@@ -116,7 +119,8 @@ func (p *Project) adviseOn(f *report.Finding, doctor *diagnose.Doctor, c diagnos
 	if fix != nil {
 		f.Fix = p.describeFix(fix, texts)
 		where = fmt.Sprintf(" at %s:%d", f.Fix.File, firstNewLine(f.Fix.Edits[0]))
-		if keys = nil; fix.Key != nil {
+		keys = nil
+		if fix.Key != nil {
 			keys = []diagnose.ValuesKey{*fix.Key}
 		}
 	}
@@ -125,7 +129,8 @@ func (p *Project) adviseOn(f *report.Finding, doctor *diagnose.Doctor, c diagnos
 		if source := c.Template.Object.Pos.File; fix == nil && len(keys) == 0 && certain {
 			where = " to the pod spec in " + source.Name
 		}
-		if sentence = addHelp + where; len(keys) > 0 {
+		sentence = addHelp + where
+		if len(keys) > 0 {
 			sentence += " under the values key " + keys[0].Path.String()
 			toCopy = underKey(toCopy, keys[0].Path)
 		}
@@ -170,7 +175,8 @@ func (p *Project) describeFix(fix *diagnose.Fix, texts map[string]string) *repor
 	described := &report.Fix{Description: "Tolerate the taints of the selected nodes", File: fix.File}
 	for _, change := range udiff.Lines(file.Text, fixed) {
 		change = narrowed(change, file.Text)
-		from, to := file.PosAt(change.Start), file.PosAt(change.End)
+		from := file.PosAt(change.Start)
+		to := file.PosAt(change.End)
 		described.Edits = append(described.Edits, report.Edit{
 			Line: int(from.Line), Column: int(from.Column), EndLine: int(to.Line), EndColumn: int(to.Column), Text: change.New,
 		})
@@ -186,7 +192,8 @@ func narrowed(change udiff.Edit, text string) udiff.Edit {
 		if !same {
 			break
 		}
-		change.Start, change.New = change.Start+size, rest
+		change.Start = change.Start + size
+		change.New = rest
 	}
 	for change.Start < change.End {
 		last, size := utf8.DecodeLastRuneInString(text[change.Start:change.End])
@@ -194,7 +201,8 @@ func narrowed(change udiff.Edit, text string) udiff.Edit {
 		if !same {
 			break
 		}
-		change.End, change.New = change.End-size, rest
+		change.End = change.End - size
+		change.New = rest
 	}
 	return change
 }

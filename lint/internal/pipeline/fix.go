@@ -22,7 +22,8 @@ func (p *Project) Fix(ctx context.Context, judgements []*Judgement) ([]Change, r
 	if err != nil {
 		return nil, report.Report{}, err
 	}
-	texts, before := map[string]string{}, countFixable(judgements)
+	texts := map[string]string{}
+	before := countFixable(judgements)
 	// One edit may cure several findings, so each round starts from what the last has left.
 	for rounds := before; rounds > 0 && ctx.Err() == nil; rounds-- {
 		edited := p.fixRound(ctx, judgements, texts, waivers)
@@ -70,7 +71,8 @@ func countFixable(judgements []*Judgement) int {
 func (p *Project) fixRound(ctx context.Context, judgements []*Judgement, texts map[string]string, waivers *waiver.Set) map[string]string {
 	edited := map[string]string{}
 	for _, e := range p.examine(ctx, judgements, texts) {
-		if e.waive(waivers); p.readsAny(e.target, edited) {
+		e.waive(waivers)
+		if p.readsAny(e.target, edited) {
 			continue
 		}
 		for _, fix := range e.doctor.Next(e.cases, p.harmless(judgements, e.target, texts)) {

@@ -13,7 +13,8 @@ import (
 
 func TestFixesAreTheFewLinesThatAPersonWouldWrite(t *testing.T) {
 	const cure = "{key: dedicated, operator: Equal, value: db, effect: NoSchedule}"
-	head, tail := "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n", "  containers: [{name: app, image: app}]\n"
+	head := "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n"
+	tail := "  containers: [{name: app, image: app}]\n"
 	inTemplate := func(spec string) tree {
 		return tree{"app/Chart.yaml": chartFile, "app/values.yaml": "pool: db\n", "app/templates/pod.yaml": head + spec + tail}
 	}
@@ -77,7 +78,8 @@ func TestASharedFileIsNotChangedForOneReleasesFault(t *testing.T) {
 	}
 	shared := strings.Replace(pinnedPod, "{pool: db}", "{pool: '${POOL}'}", 1)
 	options := Options{Dir: tree{"app/pod.yaml": shared, "clusters/db.yaml": release("db"), "clusters/web.yaml": release("web")}.repository(t)}
-	if fix(t, options); read(t, options.Dir, "app/pod.yaml") != shared || !strings.Contains(read(t, options.Dir, "clusters/db.yaml"), "dedicated") {
+	fix(t, options)
+	if read(t, options.Dir, "app/pod.yaml") != shared || !strings.Contains(read(t, options.Dir, "clusters/db.yaml"), "dedicated") {
 		t.Errorf("the failing release should have got a patch:\n%s", read(t, options.Dir, "clusters/db.yaml"))
 	}
 }

@@ -48,7 +48,8 @@ func TestNothingOutsideTheRepositoryIsRead(t *testing.T) {
 			outside.write(t, filepath.Join(top, "outside"))
 			dir := files.write(t, tree{"nodes.yaml": twoNodes}.write(t, filepath.Join(top, "repo")))
 			r := reportOf(t, load(t, Options{Dir: dir, Paths: []string{"app"}}))
-			if wantFatal(t, r, "app", "outside the repository"); strings.Contains(written(t, "json", r), secret) {
+			wantFatal(t, r, "app", "outside the repository")
+			if strings.Contains(written(t, "json", r), secret) {
 				t.Error("the report holds the outside file's content")
 			}
 		})
@@ -161,7 +162,8 @@ func TestAPanicInKustomizeIsThatTargetsEntry(t *testing.T) {
 		"app/kustomization.yaml": "openapi: {path: schema.json}\nresources: [pod.yaml]\npatches: [{path: pod.yaml}]",
 		"app/schema.json":        `{"definitions": 1}`, "app/pod.yaml": pinnedPod, "sound/pod.yaml": pinnedPod,
 	}.repository(t)}))
-	if wantFatal(t, r, "app", "crashed"); len(r.Findings) != 1 {
+	wantFatal(t, r, "app", "crashed")
+	if len(r.Findings) != 1 {
 		t.Errorf("the other target has %d findings", len(r.Findings))
 	}
 }
@@ -209,7 +211,8 @@ func TestAnAbandonedTargetDoesNotHideTheOthers(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := reportOf(t, p)
-	if wantFatal(t, r, "slow", "too long"); len(r.Findings) != 1 {
+	wantFatal(t, r, "slow", "too long")
+	if len(r.Findings) != 1 {
 		t.Errorf("the other target has %d findings", len(r.Findings))
 	}
 }

@@ -52,7 +52,8 @@ func (p *Project) isFolder(path string) bool {
 
 func (p *Project) readInventories() (err error) {
 	for _, c := range p.Clusters {
-		if c.Inventory, err = p.readInventory(c.nodes); err != nil {
+		c.Inventory, err = p.readInventory(c.nodes)
+		if err != nil {
 			return err
 		}
 	}
@@ -95,11 +96,13 @@ func (p *Project) suggestInventory(ctx context.Context, request render.Request, 
 	for _, target := range targets {
 		for _, object := range target.Objects {
 			if inventory.Describes(object) {
-				names, kinds = append(names, p.filesHolding(target, object)...), append(kinds, object.Kind)
+				names = append(names, p.filesHolding(target, object)...)
+				kinds = append(kinds, object.Kind)
 			}
 		}
 	}
-	if slices.Sort(names); len(names) == 0 {
+	slices.Sort(names)
+	if len(names) == 0 {
 		return cause
 	}
 	names = slices.Compact(names)

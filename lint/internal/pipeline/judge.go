@@ -30,7 +30,8 @@ func severities(cfg *config.Config, options Options) (map[string]model.Severity,
 	all := map[string]model.Severity{}
 	var names []string
 	for _, rule := range rules.All() {
-		all[rule.Name], names = rule.Default, append(names, rule.Name)
+		all[rule.Name] = rule.Default
+		names = append(names, rule.Name)
 	}
 	if err := cfg.CheckRules(names); err != nil {
 		return nil, err
@@ -76,7 +77,8 @@ func (p *Project) check(ctx context.Context, texts map[string]string) []*Judgeme
 	var judgements []*Judgement
 	for _, c := range p.Clusters {
 		j := p.Judge(c, c.Inventory)
-		if judgements = append(judgements, j); !p.enabled(diagnose.IgnoredValueRule) {
+		judgements = append(judgements, j)
+		if !p.enabled(diagnose.IgnoredValueRule) {
 			continue
 		}
 		byTarget := j.byTarget()
@@ -101,7 +103,8 @@ func (p *Project) Judge(c *Cluster, inventory *model.Inventory) *Judgement {
 		groups = slices.Collect(slices.Chunk(c.Targets, 1))
 	}
 	for _, part := range parallel.Map(groups, func(group []*model.Target) Judgement { return p.judgeTogether(j, group) }) {
-		j.Placements, j.Findings = append(j.Placements, part.Placements...), append(j.Findings, part.Findings...)
+		j.Placements = append(j.Placements, part.Placements...)
+		j.Findings = append(j.Findings, part.Findings...)
 	}
 	return j
 }

@@ -97,13 +97,16 @@ func newProject(options Options) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{Files: fs, options: options, stdin: render.OnceStdin(options.Stdin)}
-	if p.config, err = config.Load(fs, options.Config); err != nil {
+	p.config, err = config.Load(fs, options.Config)
+	if err != nil {
 		return nil, err
 	}
-	if p.severities, err = severities(p.config, options); err != nil {
+	p.severities, err = severities(p.config, options)
+	if err != nil {
 		return nil, err
 	}
-	if p.Clusters, err = p.selectClusters(); err != nil {
+	p.Clusters, err = p.selectClusters()
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -172,7 +175,10 @@ func (p *Project) drainPipes() {
 }
 
 func (p *Project) render(ctx context.Context, request render.Request, c *Cluster, inputs []render.Input) ([]*model.Target, error) {
-	request.Inputs, request.Cluster, request.Together, request.Changed = inputs, c.Name, c.together, p.changedFor(c)
+	request.Inputs = inputs
+	request.Cluster = c.Name
+	request.Together = c.together
+	request.Changed = p.changedFor(c)
 	request.Versions = func() (string, []string) {
 		if p.inventoriesRead() != nil {
 			return "", nil

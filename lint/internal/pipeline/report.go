@@ -71,7 +71,8 @@ func (p *Project) waivers() (*waiver.Set, error) {
 			p.Files.Allow(path)
 		}
 		var err error
-		if baseline, err = p.Files.Text(path); err != nil {
+		baseline, err = p.Files.Text(path)
+		if err != nil {
 			return nil, fmt.Errorf("the baseline %w", err)
 		}
 	}
@@ -106,12 +107,14 @@ func (p *Project) examine(ctx context.Context, judgements []*Judgement, texts ma
 		for _, t := range j.Cluster.Targets {
 			if len(byTarget[t]) > 0 && !t.Unchanged {
 				e := &examination{judgement: j, target: t}
-				all, found[e] = append(all, e), byTarget[t]
+				all = append(all, e)
+				found[e] = byTarget[t]
 			}
 		}
 	}
 	return parallel.Map(all, func(e *examination) *examination {
-		if e.doctor = p.doctor(e.judgement, e.target, texts); ctx.Err() != nil {
+		e.doctor = p.doctor(e.judgement, e.target, texts)
+		if ctx.Err() != nil {
 			return e
 		}
 		for i, source := range e.doctor.Trace(found[e]) {
@@ -129,14 +132,17 @@ func (p *Project) examine(ctx context.Context, judgements []*Judgement, texts ma
 
 // waive drops the findings that an annotation, an ignore entry or the baseline covers, and counts them.
 func (e *examination) waive(waivers *waiver.Set) int {
-	total, kept := len(e.cases), 0
+	total := len(e.cases)
+	kept := 0
 	for i, c := range e.cases {
 		if byEntry := waivers.Waives(e.findings[i]); !byEntry && !slices.Contains(c.Template.Waived, c.Rule) {
-			e.cases[kept], e.findings[kept] = c, e.findings[i]
+			e.cases[kept] = c
+			e.findings[kept] = e.findings[i]
 			kept++
 		}
 	}
-	e.cases, e.findings = e.cases[:kept], e.findings[:kept]
+	e.cases = e.cases[:kept]
+	e.findings = e.findings[:kept]
 	return total - kept
 }
 

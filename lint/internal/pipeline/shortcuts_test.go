@@ -53,7 +53,8 @@ func TestShortcutsChangeNoReport(t *testing.T) {
 			if match := nodesFlag.FindSubmatch(archive.Comment); match != nil {
 				options.Nodes = []string{string(match[1])}
 			} else if match := changedFlag.FindSubmatch(archive.Comment); match != nil {
-				options.Changed, options.Paths = true, strings.Fields(string(match[1]))
+				options.Changed = true
+				options.Paths = strings.Fields(string(match[1]))
 			}
 			compareWithPlain(t, options)
 		})

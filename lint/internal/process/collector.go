@@ -32,7 +32,8 @@ func tuneCollector() {
 
 // pace keeps the collector's goal in step with what is live.
 func pace() {
-	live, percent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, growthPercent(0)
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	percent := growthPercent(0)
 	for range time.Tick(pollInterval) {
 		metrics.Read(live)
 		if next := growthPercent(live[0].Value.Uint64()); next != percent {

@@ -66,7 +66,8 @@ func seal() {
 	_ = os.Setenv("PATH", "") // It fails only for a malformed name.
 	log.SetOutput(io.Discard)
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stdout, os.Stderr = null, null
+		os.Stdout = null
+		os.Stderr = null
 	}
 }
 

@@ -72,7 +72,8 @@ var scenarios = map[string]func(w *Watchdog, stdout *os.File) int{
 
 func TestMain(m *testing.M) {
 	if scenario := scenarios[os.Getenv(scenarioVariable)]; scenario != nil {
-		stdout, stderr := os.Stdout, os.Stderr
+		stdout := os.Stdout
+		stderr := os.Stderr
 		Guard(func(w *Watchdog) int { return scenario(w, stdout) }, func(cause error) int {
 			fmt.Fprint(stderr, cause)
 			return 2
@@ -160,11 +161,13 @@ func TestInterruptions(t *testing.T) {
 			var stderr strings.Builder
 			command.Stderr = &stderr
 			stdout, err := command.StdoutPipe()
-			if err = errors.Join(err, command.Start()); err != nil {
+			err = errors.Join(err, command.Start())
+			if err != nil {
 				t.Fatal(err)
 			}
 			_, err = bufio.NewReader(stdout).ReadString('\n')
-			if err = errors.Join(err, stdout.Close()); err == nil && test.signal != nil {
+			err = errors.Join(err, stdout.Close())
+			if err == nil && test.signal != nil {
 				err = command.Process.Signal(test.signal)
 			}
 			if err != nil {
@@ -185,7 +188,8 @@ func TestSteadyGrowthGetsFurtherThanDoubling(t *testing.T) {
 		"steady":   {func(memory uint64) uint64 { return memory + 10 }, 990},
 		"doubling": {func(memory uint64) uint64 { return memory * 2 }, 640},
 	} {
-		w, memory := newWatchdog(time.Hour, 1000), uint64(10)
+		w := newWatchdog(time.Hour, 1000)
+		memory := uint64(10)
 		for w.poll(0, memory) == nil {
 			memory = test.next(memory)
 		}

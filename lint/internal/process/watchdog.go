@@ -91,7 +91,8 @@ func (w *Watchdog) poll(elapsed time.Duration, memory uint64) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, r := range w.running {
-		switch r.age += elapsed; {
+		r.age += elapsed
+		switch {
 		case r.age > w.timeLimit+grace:
 			return fmt.Errorf("%s: rendering passed the limit of %s, so the run was stopped; %s", r.target, w.timeLimit, tooSlowCure)
 		case r.age > w.timeLimit && r.abandon != nil:
@@ -102,7 +103,8 @@ func (w *Watchdog) poll(elapsed time.Duration, memory uint64) error {
 	// The runtime can hold the watchdog up for the whole of a large copy, so a value that keeps doubling
 	// has to be stopped a step ahead.
 	growth := memory - min(w.lastMemory, memory)
-	if w.lastMemory = memory; memory+2*growth <= w.memoryLimit {
+	w.lastMemory = memory
+	if memory+2*growth <= w.memoryLimit {
 		return nil
 	}
 	if len(w.running) == 0 {

@@ -42,7 +42,8 @@ func TestGoldenFiles(t *testing.T) {
 		{"clean.xml", JUnit, clean(), hosted},
 	} {
 		t.Run(test.file, func(t *testing.T) {
-			got, path := written(t, test.format, test.report, test.settings), filepath.Join("testdata", test.file)
+			got := written(t, test.format, test.report, test.settings)
+			path := filepath.Join("testdata", test.file)
 			if *update {
 				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 					t.Fatal(err)

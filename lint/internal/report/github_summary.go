@@ -48,7 +48,8 @@ func writeTable[T any](w io.Writer, title string, columns []string, items []T, r
 	left := tableBudget
 	for i, item := range items {
 		line := tableLine(row(item))
-		if left -= len(line); left < 0 {
+		left -= len(line)
+		if left < 0 {
 			fmt.Fprintf(w, "\n%d more are in the step's log.\n", len(items)-i)
 			break
 		}

@@ -29,7 +29,8 @@ func codeQualityIssues(r Report, s Settings) []codeQualityIssue {
 	seen := map[string]int{}
 	add := func(issue codeQualityIssue, at Location, lines []string) {
 		// GitLab shows only one of the issues that share a fingerprint.
-		if seen[issue.Fingerprint]++; seen[issue.Fingerprint] > 1 {
+		seen[issue.Fingerprint]++
+		if seen[issue.Fingerprint] > 1 {
 			issue.Fingerprint += fmt.Sprintf("-%d", seen[issue.Fingerprint])
 		}
 		issue.Description = Printable(issue.Description)

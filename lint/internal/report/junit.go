@@ -64,7 +64,8 @@ func junitCases(r Report) []junitCase {
 	newCase := func(name, class string, at Location) junitCase {
 		// Readers merge the cases that share a name and a class.
 		key := [2]string{name, class}
-		if seen[key]++; seen[key] > 1 {
+		seen[key]++
+		if seen[key] > 1 {
 			name += fmt.Sprintf(" #%d", seen[key])
 		}
 		return junitCase{Name: Printable(name), Class: class, File: Printable(at.File), Line: at.Line}

@@ -101,7 +101,8 @@ func TestInputIsNoMarkupInAJobSummary(t *testing.T) {
 	live := func(text string) string {
 		return escapedOrOwn.ReplaceAllString(written(t, jobSummary, saying(text), Settings{}), "")
 	}
-	got, tame := live(hostile+"*_~$"), live("a")
+	got := live(hostile + "*_~$")
+	tame := live("a")
 	for _, mark := range []string{"\n", "|", "<", ">", "[", "`", "*", "_", "~", "$", "://"} {
 		if strings.Count(got, mark) != strings.Count(tame, mark) {
 			t.Errorf("the input adds a live %q:\n%s", mark, got)

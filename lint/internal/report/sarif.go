@@ -74,7 +74,8 @@ func newSARIFResult(f Finding, s Settings) sarifResult {
 	}
 	for i, related := range f.Related {
 		location := newSARIFLocation(related.Location.orTarget(f.Target), s)
-		location.ID, location.Message = i+1, sarifText(related.Message)
+		location.ID = i + 1
+		location.Message = sarifText(related.Message)
 		result.RelatedLocations = append(result.RelatedLocations, location)
 	}
 	if f.Fix != nil {

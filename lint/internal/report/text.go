@@ -151,7 +151,8 @@ func (p *printer) snippet(s Snippet, line int, accent style) {
 	p.line(p.paint(marginal, fmt.Sprintf("%*d | ", len(p.gutter), line)) + before + value + after)
 	label := Printable(s.Label)
 	if len(carets)+1+DisplayWidth(label) <= room {
-		carets, label = carets+" "+label, ""
+		carets = carets + " " + label
+		label = ""
 	}
 	p.line(bar + " " + p.paint(accent, strings.TrimRight(carets, " ")))
 	if label != "" {
@@ -166,7 +167,9 @@ func (p *printer) snippet(s Snippet, line int, accent style) {
 // fitted makes the line printable and cuts it to room cells, giving up the value last.
 func (s Snippet) fitted(room int) (before, value, after string) {
 	show := func(text string) string { return Printable(strings.ReplaceAll(text, "\t", tabSpaces)) }
-	before, value, after = show(s.Before), show(s.Value), show(strings.TrimRight(s.After, " \t\r\n"))
+	before = show(s.Before)
+	value = show(s.Value)
+	after = show(strings.TrimRight(s.After, " \t\r\n"))
 	roomAfter := min(DisplayWidth(after), len(ellipsis))
 	before = keepEnd(before, max(room/3, room-DisplayWidth(value)-roomAfter))
 	value = keepStart(value, room-DisplayWidth(before)-roomAfter)

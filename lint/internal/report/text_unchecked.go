@@ -32,7 +32,8 @@ func groupByCause(entries []Unchecked) []causeGroup {
 			its := cause{entry.Code, fatal}
 			i := slices.IndexFunc(groups, func(g causeGroup) bool { return g.cause == its })
 			if i < 0 {
-				i, groups = len(groups), append(groups, causeGroup{cause: its})
+				i = len(groups)
+				groups = append(groups, causeGroup{cause: its})
 			}
 			groups[i].entries = append(groups[i].entries, entry)
 		}
@@ -68,9 +69,11 @@ func (g causeGroup) split() (shown, rest []Unchecked) {
 }
 
 func (p *printer) uncheckedGroup(g causeGroup) {
-	accent, label := cautious, fmt.Sprintf("unchecked[%s]: ", g.code)
+	accent := cautious
+	label := fmt.Sprintf("unchecked[%s]: ", g.code)
 	if g.fatal {
-		accent, label = failing, fmt.Sprintf("fatal[%s]: ", g.code)
+		accent = failing
+		label = fmt.Sprintf("fatal[%s]: ", g.code)
 	}
 	shown, rest := g.split()
 	for _, entry := range shown {

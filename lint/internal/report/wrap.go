@@ -25,11 +25,14 @@ func wrap(text string, firstRoom, room int, paths []string) []string {
 		marked = strings.ReplaceAll(marked, path, strings.ReplaceAll(path, " ", hardSpace))
 	}
 	var lines []string
-	start, end, left := 0, 0, firstRoom
+	start := 0
+	end := 0
+	left := firstRoom
 	for _, word := range unbreakable.FindAllStringIndex(marked, -1) {
 		if end > start && DisplayWidth(text[start:word[1]]) > left {
 			lines = append(lines, text[start:end])
-			start, left = word[0], room
+			start = word[0]
+			left = room
 		}
 		end = word[1]
 	}
@@ -60,7 +63,8 @@ func keepEnd(text string, room int) string {
 
 func fitting(runes []rune, room int) []rune {
 	for i, r := range runes {
-		if room -= runeWidth(r); room < 0 {
+		room -= runeWidth(r)
+		if room < 0 {
 			return runes[:i]
 		}
 	}

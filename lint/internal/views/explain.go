@@ -63,7 +63,8 @@ func (s Subject) verdict() string {
 
 // describeCount gives "1 of 5 nodes" or "0 of 2 nodes and 1 of 3 pools".
 func describeCount(set placement.NodeSet, inv *model.Inventory) string {
-	some, all := tally(slices.Collect(set.All())), tally(inv.Nodes)
+	some := tally(slices.Collect(set.All()))
+	all := tally(inv.Nodes)
 	var parts []string
 	if all.nodes > 0 {
 		parts = append(parts, fmt.Sprintf("%d of %s", some.nodes, spelling.Count(all.nodes, "node")))

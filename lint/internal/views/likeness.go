@@ -67,7 +67,8 @@ func groupBy(nodes []*model.Node, shapes, keys []string) [][]*model.Node {
 	for i, node := range nodes {
 		signature := shapes[i] + "\n" + strings.Join(mapped(keys, func(key string) string { return labelValue(node, key) }), "\n")
 		if _, found := position[signature]; !found {
-			position[signature], groups = len(groups), append(groups, nil)
+			position[signature] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[position[signature]] = append(groups[position[signature]], node)
 	}
@@ -107,7 +108,8 @@ func labelValues(nodes []*model.Node) map[string][]string {
 	}
 	for key, all := range values {
 		slices.Sort(all)
-		if values[key] = slices.Compact(all); len(all) < len(nodes) {
+		values[key] = slices.Compact(all)
+		if len(all) < len(nodes) {
 			values[key] = append(values[key], noValue)
 		}
 	}

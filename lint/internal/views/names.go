@@ -53,10 +53,12 @@ func quantity(a admission.Amount) string {
 	if isSize := a.Name == corev1.ResourceMemory || a.Name == corev1.ResourceEphemeralStorage; !isSize || len(exact) <= 6 {
 		return exact
 	}
-	size, unit := float64(a.Value), ""
+	size := float64(a.Value)
+	unit := ""
 	for _, larger := range []string{"Ki", "Mi", "Gi", "Ti"} {
 		if size >= 1024 {
-			size, unit = size/1024, larger
+			size = size / 1024
+			unit = larger
 		}
 	}
 	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + unit

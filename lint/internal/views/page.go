@@ -33,7 +33,8 @@ func Wrap(prefix, text string, width int) string {
 	flush := func() {
 		// A break can bring any word to the start of a line, so each line is made safe again.
 		lines.WriteString(report.Printable(strings.TrimRight(prefix+line, " ")) + "\n")
-		prefix, line = indent, ""
+		prefix = indent
+		line = ""
 	}
 	for word := range strings.FieldsSeq(report.Printable(text)) {
 		if line != "" && width > 0 && report.DisplayWidth(prefix+line+word) > width {

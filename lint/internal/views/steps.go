@@ -80,7 +80,8 @@ func stepRows(p *placement.Placement, columns []placement.Step) []*stepRow {
 		if r == nil {
 			r = &stepRow{marks: marks, largest: outcome.Shortfalls}
 			r.reasons = reasons(outcome, unmet[g.First()], func(t model.Taint) string { return withPlace(t.String(), t.Pos.String()) })
-			byKey[key], rows = r, append(rows, r)
+			byKey[key] = r
+			rows = append(rows, r)
 		}
 		r.groups = append(r.groups, g)
 		for i, shortfall := range outcome.Shortfalls {

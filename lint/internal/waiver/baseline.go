@@ -73,7 +73,8 @@ func readBaseline(file *yamldoc.File) ([]entry, error) {
 	if len(roots) != 1 {
 		return nil, notBaseline
 	}
-	stated, list := roots[0].Get("version"), roots[0].Get("baseline")
+	stated := roots[0].Get("version")
+	list := roots[0].Get("baseline")
 	version, _ := stated.Integer()
 	if version > baselineVersion {
 		return nil, stated.Errorf("the baseline is of version %d, but this schedlint reads version %d: upgrade schedlint",
@@ -84,7 +85,8 @@ func readBaseline(file *yamldoc.File) ([]entry, error) {
 	}
 	entries := make([]entry, len(list.Content))
 	for i, item := range list.Content {
-		if err = item.Decode(&entries[i]); err == nil && (entries[i].Rule == "" || entries[i].Kind == "") {
+		err = item.Decode(&entries[i])
+		if err == nil && (entries[i].Rule == "" || entries[i].Kind == "") {
 			err = item.Errorf("an entry of the baseline needs a rule and a kind")
 		}
 		if err != nil {

@@ -40,7 +40,8 @@ func New(fs *files.FS, cfg *config.Config, baseline *yamldoc.File) (*Set, error)
 	if err != nil {
 		return nil, err
 	}
-	s.baselineName, s.baseline = baseline.Name, entries
+	s.baselineName = baseline.Name
+	s.baseline = entries
 	for _, e := range entries {
 		s.seen[e] = false
 	}
@@ -73,7 +74,8 @@ func (s *Set) match(covers func(config.Ignore) bool) bool {
 	found := false
 	for i, ignore := range s.ignores {
 		if covers(ignore) {
-			s.matched[i], found = true, true
+			s.matched[i] = true
+			found = true
 		}
 	}
 	return found

@@ -127,7 +127,8 @@ func TestBaselineSurvivesMovedLinesAndAnotherWorkingDirectory(t *testing.T) {
 	fs, cfg := repository(t, ".")
 	set := newSet(t, fs, cfg, &yamldoc.File{Name: "baseline.json", Text: text})
 	moved := finding("logs")
-	moved.Target, moved.Location = "deploy/overlays/prod", report.Location{File: "deploy/patch.yaml", Line: 40}
+	moved.Target = "deploy/overlays/prod"
+	moved.Location = report.Location{File: "deploy/patch.yaml", Line: 40}
 	if !set.Waives(moved) || Fingerprint(fs, moved) != Fingerprint(below, finding("logs")) {
 		t.Error("the moved finding is not the same")
 	}

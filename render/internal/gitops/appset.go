@@ -43,7 +43,8 @@ func (d *draft) applicationSet(spec *yamldoc.Node) []Release {
 			}
 			release := set.read(application)
 			release.Cluster = cmp.Or(release.Cluster, set.clusterOf(row))
-			if names[release.Name]++; names[release.Name] > 1 {
+			names[release.Name]++
+			if names[release.Name] > 1 {
 				release.Name += fmt.Sprintf(" (%d)", names[release.Name])
 			}
 			releases = append(releases, release)
@@ -90,7 +91,8 @@ func (s *appSet) templateOf(generator *yamldoc.Node) *yamldoc.Node {
 // read says what one generated Application deploys.
 func (s *appSet) read(application *yamldoc.Node) Release {
 	app := newDraft(s.Declaration, s.env)
-	app.Name, app.Doubts = application.Get("metadata", "name").Str(), slices.Clone(s.Doubts)
+	app.Name = application.Get("metadata", "name").Str()
+	app.Doubts = slices.Clone(s.Doubts)
 	if s.guessed && (mentions(s.spec, containing("metadata.annotations")) || mentions(application, containing(noValue))) {
 		app.doubt("it is made from cluster annotations or labels that only Argo CD knows")
 		app.tolerant = true
@@ -130,11 +132,14 @@ func (s *appSet) failTemplate(err error) {
 	var at *yamldoc.Node
 	reason := err.Error()
 	if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
-		at, reason = &yamldoc.Node{Pos: fault.Pos}, fault.Message
+		at = &yamldoc.Node{Pos: fault.Pos}
+		reason = fault.Message
 	}
 	entry := model.Unchecked{Code: model.RenderFailure, Reason: "the template fails: " + reason, Cure: "correct the template", Fatal: true}
 	if s.guessed || len(s.Doubts) > 0 || unknownFunction.MatchString(reason) {
-		entry.Code, entry.Cure, entry.Fatal = model.Unsupported, cureGenerate, false
+		entry.Code = model.Unsupported
+		entry.Cure = cureGenerate
+		entry.Fatal = false
 	}
 	s.list(at, entry)
 }

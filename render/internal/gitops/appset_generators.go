@@ -127,7 +127,8 @@ func (s *appSet) clusterRows(key, options *yamldoc.Node) []row {
 				"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": serverOf(cluster), "project": "",
 				"metadata": map[string]any{"labels": labels, "annotations": map[string]string{}},
 			}
-			rows, list = append(rows, s.syntax.shape(parameters)), append(list, parameters)
+			rows = append(rows, s.syntax.shape(parameters))
+			list = append(list, parameters)
 		}
 	}
 	if len(rows) == 0 {
@@ -177,13 +178,15 @@ func (s *appSet) matrixRows(options *yamldoc.Node, outer row) []row {
 
 // mergeRows keeps the first generator's rows, and lets each later one override those with equal keys.
 func (s *appSet) mergeRows(options *yamldoc.Node, outer row) []row {
-	generators, keys := s.items(options, "generators"), options.Get("mergeKeys").Strings()
+	generators := s.items(options, "generators")
+	keys := options.Get("mergeKeys").Strings()
 	if len(generators) < 2 || len(keys) == 0 {
 		s.fail(options, model.ParseFailure, "a merge takes mergeKeys and at least two generators", "correct the ApplicationSet")
 		return nil
 	}
 	identity := func(r row) string {
-		flat, values := flatten(r), make([]string, len(keys))
+		flat := flatten(r)
+		values := make([]string, len(keys))
 		for i, key := range keys {
 			values[i] = flat[key]
 		}
@@ -191,7 +194,8 @@ func (s *appSet) mergeRows(options *yamldoc.Node, outer row) []row {
 	}
 	rows := s.generate(generators[0], outer)
 	for _, generator := range generators[1:] {
-		listed, overrides := len(s.Unchecked), map[string]row{}
+		listed := len(s.Unchecked)
+		overrides := map[string]row{}
 		for _, r := range s.generate(generator, outer) {
 			overrides[identity(r)] = r
 		}

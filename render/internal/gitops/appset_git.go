@@ -13,7 +13,8 @@ import (
 
 // gitRows gives a row for each folder, or each entry of each file, that the generator's patterns match.
 func (s *appSet) gitRows(options *yamldoc.Node) []row {
-	prefix, url := options.Get("pathParamPrefix").Str(), options.Get("repoURL").Str()
+	prefix := options.Get("pathParamPrefix").Str()
+	url := options.Get("repoURL").Str()
 	var rows []row
 	if patterns := s.items(options, "directories"); len(patterns) > 0 {
 		_, folders := s.matchInCheckout(url, patterns, s.matchingFolders)
@@ -114,7 +115,8 @@ func (s *appSet) pathParameters(prefix, folder, file string) row {
 	if file != "" {
 		details["filename"], details["filenameNormalized"] = file, normalize(file)
 	}
-	parameters, segments := map[string]any{"path": details}, strings.Split(folder, "/")
+	parameters := map[string]any{"path": details}
+	segments := strings.Split(folder, "/")
 	if _, isFlat := s.syntax.(flatSyntax); isFlat {
 		parameters = s.syntax.shape(parameters)
 		parameters["path"] = folder

@@ -35,12 +35,14 @@ func fillTree(s syntax, n *yamldoc.Node, r row) (*yamldoc.Node, error) {
 	filled.Content = slices.Clone(n.Content)
 	var err error
 	for i, child := range n.Content {
-		if filled.Content[i], err = fillTree(s, child, r); err != nil {
+		filled.Content[i], err = fillTree(s, child, r)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if n.Is(yamldoc.String) {
-		if filled.Text, err = s.fill(n.Text, r); err != nil {
+		filled.Text, err = s.fill(n.Text, r)
+		if err != nil {
 			return nil, n.Errorf("%v", err)
 		}
 		if strings.Count(filled.Text, "\n") != strings.Count(n.Text, "\n") {
@@ -177,7 +179,9 @@ func normalize(text string) string {
 
 // slugify takes an optional length, whether to cut between words, and the text.
 func slugify(arguments ...any) string {
-	length, betweenWords, text := 50, true, ""
+	length := 50
+	betweenWords := true
+	text := ""
 	for _, argument := range arguments {
 		switch value := argument.(type) {
 		case int:

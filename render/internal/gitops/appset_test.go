@@ -80,7 +80,8 @@ func TestGenerators(t *testing.T) {
 			releases, _ := scenario{yaml: named(tt.template, tt.spec), files: tree, clusters: fleet}.releases(t)
 			var names []string
 			for _, release := range releases {
-				if names = append(names, release.Name); len(release.Unchecked)+len(release.Doubts) > 0 || len(release.Sources) != 1 {
+				names = append(names, release.Name)
+				if len(release.Unchecked)+len(release.Doubts) > 0 || len(release.Sources) != 1 {
 					t.Errorf("%s is not plainly one source: %+v", release.Name, release)
 				}
 			}

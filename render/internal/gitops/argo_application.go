@@ -45,7 +45,8 @@ func (d *draft) application(spec *yamldoc.Node) {
 // destination names the configured cluster that a destination is, if any. Clusters that each run
 // their own Argo CD share one URL, and then the one being judged is meant.
 func (d *draft) destination(destination *yamldoc.Node) string {
-	name, server := destination.Get("name").Str(), strings.TrimRight(destination.Get("server").Str(), "/")
+	name := destination.Get("name").Str()
+	server := strings.TrimRight(destination.Get("server").Str(), "/")
 	found := ""
 	for _, cluster := range d.env.Clusters {
 		matches := cluster.Name == name || serverOf(cluster) == server || name == "in-cluster" && serverOf(cluster) == inClusterServer
@@ -70,7 +71,9 @@ func serverOf(cluster model.Cluster) string {
 func (s *argoSource) url() string { return s.node.Get("repoURL").Str() }
 
 func (s *argoSource) read() {
-	url, version, path := s.url(), s.node.Get("targetRevision").Str(), s.node.Get("path").Str()
+	url := s.url()
+	version := s.node.Get("targetRevision").Str()
+	path := s.node.Get("path").Str()
 	switch chart := s.node.Get("chart").Str(); {
 	case chart == "" && path == "" && s.node.Get("ref") != nil: // It only lends its files to the others.
 	case s.skipPlugin():
@@ -82,7 +85,8 @@ func (s *argoSource) read() {
 		s.chart(splitOCI(url, version))
 	case !s.readFolder(path):
 		s.skipRemote(cmp.Or(s.node.Get("path"), s.node), path, shown(url))
-		if s.folder = (place{}); s.configures("helm") {
+		s.folder = (place{})
+		if s.configures("helm") {
 			s.chart(helm.ChartRef{})
 		}
 	}
@@ -102,7 +106,8 @@ func (s *argoSource) skipPlugin() bool {
 // readFolder reads a git source, and reports whether this checkout holds what the source describes.
 func (s *argoSource) readFolder(path string) bool {
 	var found bool
-	if s.folder, found = s.find(path, s.env.Files.IsDir); !found {
+	s.folder, found = s.find(path, s.env.Files.IsDir)
+	if !found {
 		return false
 	}
 	if depth(path) == 0 && s.kinshipByRemotes(s.url()) == otherRepository {
@@ -110,7 +115,9 @@ func (s *argoSource) readFolder(path string) bool {
 	}
 	s.applyOverrides()
 	dir := s.folder.path
-	forHelm, forKustomize, forFiles := s.configures("helm"), s.configures("kustomize"), s.configures("directory")
+	forHelm := s.configures("helm")
+	forKustomize := s.configures("kustomize")
+	forFiles := s.configures("directory")
 	switch {
 	case s.skipPlugin():
 	case !forHelm && !forFiles && s.hasKustomization(dir):

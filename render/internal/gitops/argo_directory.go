@@ -12,7 +12,8 @@ import (
 // directory reads a source of plain manifests, and reports whether it holds any.
 func (s *argoSource) directory() bool {
 	options := s.field(s.node, "directory", yamldoc.Map)
-	include, exclude := options.Get("include").Str(), options.Get("exclude").Str()
+	include := options.Get("include").Str()
+	exclude := options.Get("exclude").Str()
 	var manifests []string
 	hasJsonnet := false
 	s.walk(s.folder.path, func(path string, entry fs.DirEntry) bool {

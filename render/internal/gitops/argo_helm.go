@@ -58,7 +58,8 @@ func (s *argoSource) parameters(options *yamldoc.Node) []helm.Layer {
 func (s *argoSource) fileParameters(options *yamldoc.Node) []helm.Layer {
 	var layers []helm.Layer
 	for _, parameter := range s.items(options, "fileParameters") {
-		name, at := parameter.Get("name").Str(), cmp.Or(parameter.Get("path"), parameter)
+		name := parameter.Get("name").Str()
+		at := cmp.Or(parameter.Get("path"), parameter)
 		if s.isInRemoteChart(at.Str()) {
 			s.lackValues(at, "the value of "+name+" is a file inside a remote chart", "give the value inline")
 			continue
@@ -75,13 +76,16 @@ func (s *argoSource) fileParameters(options *yamldoc.Node) []helm.Layer {
 }
 
 func (s *argoSource) valueFiles(options *yamldoc.Node) []helm.Layer {
-	entries, optional := s.items(options, "valueFiles"), options.Get("ignoreMissingValueFiles").IsTrue()
-	located, named := make([][]string, len(entries)), map[string]bool{}
+	entries := s.items(options, "valueFiles")
+	optional := options.Get("ignoreMissingValueFiles").IsTrue()
+	located := make([][]string, len(entries))
+	named := map[string]bool{}
 	for i, entry := range entries {
 		if s.isInRemoteChart(entry.Str()) {
 			continue
 		}
-		if located[i] = s.locate(entry, optional); len(located[i]) > 0 && !isPattern(entry.Str()) {
+		located[i] = s.locate(entry, optional)
+		if len(located[i]) > 0 && !isPattern(entry.Str()) {
 			named[located[i][0]] = true
 		}
 	}
@@ -122,7 +126,8 @@ func (s *argoSource) locate(entry *yamldoc.Node, optional bool) []string {
 		return s.locateInReference(entry, optional)
 	}
 	dir := s.folder.path
-	if name = s.expand(name); strings.HasPrefix(name, "/") {
+	name = s.expand(name)
+	if strings.HasPrefix(name, "/") {
 		dir = s.folder.base
 	}
 	found := s.filesAt(dir, name)

@@ -68,8 +68,10 @@ func parseImage(text string) types.Image {
 	if colon := strings.LastIndexByte(name, ':'); colon > strings.LastIndexByte(name, '/') {
 		name, image.NewTag = name[:colon], name[colon+1:]
 	}
-	if image.Name = name; renamed {
-		image.Name, image.NewName = old, name
+	image.Name = name
+	if renamed {
+		image.Name = old
+		image.NewName = name
 	}
 	return image
 }

@@ -38,7 +38,8 @@ func (d *draft) need(group, kind, namespace, name string) *model.Object {
 }
 
 func (d *draft) list(at *yamldoc.Node, entry model.Unchecked) {
-	if entry.Pos = at.Position(); entry.Pos.File == nil {
+	entry.Pos = at.Position()
+	if entry.Pos.File == nil {
 		entry.Pos = d.Declaration.Pos
 	}
 	if !slices.Contains(d.Unchecked, entry) {
@@ -59,13 +60,18 @@ func (d *draft) fail(at *yamldoc.Node, code model.UncheckedCode, reason, cure st
 
 // failOn lists a file that could not be read or parsed, at the fault's own line if it has one.
 func (d *draft) failOn(at *yamldoc.Node, err error) {
-	code, reason, cure := model.Unreadable, err.Error(), "make the file readable, or correct its name"
+	code := model.Unreadable
+	reason := err.Error()
+	cure := "make the file readable, or correct its name"
 	if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
-		code, reason, cure = model.ParseFailure, fault.Message, "correct the YAML"
+		code = model.ParseFailure
+		reason = fault.Message
+		cure = "correct the YAML"
 		at = &yamldoc.Node{Pos: fault.Pos}
 	}
 	if errors.Is(err, yamldoc.ErrLimit) || errors.Is(err, files.ErrTooLarge) {
-		code, cure = model.LimitExceeded, "make the file smaller"
+		code = model.LimitExceeded
+		cure = "make the file smaller"
 	}
 	d.fail(at, code, reason, cure)
 }

@@ -19,7 +19,8 @@ func (d *draft) findInArtifact(source fluxSource, relative string, fits func(pat
 	var found []place
 	mixed := false
 	for _, step := range d.copySteps(source) {
-		from, to := pathInAlias(step.Get("from").Str()), pathInAlias(step.Get("to").Str())
+		from := pathInAlias(step.Get("from").Str())
+		to := pathInAlias(step.Get("to").Str())
 		from, isContent := strings.CutSuffix(from, "/**")
 		if !isContent && strings.HasSuffix(step.Get("to").Str(), "/") {
 			to = path.Join(to, path.Base(from))

@@ -61,7 +61,8 @@ func (d *draft) fluxChart(release *helm.Release, spec *yamldoc.Node) {
 		release.Chart = splitOCI(source.url(), cmp.Or(ref.Get("semver").Str(), tag))
 	case source.kind == "ExternalArtifact":
 		found, ok := d.findInArtifact(source, ".", d.hasChart)
-		if release.Chart.Path = found.path; !ok {
+		release.Chart.Path = found.path
+		if !ok {
 			d.skipRemote(spec.Get("chartRef"), ".", source.String())
 		}
 	default:
@@ -72,7 +73,8 @@ func (d *draft) fluxChart(release *helm.Release, spec *yamldoc.Node) {
 
 // chartTemplate reads the spec of a HelmChart, whether it is an object or part of a HelmRelease.
 func (d *draft) chartTemplate(release *helm.Release, spec *yamldoc.Node, namespace string) {
-	source, chart := d.fluxSource(spec.Get("sourceRef"), namespace), spec.Get("chart")
+	source := d.fluxSource(spec.Get("sourceRef"), namespace)
+	chart := spec.Get("chart")
 	valuesFiles := d.items(spec, "valuesFiles")
 	if older := spec.Get("valuesFile"); older != nil {
 		valuesFiles = append([]*yamldoc.Node{older}, valuesFiles...)

@@ -16,7 +16,8 @@ import (
 
 func (d *draft) fluxKustomization(spec *yamldoc.Node) {
 	d.Namespace = spec.Get("targetNamespace").Str()
-	source, path := d.fluxSource(spec.Get("sourceRef"), d.Declaration.Namespace), spec.Get("path")
+	source := d.fluxSource(spec.Get("sourceRef"), d.Declaration.Namespace)
+	path := spec.Get("path")
 	folder, found := d.findInSource(source, path, d.env.Files.IsDir)
 	if !found {
 		d.skipRemote(path, path.Str(), source.String())
@@ -24,13 +25,16 @@ func (d *draft) fluxKustomization(spec *yamldoc.Node) {
 	}
 	d.doubtOtherCluster(spec)
 	edits := d.fluxEdits(spec)
-	edits.Namespace, edits.NamePrefix, edits.NameSuffix = d.Namespace, spec.Get("namePrefix").Str(), spec.Get("nameSuffix").Str()
+	edits.Namespace = d.Namespace
+	edits.NamePrefix = spec.Get("namePrefix").Str()
+	edits.NameSuffix = spec.Get("nameSuffix").Str()
 	edits.Components = d.components(spec, folder.path)
 	addCommonMetadata(&edits, spec.Get("commonMetadata"))
 	overlay := &kustomize.Overlay{Dir: folder.path, Edit: applyTo(edits)}
 	if !d.hasKustomization(folder.path) {
 		d.cover(spec.Get("path").Str(), "deploys its folder without it", true)
-		if overlay.Generated = d.generatedResources(folder, source); len(overlay.Generated)+len(edits.Components) == 0 {
+		overlay.Generated = d.generatedResources(folder, source)
+		if len(overlay.Generated)+len(edits.Components) == 0 {
 			return
 		}
 	}

@@ -66,7 +66,8 @@ func (d *draft) findInSource(source fluxSource, at *yamldoc.Node, fits func(path
 	if !ok || depth(path) > maxCommonDepth {
 		return found, ok
 	}
-	byBootstrap, byRemotes := d.kinshipByBootstrap(source), d.kinshipByRemotes(source.url())
+	byBootstrap := d.kinshipByBootstrap(source)
+	byRemotes := d.kinshipByRemotes(source.url())
 	switch {
 	case byBootstrap == thisRepository || byRemotes == thisRepository:
 	case depth(path) == 0:

@@ -38,7 +38,8 @@ func (d *draft) postBuild(options *yamldoc.Node) func(yamldoc.Document) (string,
 }
 
 func (v variables) set(name string, value *yamldoc.Node) {
-	v.known[name], v.encrypted[name] = strings.ReplaceAll(value.Str(), "\n", ""), value == nil
+	v.known[name] = strings.ReplaceAll(value.Str(), "\n", "")
+	v.encrypted[name] = value == nil
 }
 
 const substituteSwitch = "kustomize.toolkit.fluxcd.io/substitute"
@@ -81,7 +82,8 @@ func expressionLength(text string) int {
 		if text[i-1] == '$' && text[i] == '{' {
 			open++
 		} else if text[i] == '}' {
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return i + 1
 			}
 		}

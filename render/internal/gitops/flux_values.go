@@ -38,7 +38,8 @@ var (
 
 // targetedValue reads one value that valuesFrom puts at a path.
 func (d *draft) targetedValue(ref *yamldoc.Node, s store, key string, inline *yamldoc.Node) []helm.Layer {
-	target, value := ref.Get("targetPath"), s.entries[key]
+	target := ref.Get("targetPath")
+	value := s.entries[key]
 	isCredential := credentialKey.MatchString(target.Str()) && !placementKey.MatchString(target.Str())
 	if value == nil && isCredential {
 		// No pod is placed by its password, but a chart may refuse to render without one.
@@ -56,7 +57,8 @@ func (d *draft) targetedValue(ref *yamldoc.Node, s store, key string, inline *ya
 	if text := value.Text; ref.Get("literal").IsTrue() {
 		layer.Syntax = helm.SetLiteral
 	} else if len(text) > 1 && text[0] == text[len(text)-1] && (text[0] == '"' || text[0] == '\'') {
-		layer.Set, layer.Syntax = target.Str()+"="+strings.Trim(text, `"'`), helm.SetString
+		layer.Set = target.Str() + "=" + strings.Trim(text, `"'`)
+		layer.Syntax = helm.SetString
 	}
 	// Helm's own message for a bad assignment would quote the value.
 	if _, err := strvals.Parse(layer.Set); err != nil && layer.Syntax != helm.SetLiteral {

@@ -54,7 +54,8 @@ func (d *draft) addK3sRelease(chart helm.ChartRef, values []helm.Layer) {
 var archiveName = regexp.MustCompile(`^(.+?)(?:-(v?\d+\.\d+\.\d+.*))?\.tgz$`)
 
 func k3sChartRef(spec *yamldoc.Node) helm.ChartRef {
-	chart, version := shown(spec.Get("chart").Str()), spec.Get("version").Str()
+	chart := shown(spec.Get("chart").Str())
+	version := spec.Get("version").Str()
 	if strings.HasPrefix(chart, "oci://") {
 		return splitOCI(chart, version)
 	}

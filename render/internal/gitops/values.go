@@ -106,7 +106,8 @@ func (s store) add(data *yamldoc.Node, encoded bool) {
 			if err != nil { // It is encrypted, or a placeholder for a tool to fill in.
 				continue
 			}
-			text.Style, text.Text = yamldoc.Quoted, string(plain)
+			text.Style = yamldoc.Quoted
+			text.Text = string(plain)
 		}
 		if !isEncrypted(text.Text) {
 			s.entries[key.Text] = text

@@ -98,7 +98,8 @@ func remoteChart(ref ChartRef) model.Unchecked {
 	}
 	name := ref.Name
 	if ref.Version != "" && ref.Version != "*" {
-		name, command = name+" "+ref.Version, command+" --version "+shellWord(ref.Version)
+		name = name + " " + ref.Version
+		command = command + " --version " + shellWord(ref.Version)
 	}
 	return model.Unchecked{
 		Code: model.RemoteChart, Reason: "the chart " + name + " is not on disk",

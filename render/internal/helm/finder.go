@@ -100,7 +100,8 @@ func (f *Finder) Find(name, version string, except []string) string {
 				continue
 			}
 			if found, err := semver.NewVersion(id.version); err == nil && (highest == nil || found.GreaterThan(highest)) {
-				best, highest = c.path, found
+				best = c.path
+				highest = found
 			}
 		}
 		if best != "" {

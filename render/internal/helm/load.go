@@ -224,7 +224,8 @@ func (w *folderReader) readEntry(name string, entry fs.DirEntry, parents []strin
 		return err
 	}
 	if entry.Type()&fs.ModeSymlink != 0 {
-		if location, err = w.files.Resolve(location); err != nil {
+		location, err = w.files.Resolve(location)
+		if err != nil {
 			return err
 		}
 	}
@@ -246,10 +247,12 @@ func (w *folderReader) readFile(name, location string) error {
 	if err != nil {
 		return err
 	}
-	if w.size += int64(len(data)); w.size > loader.MaxDecompressedChartSize {
+	w.size += int64(len(data))
+	if w.size > loader.MaxDecompressedChartSize {
 		return fmt.Errorf("with %s it is larger than Helm's limit of %d MiB", w.files.Name(location), loader.MaxDecompressedChartSize>>20)
 	}
-	w.found, w.names[name] = append(w.found, &loader.BufferedFile{Name: name, Data: data}), w.files.Name(location)
+	w.found = append(w.found, &loader.BufferedFile{Name: name, Data: data})
+	w.names[name] = w.files.Name(location)
 	return nil
 }
 

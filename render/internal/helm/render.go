@@ -88,15 +88,18 @@ func (j *job) run() error {
 		return err
 	}
 	var err error
-	if j.result.Installed, err = j.render(false); err != nil {
+	j.result.Installed, err = j.render(false)
+	if err != nil {
 		return err
 	}
 	if j.release.InstallOnly || !slices.ContainsFunc([]string{"IsUpgrade", "IsInstall", ".Revision", `"Revision"`}, j.mentions) {
 		return nil
 	}
-	if j.result.Upgraded, err = j.render(true); err != nil {
+	j.result.Upgraded, err = j.render(true)
+	if err != nil {
 		entry := j.describe(err)
-		entry.Code, entry.Fatal = model.UpgradeFailure, false
+		entry.Code = model.UpgradeFailure
+		entry.Fatal = false
 		entry.Reason = "it was judged as installed, but does not render as an upgrade: " + entry.Reason
 		entry.Cure = "pass the values that the chart would look up in the cluster"
 		j.result.Unchecked = append(j.result.Unchecked, entry)
@@ -110,7 +113,8 @@ func (j *job) load() (err error) {
 		j.chart, err = j.loader.loadArchive(ref.Archive, cmp.Or(ref.Name, "chartContent"))
 		return err
 	}
-	if j.result.Path = ref.Path; ref.Path == "" && ref.Name != "" {
+	j.result.Path = ref.Path
+	if ref.Path == "" && ref.Name != "" {
 		j.result.Path = j.Finder.Find(ref.Name, ref.Version, nil)
 	}
 	if j.result.Path == "" {
@@ -187,11 +191,13 @@ func (j *job) prepare() error {
 // offerDetails lets the chart be asked about its values. The answers are worked out by loading it
 // again, since few runs ask and a repository's charts would not all fit in memory.
 func (j *job) offerDetails() {
-	renderer, release := j.Renderer, j.release
+	renderer := j.Renderer
+	release := j.release
 	reload := sync.OnceValue(func() *job {
 		again := &job{Renderer: renderer, release: release}
 		again.loader = chartLoader{files: renderer.Files, finder: renderer.Finder, sources: map[*chart.File]string{}}
-		_, _ = again.load(), again.prepare() // Both succeeded on the same input.
+		_ = again.load()
+		_ = again.prepare() // Both succeeded on the same input.
 		return again
 	})
 	j.result.Chart.Mentions = sync.OnceValue(func() []model.Mention { return mentions(reload().chart) })
@@ -242,7 +248,8 @@ func (j *job) documents(outputs map[string]string) ([]yamldoc.Document, error) {
 	var documents []yamldoc.Document
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		if size += len(outputs[name]); size > MaxOutput {
+		size += len(outputs[name])
+		if size > MaxOutput {
 			return nil, fmt.Errorf("with %s its output is %w of %d MiB", j.sources[name], yamldoc.ErrLimit, MaxOutput>>20)
 		}
 		if strings.HasSuffix(name, "NOTES.txt") {

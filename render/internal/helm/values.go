@@ -54,7 +54,8 @@ func userValues(fs *files.FS, c *chart.Chart, layers []Layer) (map[string]any, [
 		case layer.Set != "":
 			layer.Tree, err = assign(fs, layer, merged)
 		case layer.ChartFile != "" && c != nil:
-			if layer.Tree, err = chartValues(c, layer); err == nil {
+			layer.Tree, err = chartValues(c, layer)
+			if err == nil {
 				mergeTree(merged, layer.Tree)
 			}
 		default:
@@ -172,7 +173,8 @@ func mentions(top *chart.Chart) []model.Mention {
 				if path[0].Key != "global" {
 					path = key.Join(path)
 				}
-				start, end := strings.LastIndexByte(text[:match[0]], '\n')+1, match[1]
+				start := strings.LastIndexByte(text[:match[0]], '\n') + 1
+				end := match[1]
 				for range 2 {
 					end += strings.IndexByte(text[min(end+1, len(text)):], '\n') + 1
 				}

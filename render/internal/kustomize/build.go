@@ -61,7 +61,9 @@ func (b *Builder) build(overlay Overlay, tried map[string]bool) Result {
 	}
 	entry := p.describe(overlay, err)
 	if p.incomplete && len(p.faults) == 0 {
-		entry.Code, entry.Fatal, entry.Cure = model.RemoteResource, false, p.result.Unchecked[0].Cure
+		entry.Code = model.RemoteResource
+		entry.Fatal = false
+		entry.Cure = p.result.Unchecked[0].Cure
 		entry.Reason = "it does not build without the parts that were left out: " + entry.Reason
 		if relaxed, err := b.attempt(overlay, true); err == nil {
 			relaxed.result.Unchecked = append(relaxed.result.Unchecked, entry)
@@ -77,7 +79,8 @@ func (b *Builder) build(overlay Overlay, tried map[string]bool) Result {
 }
 
 func (b *Builder) addBases(overlay Overlay, result *Result, tried map[string]bool) {
-	paths, tree := slices.Clone(overlay.Generated), readTree(b.Files, File(b.Files, overlay.Dir))
+	paths := slices.Clone(overlay.Generated)
+	tree := readTree(b.Files, File(b.Files, overlay.Dir))
 	for _, entry := range slices.Concat(tree.Get("resources").Strings(), tree.Get("bases").Strings()) {
 		paths = append(paths, join(overlay.Dir, entry))
 	}
@@ -86,7 +89,8 @@ func (b *Builder) addBases(overlay Overlay, result *Result, tried map[string]boo
 			continue
 		} else if b.Files.IsDir(resolved) {
 			base := b.build(Overlay{Dir: resolved}, tried)
-			result.Documents, result.Used = append(result.Documents, base.Documents...), append(result.Used, base.Used...)
+			result.Documents = append(result.Documents, base.Documents...)
+			result.Used = append(result.Used, base.Used...)
 		} else if file, err := b.Files.Text(resolved); err == nil {
 			result.Documents = append(result.Documents, slices.DeleteFunc(yamldoc.Split(file), isBroken)...)
 			result.Used = append(result.Used, path)
@@ -117,7 +121,8 @@ func (b *Builder) attempt(overlay Overlay, lenient bool) (*plan, error) {
 		p.faults = append(p.faults, err)
 		return p, err
 	}
-	if p.result.Documents, err = p.run(overlay.Dir); err != nil {
+	p.result.Documents, err = p.run(overlay.Dir)
+	if err != nil {
 		p.findSyntaxFault()
 	}
 	return p, err

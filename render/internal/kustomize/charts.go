@@ -27,7 +27,9 @@ func (l *layer) inflateCharts() {
 		}
 		l.inflate(home, chart, inline)
 	}
-	l.HelmCharts, l.HelmGlobals, l.HelmChartInflationGenerator = nil, nil, nil
+	l.HelmCharts = nil
+	l.HelmGlobals = nil
+	l.HelmChartInflationGenerator = nil
 }
 
 func (l *layer) inflatePlugin(config *yamldoc.Node) {
@@ -58,7 +60,8 @@ func (l *layer) inflate(home string, chart types.HelmChart, inline *yamldoc.Node
 			entry.Pos = l.pos(chart.Name)
 		}
 		if entry.Code == model.RemoteChart && chart.Repo == "" {
-			entry.Code, entry.Fatal = model.MissingDependency, true
+			entry.Code = model.MissingDependency
+			entry.Fatal = true
 			entry.Cure = fmt.Sprintf("put the chart in %s, or give its repo", l.files.Name(join(l.dir, cmp.Or(home, "charts"))))
 		}
 		l.leaveOut(entry, false)

@@ -47,7 +47,8 @@ func (v view) ReadFile(path string) ([]byte, error) {
 		kustomization := l.Kustomization
 		// Each image is looked for in every field of every object.
 		if v.quick && !v.copiesValues && len(kustomization.Images) > 0 {
-			kustomization.Images, v.cut = nil, true
+			kustomization.Images = nil
+			v.cut = true
 		}
 		return json.Marshal(kustomization)
 	}
@@ -65,7 +66,8 @@ func (v view) ReadFile(path string) ([]byte, error) {
 	}
 	if v.quick && v.resources[path] {
 		if short, cut := withoutSchemas(file); cut {
-			file, v.cut = short, true
+			file = short
+			v.cut = true
 		}
 	}
 	if err := checkAliases(file); err != nil {
@@ -119,8 +121,10 @@ func withoutSchemas(file *yamldoc.File) (*yamldoc.File, bool) {
 			if schemaIndent >= 0 && (indent > schemaIndent || strings.TrimSpace(content) == "" || content[0] == '#') {
 				continue
 			}
-			if schemaIndent = -1; strings.TrimSpace(content) == key {
-				schemaIndent, line = indent, line[:indent]+key+" {}\n"
+			schemaIndent = -1
+			if strings.TrimSpace(content) == key {
+				schemaIndent = indent
+				line = line[:indent] + key + " {}\n"
 			}
 			short.WriteString(line)
 		}

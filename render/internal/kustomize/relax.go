@@ -27,7 +27,11 @@ func (l *layer) relax() {
 		patches = append(patches, l.targeted(patch)...)
 	}
 	l.Patches = slices.Concat(patches, l.PatchesJson6902)
-	l.PatchesStrategicMerge, l.PatchesJson6902, l.Replacements, l.Vars, l.Replicas = nil, nil, nil, nil, nil
+	l.PatchesStrategicMerge = nil
+	l.PatchesJson6902 = nil
+	l.Replacements = nil
+	l.Vars = nil
+	l.Replicas = nil
 	extends := func(args types.GeneratorArgs) bool { return args.Behavior == "merge" || args.Behavior == "replace" }
 	l.ConfigMapGenerator = slices.DeleteFunc(l.ConfigMapGenerator, func(g types.ConfigMapArgs) bool { return extends(g.GeneratorArgs) })
 	l.SecretGenerator = slices.DeleteFunc(l.SecretGenerator, func(g types.SecretArgs) bool { return extends(g.GeneratorArgs) })
@@ -42,7 +46,8 @@ func (l *layer) targeted(patch types.Patch) []types.Patch {
 	}
 	if patch.Path != "" {
 		var err error
-		if file, err = l.read(join(l.dir, patch.Path)); err != nil {
+		file, err = l.read(join(l.dir, patch.Path))
+		if err != nil {
 			return []types.Patch{patch} // The build will report it.
 		}
 	}

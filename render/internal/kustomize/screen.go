@@ -115,7 +115,8 @@ func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
 		if err != nil {
 			return nil, err
 		}
-		if l.tree = (&yamldoc.Node{Pos: yamldoc.Pos{File: file}}); len(roots) > 0 {
+		l.tree = (&yamldoc.Node{Pos: yamldoc.Pos{File: file}})
+		if len(roots) > 0 {
 			l.tree = roots[0]
 			if err := checkInline(l.tree); err != nil {
 				return nil, err
@@ -174,15 +175,18 @@ func (l *layer) readAhead() {
 
 func (l *layer) screenFields() (err error) {
 	l.readAhead()
-	if l.Resources, err = l.screenEntries(l.Resources, "resource"); err != nil {
+	l.Resources, err = l.screenEntries(l.Resources, "resource")
+	if err != nil {
 		return err
 	}
-	if l.Components, err = l.screenEntries(l.Components, "component"); err != nil {
+	l.Components, err = l.screenEntries(l.Components, "component")
+	if err != nil {
 		return err
 	}
 	l.screenFiles()
 	for _, plugins := range []*[]string{&l.Generators, &l.Transformers, &l.Validators} {
-		if *plugins, err = l.screenPlugins(*plugins, plugins == &l.Transformers); err != nil {
+		*plugins, err = l.screenPlugins(*plugins, plugins == &l.Transformers)
+		if err != nil {
 			return err
 		}
 	}

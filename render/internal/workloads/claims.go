@@ -46,7 +46,8 @@ func (c *claimLayout) assemble(s scope) (claim *yamldoc.Node, name string) {
 		{c.size, []string{"spec", resources, "requests", "storage"}},
 	} {
 		if at := s.one(part.from); !at.value.IsEmpty() {
-			claim, name = put(claim, at.key, at.value, part.to...), cmp.Or(name, at.path[:len(at.path)-min(1, len(at.path))].String())
+			claim = put(claim, at.key, at.value, part.to...)
+			name = cmp.Or(name, at.path[:len(at.path)-min(1, len(at.path))].String())
 		}
 	}
 	return claim, name
@@ -63,7 +64,8 @@ func (d *draft) addClaim(tree *yamldoc.Node, fallbackName string) {
 	if slices.ContainsFunc(mismatches, func(m yamldoc.Mismatch) bool { return yamldoc.Keys("spec", "storageClassName").HasPrefix(m.Path) }) {
 		return
 	}
-	claim.Name, claim.Namespace = cmp.Or(claim.Name, fallbackName), d.object.Namespace
+	claim.Name = cmp.Or(claim.Name, fallbackName)
+	claim.Namespace = d.object.Namespace
 	at := yamldoc.Keys("volumeClaimTemplates").Index(len(d.Claims)).Key("spec")
 	d.notePlaceholders(at, tree.Get("spec"), func(path yamldoc.Path) bool { return !path.HasPrefix(at.Key(resources)) })
 	d.Claims = append(d.Claims, model.Claim{Value: claim, Tree: tree})

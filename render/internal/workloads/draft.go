@@ -39,16 +39,22 @@ func (r *reading) newDraft(s scope) *draft {
 
 // clone returns a draft that can be changed apart from this one.
 func (d *draft) clone() *draft {
-	other, template := *d, *d.Template
-	template.Labels, template.Claims = maps.Clone(d.Labels), slices.Clone(d.Claims)
-	template.Doubts, template.Placeholders = slices.Clone(d.Doubts), slices.Clone(d.Placeholders)
-	other.Template, other.homes = &template, maps.Clone(d.homes)
+	other := *d
+	template := *d.Template
+	template.Labels = maps.Clone(d.Labels)
+	template.Claims = slices.Clone(d.Claims)
+	template.Doubts = slices.Clone(d.Doubts)
+	template.Placeholders = slices.Clone(d.Placeholders)
+	other.Template = &template
+	other.homes = maps.Clone(d.homes)
 	return &other
 }
 
 // startFrom takes the place as the whole pod spec.
 func (d *draft) startFrom(spec place) {
-	d.block, d.whole, d.At = spec.path, true, spec.key
+	d.block = spec.path
+	d.whole = true
+	d.At = spec.key
 	if spec.value.Is(yamldoc.Map) {
 		d.spec = spec.value
 	}
@@ -98,8 +104,12 @@ func (d *draft) takeFirst(field string, places ...place) {
 
 // adopt takes the pod of another object's template. Nothing of it can be written in this object.
 func (d *draft) adopt(other *draft) {
-	d.spec, d.metadata, d.Labels = other.spec, place{value: other.metadata.value}, maps.Clone(other.Labels)
-	d.block, d.whole, d.homes = nil, false, nil
+	d.spec = other.spec
+	d.metadata = place{value: other.metadata.value}
+	d.Labels = maps.Clone(other.Labels)
+	d.block = nil
+	d.whole = false
+	d.homes = nil
 }
 
 // inherit sets a field that is still empty.

@@ -55,7 +55,9 @@ func (d *draft) finish() *model.Template {
 }
 
 func (d *draft) tree() func() *yamldoc.Node {
-	object, path, spec := d.object, d.table.pools.sharePath(d.block), d.spec
+	object := d.object
+	path := d.table.pools.sharePath(d.block)
+	spec := d.spec
 	if d.whole && d.scope.root.value.At(path) == spec {
 		return func() *yamldoc.Node { return object.Root().At(path) }
 	}

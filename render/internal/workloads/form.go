@@ -123,7 +123,8 @@ func (r *pathReader) parse(n *yamldoc.Node, mayRepeat bool) (*pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.all = append(r.all, p); !mayRepeat {
+	r.all = append(r.all, p)
+	if !mayRepeat {
 		r.single = append(r.single, p)
 	}
 	return p, nil

@@ -99,7 +99,8 @@ func (d *draft) stepsOf(template place) []*draft {
 		}
 		if ref := step.child("templateRef"); !ref.value.IsEmpty() {
 			referring := d.clone()
-			referring.Name, referring.Claims = name, nil
+			referring.Name = name
+			referring.Claims = nil
 			drafts = append(drafts, referring.runningTemplatesOf(ref)...)
 		}
 	}
@@ -112,9 +113,12 @@ func mergeWorkflowRef(d *draft) []*draft { return d.runningTemplatesOf(d.base) }
 // runningTemplatesOf judges the placement that a workflow hands to the templates of another object.
 // With none to hand, they are judged where they stand.
 func (d *draft) runningTemplatesOf(ref place) []*draft {
-	kind, namespace, name := "WorkflowTemplate", d.object.Namespace, ref.value.Get("name").Str()
+	kind := "WorkflowTemplate"
+	namespace := d.object.Namespace
+	name := ref.value.Get("name").Str()
 	if ref.value.Get("clusterScope").IsTrue() {
-		kind, namespace = "ClusterWorkflowTemplate", ""
+		kind = "ClusterWorkflowTemplate"
+		namespace = ""
 	}
 	if hasPlacement(d.spec) {
 		d.addDoubt(fmt.Sprintf("its pods come from %s %s, whose own placement wins", kind, name))

@@ -16,7 +16,8 @@ import (
 func mergeTrainingRuntime(d *draft) []*draft {
 	const trainer = "node" // The name of both the trainer's job and its container.
 	ref := d.base
-	kind, namespace := cmp.Or(ref.value.Get("kind").Str(), "ClusterTrainingRuntime"), ""
+	kind := cmp.Or(ref.value.Get("kind").Str(), "ClusterTrainingRuntime")
+	namespace := ""
 	if kind == "TrainingRuntime" {
 		namespace = d.object.Namespace
 	}

@@ -37,7 +37,8 @@ func mergeWorkloadSpread(d *draft) []*draft {
 func (d *draft) addSubset(subset place, termKey string) {
 	d.Name = subset.value.Get("name").Str()
 	d.narrow(subset.value.Get(termKey))
-	shared, own := d.get(tolerations), subset.child(tolerations)
+	shared := d.get(tolerations)
+	own := subset.child(tolerations)
 	if !own.value.IsEmpty() {
 		d.set(tolerations, own.key, joined(own.value, shared))
 	}

@@ -52,7 +52,8 @@ func mergeCephOSD(d *draft) []*draft {
 		return []*draft{d}
 	}
 	shared := d.fallbackBlock().child(nodeAffinity).value
-	sharedTerms, terms := shared.Get(required, "nodeSelectorTerms").Items(), slices.Clone(d.nodeTerms())
+	sharedTerms := shared.Get(required, "nodeSelectorTerms").Items()
+	terms := slices.Clone(d.nodeTerms())
 	switch {
 	case d.get(nodeAffinity) == shared || len(sharedTerms) == 0:
 	case len(terms) == 0:

@@ -29,14 +29,16 @@ func mergeBrokers(d *draft) []*draft {
 	}) {
 		return nil
 	}
-	d.Replicas, d.ReplicasAt = 1, nil
+	d.Replicas = 1
+	d.ReplicasAt = nil
 	d.addDoubt("its KafkaNodePools are not among the same manifests, and a pool's template.pod replaces this one")
 	return []*draft{d}
 }
 
 // mergeNodePool gives a pool its Kafka's rack, and its Kafka's template.pod unless it has its own.
 func mergeNodePool(d *draft) []*draft {
-	name, spec := kafkaOf(d.object), d.scope.root.value.Get("spec")
+	name := kafkaOf(d.object)
+	spec := d.scope.root.value.Get("spec")
 	inherits := spec.Get("template", "pod").IsNull()
 	peer := d.peer(strimziGroup, "Kafka", d.object.Namespace, name)
 	var kafka place

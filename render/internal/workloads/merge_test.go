@@ -68,7 +68,8 @@ func TestRook(t *testing.T) {
 	all := "all: {" + in("a", "b") + ", tolerations: [{key: a}]}"
 	own := "{" + in("c", "d") + ", tolerations: [{key: c}]}"
 	const shared = "mon: {count: 1, allowMultiplePerNode: true}, mgr: {allowMultiplePerNode: true}"
-	mon, mgr := "#mon needs a,b tolerates a", "#mgr needs a,b tolerates a"
+	mon := "#mon needs a,b tolerates a"
+	mgr := "#mgr needs a,b tolerates a"
 	runReadingCases(t, &Table{}, []readingCase{
 		{"three monitors need three hosts", object(ceph, "{}"), lines("#mon x3 "+byHost, "#mgr "+byHost)},
 		{"on the host's network they cannot share", object(ceph, "{"+shared+", network: {provider: host}}"), lines("#mon "+byHost, "#mgr")},

@@ -28,7 +28,8 @@ func (p place) child(names ...string) place {
 	p.path = p.path.Key(names...)
 	for _, name := range names {
 		var key *yamldoc.Node
-		if key, p.value = p.value.Entry(name); key != nil {
+		key, p.value = p.value.Entry(name)
+		if key != nil {
 			p.key = key
 		}
 	}
@@ -107,7 +108,8 @@ func (p *pattern) throughLastWildcard() *pattern {
 // anchor makes the pattern relative if it leads through base, so that both speak of the same item.
 func (p *pattern) anchor(base *pattern) {
 	if !p.relative && len(p.steps) >= len(base.steps) && slices.Equal(p.steps[:len(base.steps)], base.steps) {
-		p.steps, p.relative = p.steps[len(base.steps):], true
+		p.steps = p.steps[len(base.steps):]
+		p.relative = true
 	}
 }
 

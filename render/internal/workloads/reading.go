@@ -105,7 +105,8 @@ func (d *draft) readWhole() bool {
 	switch l := d.layout; {
 	case l.podTemplate != nil:
 		template = d.one(l.podTemplate)
-		spec, d.metadata = template.child("spec"), template.child("metadata")
+		spec = template.child("spec")
+		d.metadata = template.child("metadata")
 	case l.podSpec != nil:
 		spec = d.one(l.podSpec)
 	default:
@@ -179,7 +180,8 @@ func (d *draft) readOverride() {
 	}
 	template := d.one(d.layout.override)
 	patch := template.child("spec")
-	d.spec, d.metadata = mergeSpecs(d.spec, patch.value), template.child("metadata")
+	d.spec = mergeSpecs(d.spec, patch.value)
+	d.metadata = template.child("metadata")
 	for _, field := range placementFields {
 		if at := patch.child(field); d.home(field) == nil || !at.value.IsEmpty() {
 			d.setHome(field, at.path)
@@ -205,7 +207,8 @@ func (d *draft) readName() {
 
 func (d *draft) readCount() {
 	l := d.layout
-	if d.Controller = l.controller; len(l.daemonSetWhen) > 0 && l.daemonSetWhen.all(d.scope) {
+	d.Controller = l.controller
+	if len(l.daemonSetWhen) > 0 && l.daemonSetWhen.all(d.scope) {
 		d.Controller = model.DaemonSet
 	}
 	if isBuiltIn(d.object) {

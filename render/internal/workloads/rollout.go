@@ -34,7 +34,8 @@ func rolloutOf(o *model.Object, spec *yamldoc.Node) *model.Rollout {
 }
 
 func strategyDefaults(o *model.Object) (field, strategyType string, rollout *model.Rollout) {
-	one, quarter := intstr.FromInt32(1), intstr.FromString("25%")
+	one := intstr.FromInt32(1)
+	quarter := intstr.FromString("25%")
 	switch retired := o.Group() == "extensions"; {
 	case o.Kind == "Deployment" && retired:
 		return "strategy", rollingUpdate, &model.Rollout{MaxSurge: one, MaxUnavailable: one}

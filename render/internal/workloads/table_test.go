@@ -59,7 +59,8 @@ func TestEachKindHasAFailingAndAPassingFixture(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	failing, passing := map[string]bool{}, map[string]bool{}
+	failing := map[string]bool{}
+	passing := map[string]bool{}
 	for _, path := range paths {
 		archive := txtar.Parse([]byte(readFile(t, path)))
 		for _, file := range archive.Files {
@@ -197,7 +198,8 @@ func TestTheManualListsTheTable(t *testing.T) {
 	}
 	want := doc
 	for marker, hasPods := range map[string]bool{"kinds": true, "unsearched": false} {
-		begin, end := "<!-- begin "+marker+" -->\n", "<!-- end "+marker+" -->"
+		begin := "<!-- begin " + marker + " -->\n"
+		end := "<!-- end " + marker + " -->"
 		before, rest, _ := strings.Cut(want, begin)
 		_, after, _ := strings.Cut(rest, end)
 		want = before + begin + kindsByGroup(hasPods) + end + after

@@ -52,11 +52,14 @@ func isSwitchedOff(n *yamldoc.Node) bool {
 func (r *reading) fromBlock(block place, blocks []place) *draft {
 	d := r.newDraft(scope{r.root, block})
 	// Whether the chart makes a Deployment or a hook of the block is unknown.
-	d.Name, d.At, d.Controller = block.path.String(), block.key, model.Job
+	d.Name = block.path.String()
+	d.At = block.key
+	d.Controller = model.Job
 	for _, field := range placementFields {
 		at := block.child(field)
 		// Helm takes a null as the removal of a default.
-		if at.value = withoutNulls(at.value); isStandard(field, at.value) {
+		at.value = withoutNulls(at.value)
+		if isStandard(field, at.value) {
 			d.inherit(field, at)
 		}
 	}

@@ -33,6 +33,7 @@ func TestPlacementBlocksInValues(t *testing.T) {
 func TestTolerationsGoIntoValuesOnlyIfTheReleaseHoldsThem(t *testing.T) {
 	const values = "{web: {nodeSelector: {a: b}}}"
 	o := objectsIn(t, object(release, "{values: "+values+"}"))[0]
-	inline, apart := FromValues(o, o.Root().Get("spec", "values"))[0], FromValues(o, parse(t, values))[0]
+	inline := FromValues(o, o.Root().Get("spec", "values"))[0]
+	apart := FromValues(o, parse(t, values))[0]
 	expectLines(t, lines(inline.TolerationsPath.String(), apart.TolerationsPath.String()), lines("spec.values.web.tolerations", ""))
 }
