@@ -47,7 +47,7 @@ func (b *builder) addHelmfile(path string) {
 	}
 	b.list(model.Unchecked{
 		Code: model.Unsupported, Pos: yamldoc.Pos{File: file},
-		Reason: "the releases of a helmfile are not rendered", Cure: "pipe `helmfile template` into `schedlint -`",
+		Reason: "the releases of a helmfile are not rendered", Help: "pipe `helmfile template` into `schedlint -`",
 	})
 	for _, match := range helmfileChart.FindAllStringSubmatch(file.Text, -1) {
 		if dir := filepath.Join(filepath.Dir(path), match[1]); IsChart(b.files, dir) {

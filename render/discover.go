@@ -185,7 +185,7 @@ func (r *run) listUnused(j *job) bool {
 		j.kind = obstacleJob
 		j.out = r.obstructed(obstacle{j.path, model.Unchecked{
 			Code: model.Fragment, Pos: yamldoc.Pos{File: &yamldoc.File{Name: r.Files.Name(j.path)}},
-			Reason: "the component " + j.name + " has pods, and nothing here uses it", Cure: "name its folder to have it judged alone, or exclude it",
+			Reason: "the component " + j.name + " has pods, and nothing here uses it", Help: "name its folder to have it judged alone, or exclude it",
 		}}).out
 	}
 	return bringsPods

@@ -15,7 +15,7 @@ func guarded[T any](r *run, target string, work func() T) (T, []model.Unchecked)
 	// The work and the observer may both have their say, and neither may block.
 	outcomes := make(chan outcome, 2)
 	fail := func(code model.UncheckedCode, reason, cure string) {
-		outcomes <- outcome{failure: []model.Unchecked{{Code: code, Reason: reason, Cure: cure, Fatal: true}}}
+		outcomes <- outcome{failure: []model.Unchecked{{Code: code, Reason: reason, Help: cure, Fatal: true}}}
 	}
 	finished := func() {}
 	if r.Started != nil {

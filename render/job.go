@@ -157,10 +157,10 @@ func (b *builder) list(entries ...model.Unchecked) { b.unchecked = append(b.unch
 
 func unreadable(fs *files.FS, path string, err error) model.Unchecked {
 	entry := model.Broken(model.Unreadable, err)
-	entry.Cure = "repair the path, or exclude it"
+	entry.Help = "repair the path, or exclude it"
 	if errors.Is(err, files.ErrTooLarge) {
 		entry.Code = model.LimitExceeded
-		entry.Cure = "split the file, or exclude it"
+		entry.Help = "split the file, or exclude it"
 	}
 	if entry.Pos.File == nil {
 		entry.Pos.File = &yamldoc.File{Name: fs.Name(path)}
@@ -170,7 +170,7 @@ func unreadable(fs *files.FS, path string, err error) model.Unchecked {
 
 func (b *builder) addRelease(release gitops.Release) {
 	b.list(release.Unchecked...)
-	b.doubts = append(b.doubts, release.Doubts...)
+	b.doubts = append(b.doubts, release.Uncertainties...)
 	b.covers = append(b.covers, release.Covers...)
 	namespace := cmp.Or(release.Namespace, "default")
 	for _, source := range release.Sources {
@@ -179,7 +179,7 @@ func (b *builder) addRelease(release gitops.Release) {
 		case source.Helm != nil:
 			listed := len(b.unchecked)
 			b.addChart(source, release.Declaration)
-			excuse(b.unchecked[listed:], release.Doubts)
+			excuse(b.unchecked[listed:], release.Uncertainties)
 		case source.Kustomize != nil:
 			b.addOverlay(source, namespace)
 		}
@@ -227,7 +227,7 @@ func (b *builder) addOverlay(source gitops.Source, namespace string) {
 	b.overlayDir = source.Kustomize.Dir
 	b.overlay = kustomize.File(b.files, source.Kustomize.Dir)
 	b.list(built.Unchecked...)
-	b.doubts = append(b.doubts, built.Doubts...)
+	b.doubts = append(b.doubts, built.Uncertainties...)
 	b.deploys = append(b.deploys, built.Used...)
 	for _, chart := range built.Charts {
 		b.noteChart(chart.Result, inflatedObject(chart, namespace))

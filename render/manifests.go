@@ -48,7 +48,7 @@ func (b *builder) addFile(path, namespace string, met bool) {
 		if b.count == 0 && len(b.unchecked) == 0 && !b.Excluded(path) {
 			b.list(model.Unchecked{
 				Code: model.Unsupported, Pos: yamldoc.Pos{File: file},
-				Reason: file.Name + " holds no Kubernetes object", Cure: "if it is a values file, name its chart and pass it with -f",
+				Reason: file.Name + " holds no Kubernetes object", Help: "if it is a values file, name its chart and pass it with -f",
 			})
 		}
 		return
@@ -74,7 +74,7 @@ func (b *builder) setAsideFragment(it item) bool {
 		b.list(model.Unchecked{
 			Code: model.Fragment, Pos: it.object.Pos,
 			Reason: fmt.Sprintf("%s %s lacks a selector or an image, so it is taken for a patch that nothing applies", it.object.Kind, it.object.Name),
-			Cure:   "name the file to have it judged alone, or exclude it",
+			Help:   "name the file to have it judged alone, or exclude it",
 		})
 	}
 	return it.fragment
@@ -149,7 +149,7 @@ func (b *builder) examine(object *model.Object) item {
 	case err != nil:
 		entry := model.Broken(model.ParseFailure, err)
 		entry.Fatal = false
-		entry.Cure = "correct the value"
+		entry.Help = "correct the value"
 		entry.Reason = fmt.Sprintf("%s %s cannot be read, so pods are judged without it: %v", object.Kind, object.Name, err)
 		it.unchecked = []model.Unchecked{entry}
 	case isResource:
@@ -190,11 +190,11 @@ func (b *builder) listBroken(document yamldoc.Document, err error) {
 
 func brokenDocument(document yamldoc.Document, err error) model.Unchecked {
 	entry := model.Broken(model.ParseFailure, err)
-	entry.Cure = "correct the YAML"
+	entry.Help = "correct the YAML"
 	if document.File.Rendered {
 		entry.Reason = fmt.Sprintf("%s (in line %d of an object that it renders)", entry.Reason, entry.Pos.Line)
 	} else if templateMarker.MatchString(document.Text) {
-		entry.Cure = "if it is a template, lint its chart, or render it and pipe that into `schedlint -`"
+		entry.Help = "if it is a template, lint its chart, or render it and pipe that into `schedlint -`"
 	}
 	return entry
 }
@@ -220,7 +220,7 @@ func brokenInTree(document yamldoc.Document, err error) (entry model.Unchecked, 
 		entry.Code = model.Unsupported
 		entry.Fatal = false
 		entry.Reason = document.File.Name + " is a template that belongs to no chart"
-		entry.Cure = "render it and pipe that into `schedlint -`, or exclude it"
+		entry.Help = "render it and pipe that into `schedlint -`, or exclude it"
 	}
 	return entry, true
 }

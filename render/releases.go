@@ -185,7 +185,7 @@ func (r *run) adopt(t *translation) []*job {
 		r.releases++
 		if r.releases > maxReleases || len(ancestors) > maxReleaseDepth {
 			j.out = &output{reads: &files.Reads{}, unchecked: []model.Unchecked{{
-				Code: model.LimitExceeded, Fatal: true, Cure: "end the chain of releases that deploy releases",
+				Code: model.LimitExceeded, Fatal: true, Help: "end the chain of releases that deploy releases",
 				Reason: fmt.Sprintf("%s %s is beyond the limit of %d releases, %d deep", t.declaration.Kind, t.declaration.Name, maxReleases, maxReleaseDepth),
 			}}}
 		}

@@ -85,7 +85,7 @@ func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target 
 		t.Templates = append(t.Templates, templates...)
 		t.Unchecked = append(t.Unchecked, unchecked...)
 	}
-	workloads.DoubtSpread(t.Templates, t.Objects)
+	workloads.NoteWorkloadSpreads(t.Templates, t.Objects)
 	if first.origin != nil {
 		// What is uncertain about a declaration is so about all that it deploys.
 		for _, ancestor := range first.lineage()[1:] {
@@ -116,7 +116,7 @@ func withDoubts(templates []*model.Template, upgraded []model.Upgraded, doubts [
 	copies := map[*model.Template]*model.Template{}
 	doubted := func(template *model.Template) *model.Template {
 		changed := *template
-		changed.Doubts = slices.Concat(changed.Doubts, doubts)
+		changed.Uncertainties = slices.Concat(changed.Uncertainties, doubts)
 		copies[template] = &changed
 		return &changed
 	}

@@ -86,5 +86,5 @@ func dedications(p *placement.Placement, t corev1.Toleration) []model.Taint {
 
 // dedicates reports whether a taint keeps other pods off a node for good.
 func dedicates(taint model.Taint) bool {
-	return taint.Effect != corev1.TaintEffectPreferNoSchedule && !taint.Passing()
+	return taint.Effect != corev1.TaintEffectPreferNoSchedule && !taint.Transient()
 }

@@ -39,8 +39,8 @@ func cheapest(p *placement.Placement, groups []placement.Group) placement.Group 
 }
 
 // cureFor returns the change that tolerates just these taints, and a note on each near miss.
-func cureFor(p *placement.Placement, taints []model.Taint) (*model.Cure, []string) {
-	cure := &model.Cure{}
+func cureFor(p *placement.Placement, taints []model.Taint) (*model.TolerationFix, []string) {
+	cure := &model.TolerationFix{}
 	var nearMisses []string
 	for _, taint := range taints {
 		exact := exactToleration(taint.Taint)
@@ -82,7 +82,7 @@ func repaired(t corev1.Toleration, taint corev1.Taint) corev1.Toleration {
 }
 
 // nearMiss finds an own toleration that one slip keeps from matching the taint, or returns -1.
-func nearMiss(p *placement.Placement, taint corev1.Taint, cure *model.Cure) (index int, difference string) {
+func nearMiss(p *placement.Placement, taint corev1.Taint, cure *model.TolerationFix) (index int, difference string) {
 	for i, t := range p.Template.Spec.Tolerations {
 		_, taken := cure.Repair[i]
 		if difference := slip(t, taint); !taken && difference != "" && !strings.Contains(t.Key+t.Value+string(t.Effect), "$") {
@@ -128,7 +128,7 @@ func splitKey(key string) (prefix, name string) {
 }
 
 // cureHelp writes a cure with its tolerations as YAML.
-func cureHelp(cure *model.Cure) string {
+func cureHelp(cure *model.TolerationFix) string {
 	var lines []string
 	for _, index := range slices.Sorted(maps.Keys(cure.Repair)) {
 		lines = append(lines, "  - "+admission.FormatToleration(cure.Repair[index]))

@@ -41,7 +41,7 @@ func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
 	case p.FailsAt == placement.Selection:
 		d := explainEmptySelection(p)
 		d.Headline = "selects no node"
-		d.Doubts = p.Doubts
+		d.Uncertainties = p.Uncertainties
 		return d.done()
 	case !runs(p):
 		return nil

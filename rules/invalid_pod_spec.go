@@ -41,7 +41,7 @@ containers: [{name: app, image: app}]
 func checkRefusals(p *placement.Placement, _ *neighbours) []model.Finding {
 	d := about(p, nil)
 	refusals := p.Pod.Refusals
-	d.Headline = verdict(len(p.Doubts) == 0, "is refused by the API server", "may be refused by the API server")
+	d.Headline = verdict(len(p.Uncertainties) == 0, "is refused by the API server", "may be refused by the API server")
 	d.At = cmp.Or(refusals[0].At, locate(p, refusals[0].Path))
 	d.Label = "refused"
 	d.Help = refusals[0].Help

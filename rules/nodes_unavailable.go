@@ -41,7 +41,7 @@ containers: [{name: app, image: app}]
 func checkAvailability(p *placement.Placement, _ *neighbours) []model.Finding {
 	groups := ruledOutAt(p, placement.Availability)
 	d := about(p, groups)
-	d.Headline = verdict(len(p.Doubts) == 0, "has no available node", "may have no available node")
+	d.Headline = verdict(len(p.Uncertainties) == 0, "has no available node", "may have no available node")
 	d.pointAtConfinement(p.Reaching(placement.Taints))
 	d.noteAlike(groups, func(o placement.Outcome) string { return list(texts(o.Unavailable)) }, func(set placement.NodeSet, o placement.Outcome) {
 		d.note("%s %s, with %s", subject(set, "is", "are"), state(o.Unavailable), d.taints(o.Unavailable))

@@ -37,7 +37,7 @@ func errorOf(findings []model.Finding) string {
 func transcript(findings []model.Finding) string {
 	lines := make([]string, len(findings))
 	for i, f := range findings {
-		lines[i] = fmt.Sprintln(f.Template, f.Severity, f.Rule, f.Headline, f.Label, f.Notes, f.Help, f.Nodes, f.SchedulerMessage, f.Cure)
+		lines[i] = fmt.Sprintln(f.Template, f.Severity, f.Rule, f.Headline, f.Label, f.Notes, f.Help, f.Nodes, f.SchedulerMessage, f.Tolerations)
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, "")
@@ -202,15 +202,15 @@ func TestACureOpensANode(t *testing.T) {
 		cluster := clusterOf(d.nodes()...)
 		template := d.template("w", withEverything)
 		for _, f := range judge(cluster, template) {
-			if f.Cure == nil {
+			if f.Tolerations == nil {
 				continue
 			}
-			for i, repaired := range f.Cure.Repair {
+			for i, repaired := range f.Tolerations.Repair {
 				template.Spec.Tolerations[i] = repaired
 			}
-			template.Spec.Tolerations = append(template.Spec.Tolerations, f.Cure.Add...)
+			template.Spec.Tolerations = append(template.Spec.Tolerations, f.Tolerations.Add...)
 			if len(place(cluster, template).Open()) == 0 {
-				t.Fatalf("%+v opens no node", f.Cure)
+				t.Fatalf("%+v opens no node", f.Tolerations)
 			}
 		}
 	})
@@ -242,7 +242,7 @@ func TestOnlyAChoiceOfNodesLetsTheCureBeApplied(t *testing.T) {
 		{"a term for other nodes is not", terms(notWeb, gpu), false},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			if findings := judge(clusterOf(node), newTemplate("w", test.spec)); len(findings) != 1 || findings[0].Cure.Chosen != test.chosen {
+			if findings := judge(clusterOf(node), newTemplate("w", test.spec)); len(findings) != 1 || findings[0].Tolerations.Chosen != test.chosen {
 				t.Errorf("got %s", transcript(findings))
 			}
 		})

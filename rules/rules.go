@@ -90,18 +90,18 @@ func (r *Rule) run(p *placement.Placement, all *neighbours) []model.Finding {
 			f.At = p.Template.At
 		}
 		if r.step == placement.None {
-			if f.Doubts == nil {
-				f.Doubts = p.Template.Doubts
+			if f.Uncertainties == nil {
+				f.Uncertainties = p.Template.Uncertainties
 			}
 			continue
 		}
-		f.Doubts = slices.Concat(p.Doubts, f.Doubts)
+		f.Uncertainties = slices.Concat(p.Uncertainties, f.Uncertainties)
 		f.SchedulerMessage = p.SchedulerMessage()
-		if len(f.Doubts) == 0 {
+		if len(f.Uncertainties) == 0 {
 			f.Severity = model.Error
 		}
 		if f.Headline == "" {
-			f.Headline = verdict(len(f.Doubts) == 0, "can never be scheduled", "may never be scheduled")
+			f.Headline = verdict(len(f.Uncertainties) == 0, "can never be scheduled", "may never be scheduled")
 		}
 	}
 	return findings

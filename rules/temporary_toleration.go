@@ -60,7 +60,7 @@ func checkTolerationSeconds(p *placement.Placement, _ *neighbours) []model.Findi
 // Eviction goes by the first toleration that matches.
 func expiring(tolerations []corev1.Toleration, g placement.Group) (int, model.Taint) {
 	for _, taint := range g.First().Taints {
-		if taint.Effect != corev1.TaintEffectNoExecute || taint.Passing() {
+		if taint.Effect != corev1.TaintEffectNoExecute || taint.Transient() {
 			continue
 		}
 		i := slices.IndexFunc(tolerations, func(t corev1.Toleration) bool { return placement.Tolerates(t, taint.Taint) })

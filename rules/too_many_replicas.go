@@ -61,9 +61,9 @@ func checkReplicas(p *placement.Placement, all *neighbours) []model.Finding {
 	d := about(p, p.Open())
 	replicas := p.Template.Replicas
 	if helpedByStrangers(p, all) {
-		d.Doubts = []string{"its selector matches another workload's pods too, and where those run may make room"}
+		d.Uncertainties = []string{"its selector matches another workload's pods too, and where those run may make room"}
 	}
-	d.Headline = fmt.Sprintf("%s run more than %d of its %d replicas", verdict(len(p.Doubts)+len(d.Doubts) == 0, "can never", "may never"), p.Bound.Max, replicas)
+	d.Headline = fmt.Sprintf("%s run more than %d of its %d replicas", verdict(len(p.Uncertainties)+len(d.Uncertainties) == 0, "can never", "may never"), p.Bound.Max, replicas)
 	if p.Template.ReplicasUnfilled() {
 		d.Headline = "has a place for only " + spelling.Count(p.Bound.Max, "replica")
 	}

@@ -69,7 +69,7 @@ func checkClaims(p *placement.Placement, _ *neighbours) []model.Finding {
 		d.At = claimTemplateField(p, first, "spec", "storageClassName")
 	}
 	if unbound[0].Unbound.Cause == placement.TooFewVolumes {
-		d.Headline = verdict(len(p.Doubts) == 0, "can never run all its replicas", "may never run all its replicas")
+		d.Headline = verdict(len(p.Uncertainties) == 0, "can never run all its replicas", "may never run all its replicas")
 	}
 	return d.done()
 }

@@ -44,11 +44,11 @@ func checkTaints(p *placement.Placement, _ *neighbours) []model.Finding {
 	d.Notes = append(d.Notes, nearMisses...)
 	d.noteLateTolerations(outcome.Untolerated)
 	if p.SkipsScheduler() {
-		d.Headline = verdict(len(p.Doubts) == 0, "is evicted as soon as it is bound", "may be evicted as soon as it is bound")
+		d.Headline = verdict(len(p.Uncertainties) == 0, "is evicted as soon as it is bound", "may be evicted as soon as it is bound")
 	}
 	d.Help = cureHelp(cure)
 	if target.FailsOnly(placement.Taints) {
-		d.Cure = cure
+		d.Tolerations = cure
 		cure.Chosen = chooses(p, target)
 		return d.done()
 	}

@@ -29,16 +29,16 @@ type Finding struct {
 	Label string
 	// Notes give the cause, a clause each. Like nodes are named together, so they stay short.
 	Notes []string
-	// Doubts say why an error rule gave only a warning.
-	Doubts []string
+	// Uncertainties say why an error rule gave only a warning.
+	Uncertainties []string
 	// Help says what to change.
 	Help    string
 	Related []Related
 	// Nodes names the nodes and pools that the finding is about, sorted. Findings may share the list.
 	Nodes            []string
 	SchedulerMessage string
-	// Cure is set where other tolerations would let the pod in.
-	Cure *Cure
+	// Tolerations is set where other tolerations would let the pod be scheduled.
+	Tolerations *TolerationFix
 }
 
 // A Related is a further place that explains a finding, such as a taint's line.
@@ -47,11 +47,11 @@ type Related struct {
 	Message string
 }
 
-// A Cure is the narrowest change of tolerations that opens a node to the pod.
-type Cure struct {
+// A TolerationFix is the narrowest change of tolerations that lets the pod run on a node.
+type TolerationFix struct {
 	// Repair replaces near misses, by their index in the template's own tolerations.
 	Repair map[int]corev1.Toleration
 	Add    []corev1.Toleration
-	// Chosen says that the pod's own fields ask for these nodes, so that --fix may apply the cure.
+	// Chosen says that the pod's own fields ask for these nodes, so that --fix may make the change.
 	Chosen bool
 }

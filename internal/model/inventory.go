@@ -23,8 +23,8 @@ type Inventory struct {
 	Provider        Provider
 	Admission       Admission
 	Resources       Resources
-	// Caveats say what its sources leave unknown or had to be assumed, which a report should pass on.
-	Caveats []string
+	// Notes tell the user what its files leave unknown and what had to be assumed.
+	Notes []string
 }
 
 // A Provider is a managed Kubernetes service, or "" for none.

@@ -18,9 +18,9 @@ type Taint struct {
 // String gives kubectl's syntax.
 func (t Taint) String() string { return t.ToString() }
 
-// passingTaints are set by Kubernetes, autoscalers and add-ons while a node starts, ails or leaves.
+// transientTaints are set by Kubernetes, autoscalers and add-ons while a node starts, ails or leaves.
 // node.kubernetes.io/os is permanent, so that prefix cannot stand here as a whole.
-var passingTaints = []string{
+var transientTaints = []string{
 	corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, corev1.TaintNodeUnschedulable,
 	corev1.TaintNodeMemoryPressure, corev1.TaintNodeDiskPressure, corev1.TaintNodePIDPressure,
 	corev1.TaintNodeNetworkUnavailable, corev1.TaintNodeOutOfService,
@@ -33,9 +33,9 @@ var passingTaints = []string{
 	"node.cluster.x-k8s.io/uninitialized", "node.cluster.x-k8s.io/outdated-revision",
 }
 
-// Passing reports whether the taint marks a state that a node passes through.
-func (t Taint) Passing() bool {
-	return slices.ContainsFunc(passingTaints, func(pattern string) bool {
+// Transient reports whether the taint marks a state that a node passes through.
+func (t Taint) Transient() bool {
+	return slices.ContainsFunc(transientTaints, func(pattern string) bool {
 		prefix, open := strings.CutSuffix(pattern, "*")
 		return t.Key == pattern || open && strings.HasPrefix(t.Key, prefix)
 	})

@@ -64,9 +64,9 @@ type Template struct {
 	// such as ${VAR}. Spec holds those that are strings there, and lacks the others.
 	Placeholders []Placeholder
 	Misplaced    []Misplaced
-	// Doubts each say, as a clause, why the pod may differ from Spec. Any of them turns an error into
+	// Uncertainties each say, as a clause, why the pod may differ from Spec. Any of them turns an error into
 	// a warning.
-	Doubts []string
+	Uncertainties []string
 	// Waived lists the rules that the schedlint/ignore annotation names.
 	Waived []string
 }

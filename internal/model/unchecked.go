@@ -37,8 +37,8 @@ var UncheckedCodes = []UncheckedCode{
 type Unchecked struct {
 	Code   UncheckedCode
 	Reason string
-	// Cure says what would let it be judged.
-	Cure string
+	// Help says what would let it be checked.
+	Help string
 	Pos  yamldoc.Pos
 	// Fatal says that something on disk is broken or missing.
 	Fatal bool

@@ -133,7 +133,7 @@ func newKind(id int, node *model.Node) *kind {
 	}
 	for _, taint := range node.Taints {
 		if taint.Effect != corev1.TaintEffectPreferNoSchedule {
-			k.blocking = append(k.blocking, blockingTaint{taint, taint.Passing()})
+			k.blocking = append(k.blocking, blockingTaint{taint, taint.Transient()})
 		}
 	}
 	return k

@@ -30,8 +30,8 @@ type leniency struct {
 
 // weighDoubts decides whether a failure is a proof, by judging again with every doubt in the pod's favour.
 func (p *Placement) weighDoubts() *Placement {
-	p.Doubts = p.sweepingDoubts()
-	if len(p.Doubts) > 0 {
+	p.Uncertainties = p.sweepingDoubts()
+	if len(p.Uncertainties) > 0 {
 		return p
 	}
 	doubts := p.doubts()
@@ -47,8 +47,8 @@ func (p *Placement) weighDoubts() *Placement {
 		decisive = doubts
 	}
 	for _, d := range decisive {
-		if !slices.Contains(p.Doubts, d.text) {
-			p.Doubts = append(p.Doubts, d.text)
+		if !slices.Contains(p.Uncertainties, d.text) {
+			p.Uncertainties = append(p.Uncertainties, d.text)
 		}
 	}
 	if hopeful.FailsAt == None {
@@ -60,7 +60,7 @@ func (p *Placement) weighDoubts() *Placement {
 
 // sweepingDoubts are those under which nothing at all is proved.
 func (p *Placement) sweepingDoubts() []string {
-	doubts := slices.Clip(p.Template.Doubts)
+	doubts := slices.Clip(p.Template.Uncertainties)
 	if name := p.Template.Spec.SchedulerName; name != "" && name != corev1.DefaultSchedulerName && p.Pod.NodeName == "" {
 		doubts = append(doubts, fmt.Sprintf("the pod is placed by %s, which may judge otherwise than the default scheduler", name))
 	}

@@ -74,7 +74,7 @@ func (p *Placement) Outcome(g Group) Outcome {
 	for _, taint := range g.First().Taints {
 		switch {
 		case !f.blocks(&taint.Taint):
-		case taint.Passing():
+		case taint.Transient():
 			o.Unavailable = append(o.Unavailable, taint)
 		default:
 			o.Untolerated = append(o.Untolerated, taint)

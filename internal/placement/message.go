@@ -17,7 +17,7 @@ func (p *Placement) SchedulerMessage() string {
 	switch {
 	case p.FailsAt < Selection, p.FailsAt == Claims, p.FailsAt == Volumes, p.FailsAt == Replicas,
 		p.Cluster.hasPools, p.Template.Controller == model.DaemonSet, p.Pod.NodeName != "",
-		len(p.Doubts) > 0, p.Suspected != nil, len(p.Template.Placeholders) > 0, p.Pod.UndeclaredRuntimeClass != "",
+		len(p.Uncertainties) > 0, p.Suspected != nil, len(p.Template.Placeholders) > 0, p.Pod.UndeclaredRuntimeClass != "",
 		len(p.Pod.Chances) > 0, len(p.Template.Spec.SchedulingGates) > 0, slices.ContainsFunc(p.Needs, func(n Need) bool { return n.Unbound != nil }):
 		return ""
 	}

@@ -19,8 +19,8 @@ type Placement struct {
 
 	// FailsAt is the first step that leaves the template no node, or None.
 	FailsAt Step
-	// Doubts each name something missing on which the failure hangs. Without any, it is a proof.
-	Doubts []string
+	// Uncertainties each name something missing on which the failure hangs. Without any, it is a proof.
+	Uncertainties []string
 	// Suspected is the verdict on the template as written, where that fails at an earlier step for a
 	// doubtful reason. This one then takes the most hopeful reading, and fails even so.
 	Suspected *Placement
@@ -102,7 +102,7 @@ func (s *Scope) Place(t *model.Template) *Placement {
 	written := &Placement{Cluster: s.Cluster, Template: t, Pod: s.chain.Admit(t), scope: s}
 	if len(written.Pod.Refusals) > 0 {
 		written.FailsAt = Admission
-		written.Doubts = t.Doubts
+		written.Uncertainties = t.Uncertainties
 		return written
 	}
 	written.Needs = s.storage.needs(t)

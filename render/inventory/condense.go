@@ -141,10 +141,10 @@ func (c *condenser) dropPassing(node *model.Node) {
 		c.droppedTaints[corev1.TaintNodeUnschedulable] = true
 	}
 	node.Taints = slices.DeleteFunc(node.Taints, func(taint model.Taint) bool {
-		if taint.Passing() {
+		if taint.Transient() {
 			c.droppedTaints[taint.Key] = true
 		}
-		return taint.Passing()
+		return taint.Transient()
 	})
 	slices.SortFunc(node.Taints, func(a, b model.Taint) int { return cmp.Compare(a.String(), b.String()) })
 	maps.DeleteFunc(node.Capacity, func(name corev1.ResourceName, _ resource.Quantity) bool {

@@ -35,10 +35,10 @@ var (
 func (l *loader) define(node *model.Node, source string) {
 	// A node is rid of its start-up taints before it counts.
 	node.Taints = slices.DeleteFunc(node.Taints, func(taint model.Taint) bool {
-		if taint.Passing() {
+		if taint.Transient() {
 			l.note("dropped the start-up taint %s", taint)
 		}
-		return taint.Passing()
+		return taint.Transient()
 	})
 	if node.Pool {
 		l.openPlaceholders(node)

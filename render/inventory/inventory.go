@@ -158,7 +158,7 @@ func (l *loader) note(format string, args ...any) {
 func (l *loader) caveat(format string, args ...any) {
 	known := len(l.notes)
 	l.note(format, args...)
-	l.inventory.Caveats = append(l.inventory.Caveats, l.notes[known:]...)
+	l.inventory.Notes = append(l.inventory.Notes, l.notes[known:]...)
 }
 
 func (l *loader) implyProvider(provider model.Provider) {

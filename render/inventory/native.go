@@ -86,7 +86,7 @@ func (l *loader) states(root *yamldoc.Node, keys ...string) bool {
 func withoutStartupTaints(node *model.Node) *model.Node {
 	if node.Pool {
 		node.Taints = slices.DeleteFunc(node.Taints, func(taint model.Taint) bool {
-			return taint.Passing() && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+			return taint.Transient() && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
 		})
 	}
 	return node

@@ -162,7 +162,7 @@ func TestAFargateProfileLetsItsPodsPastTheNodeGroups(t *testing.T) {
 }
 
 func TestWhatAPlanDoesNotKnowIsPassedOn(t *testing.T) {
-	caveats := mustLoad(t, fixture(t, "terraform-eks-plan.json")).Caveats
+	caveats := mustLoad(t, fixture(t, "terraform-eks-plan.json")).Notes
 	if len(caveats) != 2 || caveats[0] != "arm: taints that are sensitive or known only after apply are left out" {
 		t.Errorf("got %q", caveats)
 	}

@@ -34,7 +34,7 @@ type Case struct {
 // Fixable reports whether a finding may be cured by an edit: the pod chose the nodes, and nothing
 // unknown bears on the verdict.
 func Fixable(f model.Finding) bool {
-	return f.Rule == "untolerated-taint" && f.Cure != nil && f.Cure.Chosen && len(f.Doubts) == 0 && f.Template.TolerationsPath != nil
+	return f.Rule == "untolerated-taint" && f.Tolerations != nil && f.Tolerations.Chosen && len(f.Uncertainties) == 0 && f.Template.TolerationsPath != nil
 }
 
 // Harmless says whether other targets can bear an edit. The edit is at home if its file is the one that
@@ -189,7 +189,7 @@ func (d *Doctor) cures(file, text string, cases []Case) (cured, narrow bool) {
 	var repaired []corev1.Toleration
 	for _, c := range cases {
 		subjects = append(subjects, after[d.ordinals[c.Template]])
-		for i := range c.Cure.Repair {
+		for i := range c.Tolerations.Repair {
 			repaired = append(repaired, c.Template.Spec.Tolerations[i])
 		}
 	}

@@ -111,10 +111,10 @@ func (c Case) operations() []*yamldoc.Node {
 		return []*yamldoc.Node{operation("add", pointer, listOf(tolerationNodes(c.cured(c.Template.Spec.Tolerations))))}
 	}
 	var all []*yamldoc.Node
-	for _, i := range slices.Sorted(maps.Keys(c.Cure.Repair)) {
-		all = append(all, operation("replace", pointer+"/"+strconv.Itoa(i), tolerationNode(c.Cure.Repair[i])))
+	for _, i := range slices.Sorted(maps.Keys(c.Tolerations.Repair)) {
+		all = append(all, operation("replace", pointer+"/"+strconv.Itoa(i), tolerationNode(c.Tolerations.Repair[i])))
 	}
-	for _, toleration := range c.Cure.Add {
+	for _, toleration := range c.Tolerations.Add {
 		all = append(all, operation("add", pointer+"/-", tolerationNode(toleration)))
 	}
 	return all

@@ -70,12 +70,12 @@ func hasSibling(source Source, name string) bool {
 
 // repairInTemplate corrects a near miss that differs in one word, if the template spells that word out.
 func (c Case) repairInTemplate(list *yamldoc.Node, trace func(*yamldoc.Node) (Source, bool)) []Fix {
-	if len(c.Cure.Repair) != 1 || len(c.Cure.Add) > 0 {
+	if len(c.Tolerations.Repair) != 1 || len(c.Tolerations.Add) > 0 {
 		return nil
 	}
-	i := slices.Collect(maps.Keys(c.Cure.Repair))[0]
+	i := slices.Collect(maps.Keys(c.Tolerations.Repair))[0]
 	old := list.At(yamldoc.Path{}.Index(i))
-	wanted := tolerationNode(c.Cure.Repair[i])
+	wanted := tolerationNode(c.Tolerations.Repair[i])
 	for _, field := range []string{"key", "value", "effect"} {
 		if old.Get(field).Str() == wanted.Get(field).Str() || wanted.Get(field) == nil {
 			continue

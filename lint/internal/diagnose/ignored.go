@@ -38,7 +38,7 @@ func isSchedulingWord(name string) bool {
 func (d *Doctor) IgnoredValues(others []model.Finding) []model.Finding {
 	var failing []*model.Template
 	for _, f := range others {
-		if f.Cure != nil && f.Severity == model.Error {
+		if f.Tolerations != nil && f.Severity == model.Error {
 			failing = append(failing, f.Template)
 		}
 	}

@@ -61,23 +61,23 @@ func asText(items []*yamldoc.Node) string { return strings.Join(itemLines(0, ite
 // gained lists the tolerations that the pod must have and lacks.
 func (c Case) gained() []corev1.Toleration {
 	var all []corev1.Toleration
-	for _, i := range slices.Sorted(maps.Keys(c.Cure.Repair)) {
-		all = append(all, c.Cure.Repair[i])
+	for _, i := range slices.Sorted(maps.Keys(c.Tolerations.Repair)) {
+		all = append(all, c.Tolerations.Repair[i])
 	}
-	return append(all, c.Cure.Add...)
+	return append(all, c.Tolerations.Add...)
 }
 
 // cured is a list of tolerations as it should be: near misses repaired, and the rest of the cure added.
 func (c Case) cured(list []corev1.Toleration) []corev1.Toleration {
 	list = slices.Clone(list)
-	for _, i := range slices.Sorted(maps.Keys(c.Cure.Repair)) {
+	for _, i := range slices.Sorted(maps.Keys(c.Tolerations.Repair)) {
 		if at := slices.IndexFunc(list, func(t corev1.Toleration) bool { return reflect.DeepEqual(t, c.Template.Spec.Tolerations[i]) }); at >= 0 {
-			list[at] = c.Cure.Repair[i]
+			list[at] = c.Tolerations.Repair[i]
 		} else {
-			list = append(list, c.Cure.Repair[i])
+			list = append(list, c.Tolerations.Repair[i])
 		}
 	}
-	return append(list, c.Cure.Add...)
+	return append(list, c.Tolerations.Add...)
 }
 
 // A place is a value in a file, which need not exist yet.

@@ -131,7 +131,7 @@ func strands(f model.Finding) bool {
 
 // isStranded reports whether it is certain that no pod of a template can run.
 func isStranded(p *placement.Placement) bool {
-	return p != nil && p.FailsAt != placement.None && p.FailsAt != placement.Replicas && len(p.Doubts) == 0
+	return p != nil && p.FailsAt != placement.None && p.FailsAt != placement.Replicas && len(p.Uncertainties) == 0
 }
 
 // news returns the findings of a later state that are worse than anything said in this one.

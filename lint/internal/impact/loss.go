@@ -166,7 +166,7 @@ func (l *losses) describe() []model.Finding {
 		}
 		f.Label = ""
 		f.SchedulerMessage = ""
-		f.Cure = nil
+		f.Tolerations = nil
 		if f.Rule == tooManyReplicas {
 			f.Headline = "cannot run all its replicas after the loss of " + lost
 			f.Notes = []string{fmt.Sprintf("the other nodes have no place for all %d", f.Template.Replicas)}

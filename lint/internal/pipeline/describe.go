@@ -34,7 +34,7 @@ func (p *Project) describe(e *examination, c diagnose.Case) report.Finding {
 	} else if c.Label != "" {
 		f.Notes = slices.Insert(f.Notes, 0, withoutSnippet(c))
 	}
-	for _, doubt := range c.Doubts {
+	for _, doubt := range c.Uncertainties {
 		f.Notes = append(f.Notes, "this is only a warning: "+doubt)
 	}
 	for _, related := range c.Related {
@@ -90,7 +90,7 @@ func (p *Project) advise(ctx context.Context, examinations []*examination, judge
 	left := advisedFindings
 	for _, e := range examinations {
 		for i, c := range e.cases {
-			if c.Cure != nil && left > 0 {
+			if c.Tolerations != nil && left > 0 {
 				chosen[e] = append(chosen[e], i)
 				left = left - 1
 			}

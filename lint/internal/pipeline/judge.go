@@ -62,7 +62,7 @@ func (p *Project) enabled(rule string) bool { return p.severities[rule] != model
 // weigh applies the configured severities. A doubt keeps a finding a warning, since an error is a proof.
 func (p *Project) weigh(findings []model.Finding) []model.Finding {
 	for i, f := range findings {
-		if len(f.Doubts) == 0 {
+		if len(f.Uncertainties) == 0 {
 			findings[i].Severity = p.severities[f.Rule]
 		}
 	}

@@ -147,7 +147,7 @@ func (e *examination) waive(waivers *waiver.Set) int {
 }
 
 func (p *Project) addCluster(r *report.Report, j *Judgement, waivers *waiver.Set) {
-	for _, caveat := range j.Inventory.Caveats {
+	for _, caveat := range j.Inventory.Notes {
 		if !slices.Contains(r.Notes, caveat) {
 			r.Notes = append(r.Notes, caveat)
 		}
@@ -182,7 +182,7 @@ func (p *Project) addCluster(r *report.Report, j *Judgement, waivers *waiver.Set
 // unchecked keeps a waived entry in the list, as one that is not fatal.
 func (p *Project) unchecked(entry model.Unchecked, cluster, target string, waivers *waiver.Set) report.Unchecked {
 	listed := report.Unchecked{
-		Code: entry.Code, Cluster: cluster, Target: target, Reason: entry.Reason, Help: entry.Cure,
+		Code: entry.Code, Cluster: cluster, Target: target, Reason: entry.Reason, Help: entry.Help,
 		Location: report.Location{File: target}, Fatal: entry.Fatal || p.options.Strict,
 	}
 	if entry.Pos.File != nil {
@@ -209,6 +209,6 @@ func (p *Project) emptyInput(waivers *waiver.Set) []report.Unchecked {
 	name := p.Files.Name(p.Clusters[0].inputs[0].Path)
 	return []report.Unchecked{p.unchecked(model.Unchecked{
 		Code: model.EmptyInput, Fatal: true, Reason: "the input holds no Kubernetes object, so nothing was checked",
-		Cure: "name a chart, a kustomization or manifests; if they are piped in, see whether the command before failed",
+		Help: "name a chart, a kustomization or manifests; if they are piped in, see whether the command before failed",
 	}, "", name, waivers)}
 }

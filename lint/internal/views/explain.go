@@ -21,7 +21,7 @@ type Subject struct {
 // Stranded reports whether it is proven that the template cannot run as it asks to. A DaemonSet that
 // selects no node asks for no pod.
 func (s Subject) Stranded() bool {
-	return s.FailsAt != placement.None && len(s.Doubts) == 0 && !s.idle()
+	return s.FailsAt != placement.None && len(s.Uncertainties) == 0 && !s.idle()
 }
 
 func (s Subject) idle() bool {
@@ -51,7 +51,7 @@ func (s Subject) verdict() string {
 		return "can run on " + open
 	case s.idle():
 		return "selects no node"
-	case len(s.Doubts) > 0:
+	case len(s.Uncertainties) > 0:
 		return "may not be schedulable"
 	case s.FailsAt == placement.Admission:
 		return "is refused before it reaches the scheduler"
@@ -113,7 +113,7 @@ func (p *page) pod(s Subject) {
 	p.field("requests", strings.Join(mapped(s.Pod.Requests, amount), ", "))
 	p.field("claims", mapped(s.Needs, describeNeed)...)
 	p.field("refused", mapped(s.Pod.Refusals, func(r admission.Refusal) string { return r.Path.String() + " " + r.Problem })...)
-	p.field("doubt", s.Doubts...)
+	p.field("doubt", s.Uncertainties...)
 }
 
 // selection gives what must always hold, and then the terms of node affinity, of which one must.

@@ -45,7 +45,7 @@ func shape(node *model.Node) string {
 
 // describeTaint leaves out the value of a passing taint, which is often the time at which it was set.
 func describeTaint(t model.Taint) string {
-	if t.Passing() {
+	if t.Transient() {
 		t.Value = ""
 	}
 	return t.String()

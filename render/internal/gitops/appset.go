@@ -92,7 +92,7 @@ func (s *appSet) templateOf(generator *yamldoc.Node) *yamldoc.Node {
 func (s *appSet) read(application *yamldoc.Node) Release {
 	app := newDraft(s.Declaration, s.env)
 	app.Name = application.Get("metadata", "name").Str()
-	app.Doubts = slices.Clone(s.Doubts)
+	app.Uncertainties = slices.Clone(s.Uncertainties)
 	if s.guessed && (mentions(s.spec, containing("metadata.annotations")) || mentions(application, containing(noValue))) {
 		app.doubt("it is made from cluster annotations or labels that only Argo CD knows")
 		app.tolerant = true
@@ -135,10 +135,10 @@ func (s *appSet) failTemplate(err error) {
 		at = &yamldoc.Node{Pos: fault.Pos}
 		reason = fault.Message
 	}
-	entry := model.Unchecked{Code: model.RenderFailure, Reason: "the template fails: " + reason, Cure: "correct the template", Fatal: true}
-	if s.guessed || len(s.Doubts) > 0 || unknownFunction.MatchString(reason) {
+	entry := model.Unchecked{Code: model.RenderFailure, Reason: "the template fails: " + reason, Help: "correct the template", Fatal: true}
+	if s.guessed || len(s.Uncertainties) > 0 || unknownFunction.MatchString(reason) {
 		entry.Code = model.Unsupported
-		entry.Cure = cureGenerate
+		entry.Help = cureGenerate
 		entry.Fatal = false
 	}
 	s.list(at, entry)

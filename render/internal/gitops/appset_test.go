@@ -81,7 +81,7 @@ func TestGenerators(t *testing.T) {
 			var names []string
 			for _, release := range releases {
 				names = append(names, release.Name)
-				if len(release.Unchecked)+len(release.Doubts) > 0 || len(release.Sources) != 1 {
+				if len(release.Unchecked)+len(release.Uncertainties) > 0 || len(release.Sources) != 1 {
 					t.Errorf("%s is not plainly one source: %+v", release.Name, release)
 				}
 			}

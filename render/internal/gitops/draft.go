@@ -49,12 +49,12 @@ func (d *draft) list(at *yamldoc.Node, entry model.Unchecked) {
 
 // skip lists a part that by its nature cannot be had offline.
 func (d *draft) skip(at *yamldoc.Node, code model.UncheckedCode, reason, cure string) {
-	d.list(at, model.Unchecked{Code: code, Reason: reason, Cure: cure})
+	d.list(at, model.Unchecked{Code: code, Reason: reason, Help: cure})
 }
 
 // fail lists a part that is broken or missing on disk. What remains is judged, in doubt.
 func (d *draft) fail(at *yamldoc.Node, code model.UncheckedCode, reason, cure string) {
-	d.list(at, model.Unchecked{Code: code, Reason: reason, Cure: cure, Fatal: !d.tolerant})
+	d.list(at, model.Unchecked{Code: code, Reason: reason, Help: cure, Fatal: !d.tolerant})
 	d.doubt("part of its declaration could not be read")
 }
 
@@ -77,8 +77,8 @@ func (d *draft) failOn(at *yamldoc.Node, err error) {
 }
 
 func (d *draft) doubt(clause string) {
-	if !slices.Contains(d.Doubts, clause) {
-		d.Doubts = append(d.Doubts, clause)
+	if !slices.Contains(d.Uncertainties, clause) {
+		d.Uncertainties = append(d.Uncertainties, clause)
 	}
 }
 

@@ -115,7 +115,7 @@ func outline(releases []Release, fs *files.FS) string {
 		for _, entry := range release.Unchecked {
 			add(map[bool]string{true: "fatal", false: "unchecked"}[entry.Fatal], string(entry.Code)+":", entry.Reason)
 		}
-		if len(release.Doubts) > 0 {
+		if len(release.Uncertainties) > 0 {
 			add("in doubt")
 		}
 	}

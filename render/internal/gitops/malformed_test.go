@@ -68,7 +68,7 @@ func requireComplete(t *testing.T, releases []Release) {
 	t.Helper()
 	for _, release := range releases {
 		for _, entry := range release.Unchecked {
-			if entry.Reason == "" || entry.Cure == "" || entry.Pos.File == nil {
+			if entry.Reason == "" || entry.Help == "" || entry.Pos.File == nil {
 				t.Fatalf("an entry lacks its reason, cure or file: %+v", entry)
 			}
 		}

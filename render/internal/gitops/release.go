@@ -37,8 +37,8 @@ type Release struct {
 	Sources []Source
 	// Unchecked lists the parts that cannot be had offline.
 	Unchecked []model.Unchecked
-	// Doubts each say, as a clause, why the pods may differ from what Sources render.
-	Doubts []string
+	// Uncertainties each say, as a clause, why the pods may differ from what Sources render.
+	Uncertainties []string
 	// Covers are the folders that it may deploy in a way that Sources do not show.
 	Covers []Cover
 	// Awaits counts the objects that it needs and Lookup did not find. Another release may yet render them.

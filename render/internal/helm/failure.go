@@ -38,7 +38,7 @@ var (
 // describe turns an error into an entry that points at the template on disk.
 func (j *job) describe(err error) model.Unchecked {
 	entry := model.Broken(model.RenderFailure, err)
-	entry.Cure = "correct the chart, or give it the values that it needs"
+	entry.Help = "correct the chart, or give it the values that it needs"
 	if _, positioned := errors.AsType[*yamldoc.Error](err); positioned {
 		return entry
 	}
@@ -71,10 +71,10 @@ func (j *job) listMissing(c *chart.Chart) {
 		entry := model.Unchecked{
 			Code: model.MissingDependency, Fatal: true,
 			Reason: fmt.Sprintf("the dependency %s of the chart %s is not on disk", strings.TrimSpace(wanted.Name+" "+wanted.Version), c.Name()),
-			Cure:   "put the chart in a folder given to --chart-dir",
+			Help:   "put the chart in a folder given to --chart-dir",
 		}
 		if j.Files.IsDir(j.result.Path) && j.result.Path != "" {
-			entry.Cure = "run `helm dependency build " + shellWord(j.Files.Name(j.result.Path)) + "`, or " + entry.Cure
+			entry.Help = "run `helm dependency build " + shellWord(j.Files.Name(j.result.Path)) + "`, or " + entry.Help
 			entry.Pos = j.dependencyPos(wanted)
 		}
 		j.result.Unchecked = append(j.result.Unchecked, entry)
@@ -103,7 +103,7 @@ func remoteChart(ref ChartRef) model.Unchecked {
 	}
 	return model.Unchecked{
 		Code: model.RemoteChart, Reason: "the chart " + name + " is not on disk",
-		Cure: "run `" + command + " --destination DIR` and pass --chart-dir DIR",
+		Help: "run `" + command + " --destination DIR` and pass --chart-dir DIR",
 	}
 }
 

@@ -101,7 +101,7 @@ func (j *job) run() error {
 		entry.Code = model.UpgradeFailure
 		entry.Fatal = false
 		entry.Reason = "it was judged as installed, but does not render as an upgrade: " + entry.Reason
-		entry.Cure = "pass the values that the chart would look up in the cluster"
+		entry.Help = "pass the values that the chart would look up in the cluster"
 		j.result.Unchecked = append(j.result.Unchecked, entry)
 	}
 	return nil

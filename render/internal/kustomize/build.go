@@ -36,8 +36,8 @@ type Result struct {
 	// Documents hold one object each.
 	Documents []yamldoc.Document
 	Unchecked []model.Unchecked
-	// Doubts say why the objects may differ from what kustomize would build.
-	Doubts []string
+	// Uncertainties say why the objects may differ from what kustomize would build.
+	Uncertainties []string
 	// Used are the files that went into the build.
 	Used   []string
 	Charts []Inflated
@@ -63,17 +63,17 @@ func (b *Builder) build(overlay Overlay, tried map[string]bool) Result {
 	if p.incomplete && len(p.faults) == 0 {
 		entry.Code = model.RemoteResource
 		entry.Fatal = false
-		entry.Cure = p.result.Unchecked[0].Cure
+		entry.Help = p.result.Unchecked[0].Help
 		entry.Reason = "it does not build without the parts that were left out: " + entry.Reason
 		if relaxed, err := b.attempt(overlay, true); err == nil {
 			relaxed.result.Unchecked = append(relaxed.result.Unchecked, entry)
-			relaxed.result.Doubts = append(relaxed.result.Doubts, "patches or replacements that need a remote part were left out")
+			relaxed.result.Uncertainties = append(relaxed.result.Uncertainties, "patches or replacements that need a remote part were left out")
 			return relaxed.result
 		}
 	}
 	result := p.result
 	result.Unchecked = append(result.Unchecked, entry)
-	result.Doubts = []string{b.Files.Name(overlay.Dir) + " does not build, so its bases are judged without its changes"}
+	result.Uncertainties = []string{b.Files.Name(overlay.Dir) + " does not build, so its bases are judged without its changes"}
 	b.addBases(overlay, &result, tried)
 	return result
 }
@@ -222,7 +222,7 @@ func (p *plan) describe(overlay Overlay, err error) model.Unchecked {
 		err = errors.New(p.cause(err))
 	}
 	entry := model.Broken(model.RenderFailure, err)
-	entry.Cure = "correct it until `kustomize build` succeeds, or exclude the folder"
+	entry.Help = "correct it until `kustomize build` succeeds, or exclude the folder"
 	if file, err := p.files.Text(File(p.files, overlay.Dir)); entry.Pos.File == nil && err == nil {
 		entry.Pos.File = file
 	}

@@ -62,7 +62,7 @@ func (l *layer) inflate(home string, chart types.HelmChart, inline *yamldoc.Node
 		if entry.Code == model.RemoteChart && chart.Repo == "" {
 			entry.Code = model.MissingDependency
 			entry.Fatal = true
-			entry.Cure = fmt.Sprintf("put the chart in %s, or give its repo", l.files.Name(join(l.dir, cmp.Or(home, "charts"))))
+			entry.Help = fmt.Sprintf("put the chart in %s, or give its repo", l.files.Name(join(l.dir, cmp.Or(home, "charts"))))
 		}
 		l.leaveOut(entry, false)
 	}

@@ -70,7 +70,7 @@ func (l *layer) admitPlugin(plugin *model.Object, entry string, changesPods bool
 		l.leaveOut(model.Unchecked{
 			Code: model.Unsupported, Pos: l.pos(entry),
 			Reason: fmt.Sprintf("the plugin %s is a program, which is never run", plugin.Kind),
-			Cure:   "pipe `kustomize build` into `schedlint -`",
+			Help:   "pipe `kustomize build` into `schedlint -`",
 		}, changesPods)
 		return false
 	case plugin.Kind == "HelmChartInflationGenerator":

@@ -278,7 +278,7 @@ func (l *layer) leaveOutRemote(what, location string, changesPods bool) {
 	l.leaveOut(model.Unchecked{
 		Code: model.RemoteResource, Pos: l.pos(location),
 		Reason: fmt.Sprintf("the remote %s %s is never fetched", what, withoutPassword(location)),
-		Cure:   "keep a copy in the repository, as `kustomize localize` makes, or pipe `kustomize build` into `schedlint -`",
+		Help:   "keep a copy in the repository, as `kustomize localize` makes, or pipe `kustomize build` into `schedlint -`",
 	}, changesPods)
 }
 
@@ -286,7 +286,7 @@ func (l *layer) leaveOut(entry model.Unchecked, changesPods bool) {
 	l.incomplete = true
 	l.result.Unchecked = append(l.result.Unchecked, entry)
 	if changesPods {
-		l.result.Doubts = append(l.result.Doubts, entry.Reason+", and may change the pod")
+		l.result.Uncertainties = append(l.result.Uncertainties, entry.Reason+", and may change the pod")
 	}
 }
 

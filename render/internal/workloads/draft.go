@@ -43,7 +43,7 @@ func (d *draft) clone() *draft {
 	template := *d.Template
 	template.Labels = maps.Clone(d.Labels)
 	template.Claims = slices.Clone(d.Claims)
-	template.Doubts = slices.Clone(d.Doubts)
+	template.Uncertainties = slices.Clone(d.Uncertainties)
 	template.Placeholders = slices.Clone(d.Placeholders)
 	other.Template = &template
 	other.homes = maps.Clone(d.homes)
@@ -161,8 +161,8 @@ func (d *draft) label(key, value string) {
 }
 
 func (d *draft) addDoubt(clause string) {
-	if clause != "" && !slices.Contains(d.Doubts, clause) {
-		d.Doubts = append(d.Doubts, clause)
+	if clause != "" && !slices.Contains(d.Uncertainties, clause) {
+		d.Uncertainties = append(d.Uncertainties, clause)
 	}
 }
 

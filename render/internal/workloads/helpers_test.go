@@ -144,7 +144,7 @@ func summary(t *model.Template) string {
 	add("mismatch ", mapped(t.Mismatches, func(m yamldoc.Mismatch) string { return m.Path.String() })...)
 	add("placeholder ", mapped(t.Placeholders, func(p model.Placeholder) string { return p.Path.String() })...)
 	add("misplaced ", mapped(t.Misplaced, func(m model.Misplaced) string { return m.Path.String() + ">" + m.Want.String() })...)
-	if len(t.Doubts) > 0 {
+	if len(t.Uncertainties) > 0 {
 		add("", "doubted")
 	}
 	return strings.Join(parts, " ")

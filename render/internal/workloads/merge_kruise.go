@@ -48,9 +48,9 @@ func (d *draft) addSubset(subset place, termKey string) {
 	}
 }
 
-// DoubtSpread adds a doubt to each template whose pods a WorkloadSpread among the objects changes.
+// NoteWorkloadSpreads adds a doubt to each template whose pods a WorkloadSpread among the objects changes.
 // Such a workload cannot know of it, so its own reading cannot.
-func DoubtSpread(templates []*model.Template, objects []*model.Object) {
+func NoteWorkloadSpreads(templates []*model.Template, objects []*model.Object) {
 	for _, o := range objects {
 		if !o.Is(kruiseGroup, "WorkloadSpread") {
 			continue
@@ -58,7 +58,7 @@ func DoubtSpread(templates []*model.Template, objects []*model.Object) {
 		target := (&reading{object: o, peers: objects}).referent(o.Root().Get("spec", "targetRef"))
 		for _, t := range templates {
 			if t.Object == target {
-				t.Doubts = append(t.Doubts, fmt.Sprintf("WorkloadSpread %s adds node affinity and tolerations to its pods", o.Name))
+				t.Uncertainties = append(t.Uncertainties, fmt.Sprintf("WorkloadSpread %s adds node affinity and tolerations to its pods", o.Name))
 			}
 		}
 	}

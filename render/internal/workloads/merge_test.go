@@ -135,7 +135,7 @@ func TestBatchOperators(t *testing.T) {
 func TestAWorkloadSpreadCastsDoubtOnItsTargetOnly(t *testing.T) {
 	objects := objectsIn(t, typicalDeployment+deployment("replicas: 1")+object("apps.kruise.io/v1alpha1 WorkloadSpread", "{targetRef: {apiVersion: apps/v1, kind: Deployment, name: x}}"))
 	templates := []*model.Template{{Object: objects[0], Replicas: 1}, {Object: objects[1], Replicas: 1}}
-	DoubtSpread(templates, objects)
+	NoteWorkloadSpreads(templates, objects)
 	expectLines(t, summaries(templates), lines("#", "# doubted"))
 }
 

@@ -36,7 +36,7 @@ func (r *reading) about(clause string) string {
 
 // skip lists something about the object as unchecked.
 func (r *reading) skip(at *yamldoc.Node, reason, cure string) {
-	r.unchecked = append(r.unchecked, model.Unchecked{Code: model.Unsupported, Reason: r.about(reason), Cure: cure, Pos: at.Position()})
+	r.unchecked = append(r.unchecked, model.Unchecked{Code: model.Unsupported, Reason: r.about(reason), Help: cure, Pos: at.Position()})
 }
 
 // drafts follows the object's entry, or looks for pod templates by their shape if it has none.

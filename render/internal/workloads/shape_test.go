@@ -18,7 +18,7 @@ func TestUnknownKinds(t *testing.T) {
 		{"a list of names is no list of containers", object(mystery, "{target: {spec: {containers: [a]}}}"), nil},
 		{"the status is not searched", object(mystery, "{}\nstatus: {last: {spec: {APP}}}"), nil},
 	})
-	if doubt := only(t, object(mystery, "{a: {spec: {APP}}}")).Doubts[0]; !strings.Contains(doubt, "Mystery (example.com/v1)") {
+	if doubt := only(t, object(mystery, "{a: {spec: {APP}}}")).Uncertainties[0]; !strings.Contains(doubt, "Mystery (example.com/v1)") {
 		t.Errorf("the doubt does not name the kind: %s", doubt)
 	}
 }
