@@ -261,7 +261,11 @@ func inflatedObject(chart kustomize.Inflated, namespace string) *model.Object {
 
 func (b *builder) renderChart(release helm.Release) helm.Result {
 	renderer := helm.Renderer{Files: b.files, Finder: b.finder(b.job.root), RealKeys: b.Plain}
-	renderer.KubeVersion, renderer.APIVersions = b.Versions()
+	if b.VersionsFor != nil {
+		renderer.KubeVersion, renderer.APIVersions = b.VersionsFor(cmp.Or(b.job.addressee(), b.Cluster))
+	} else {
+		renderer.KubeVersion, renderer.APIVersions = b.Versions()
+	}
 	if b.trial != nil {
 		renderer.Changes = b.trial.Values
 	} else if b.job.kind == chartJob {

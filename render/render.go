@@ -32,8 +32,11 @@ type Request struct {
 	Together bool
 
 	// Versions gives what charts see of the cluster. It is asked only when a chart is met, and may wait.
-	Versions  func() (kubeVersion string, apiVersions []string)
-	ChartDirs []string
+	Versions func() (kubeVersion string, apiVersions []string)
+	// VersionsFor replaces Versions. It is given the cluster that a chart goes to: the one that its release
+	// is addressed to, else Cluster.
+	VersionsFor func(cluster string) (kubeVersion string, apiVersions []string)
+	ChartDirs   []string
 	// Excluded says which absolute paths of a tree to pass over.
 	Excluded func(path string) bool
 	// Kinds is the configuration's list of workload kinds.

@@ -102,6 +102,11 @@ func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target 
 	}
 	t.Templates, t.Upgraded = withDoubts(t.Templates, t.Upgraded, doubts)
 	t.Inputs = sync.OnceValue(func() []string { return inputsOf(group) })
+	t.DependsOn = func(changed []string) bool {
+		other := &run{Request: Request{Files: r.Files, Changed: changed}}
+		return slices.ContainsFunc(group, other.bearsChange)
+	}
+	t.Editable = r.editable(t)
 	t.Retry = func(changes model.Trial) *model.Target { return r.retry(group, changes) }
 	return t
 }

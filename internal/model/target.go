@@ -6,7 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// A Target is what is rendered and judged as one: a chart with its values, a root kustomization, a
+// A Target is what is rendered and checked as one: a chart with its values, a root kustomization, a
 // GitOps release, standard input, or the loose manifests of a folder.
 type Target struct {
 	Name string
@@ -32,6 +32,11 @@ type Target struct {
 	Flags []Flag
 	// Inputs returns the absolute paths of all the files that the target was made from.
 	Inputs func() []string
+	// DependsOn reports whether a change to one of these absolute paths can change the target. A path that
+	// does not exist is taken for a deleted file.
+	DependsOn func(changed []string) bool
+	// Editable says where a fix may write values and patches.
+	Editable Editable
 	// Retry renders the target again as it would be after some changes. Nothing is written.
 	Retry func(Trial) *Target
 }
@@ -43,6 +48,25 @@ func (t *Target) AllTemplates() []*Template {
 		all = append(all, variant.Template)
 	}
 	return all
+}
+
+// Editable says where the values and patches of a target can be written. The sources fill it in, so that
+// tracing and fixing need not know the fields of any deployment tool.
+type Editable struct {
+	// ValuesPaths returns the places in one document of the target's inputs that hold chart values, or could.
+	// Use one only if it is absent, a map, or a string that holds a map. One empty path means that the whole
+	// document is a values file. A document that must not be edited, such as a Secret, has none.
+	ValuesPaths func(document *yamldoc.Node) []yamldoc.Path
+	// Kustomizations are the places that accept a new Kustomize patch, the preferred one first.
+	Kustomizations []Kustomization
+}
+
+// A Kustomization locates a map that has Kustomize's fields patches, namePrefix and nameSuffix.
+type Kustomization struct {
+	// Pos lies in the document that holds the map. With no line, it stands for every document of the file.
+	Pos yamldoc.Pos
+	// Path leads from the root of the document to the map.
+	Path yamldoc.Path
 }
 
 // A Release names what deploys a target.
@@ -98,7 +122,7 @@ type Chart struct {
 	Subject *Template
 	// Own says that the chart is a folder of this repository, not a copy of someone else's.
 	Own bool
-	// Values are what the user set, in order. None means that the chart was judged with its defaults.
+	// Values are what the user set, in order. None means that the chart was checked with its defaults.
 	Values []*yamldoc.Node
 	// Effective returns all values as the templates see them, without positions.
 	Effective func() *yamldoc.Node
