@@ -2,8 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -125,20 +123,4 @@ func similarKeys(a, b string) bool {
 func splitKey(key string) (prefix, name string) {
 	slash := strings.LastIndex(key, "/")
 	return key[:slash+1], key[slash+1:]
-}
-
-// cureHelp writes a cure with its tolerations as YAML.
-func cureHelp(cure *model.TolerationFix) string {
-	var lines []string
-	for _, index := range slices.Sorted(maps.Keys(cure.Repair)) {
-		lines = append(lines, "  - "+admission.FormatToleration(cure.Repair[index]))
-	}
-	for _, t := range cure.Add {
-		lines = append(lines, "  - "+admission.FormatToleration(t))
-	}
-	head := "if it belongs there, add"
-	if len(cure.Add) == 0 {
-		head = "correct the toleration"
-	}
-	return head + "\ntolerations:\n" + strings.Join(lines, "\n")
 }

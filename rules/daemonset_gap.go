@@ -77,7 +77,7 @@ func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
 	taints := distinctTaints(p, tainted)
 	cure, nearMisses := cureFor(p, taints[:min(len(taints), mostNotes)])
 	d.Notes = append(d.Notes, nearMisses...)
-	d.Help = cureHelp(cure)
+	d.Tolerations = cure
 	d.noteLateTolerations(taints)
 	return d.done()
 }

@@ -2,9 +2,12 @@ package rules
 
 import "github.com/schedlint/schedlint/internal/model"
 
+// IgnoredValue is the name of the one rule that Check does not run.
+const IgnoredValue = "ignored-value"
+
 // ignoredValue has no check here: it is found by rendering the chart again, which rules cannot do.
 var ignoredValue = Rule{
-	Name:    "ignored-value",
+	Name:    IgnoredValue,
 	Summary: "A scheduling value that you set for a chart changes nothing.",
 	Default: model.Warning,
 	Doc: doc(`

@@ -202,7 +202,7 @@ func TestACureOpensANode(t *testing.T) {
 		cluster := clusterOf(d.nodes()...)
 		template := d.template("w", withEverything)
 		for _, f := range judge(cluster, template) {
-			if f.Tolerations == nil {
+			if !f.NeedsOnlyTolerations() {
 				continue
 			}
 			for i, repaired := range f.Tolerations.Repair {

@@ -60,6 +60,6 @@ func checkPreferences(p *placement.Placement, _ *neighbours) []model.Finding {
 	d.noteTaints(groups)
 	cure, nearMisses := cureFor(p, p.Outcome(cheapest(p, groups)).Untolerated)
 	d.Notes = append(d.Notes, nearMisses...)
-	d.Help = cureHelp(cure)
+	d.Tolerations = cure
 	return d.done()
 }

@@ -46,9 +46,9 @@ func checkTaints(p *placement.Placement, _ *neighbours) []model.Finding {
 	if p.SkipsScheduler() {
 		d.Headline = verdict(len(p.Uncertainties) == 0, "is evicted as soon as it is bound", "may be evicted as soon as it is bound")
 	}
-	d.Help = cureHelp(cure)
+	d.Tolerations = cure
 	if target.FailsOnly(placement.Taints) {
-		d.Tolerations = cure
+		cure.Sufficient = true
 		cure.Chosen = chooses(p, target)
 		return d.done()
 	}

@@ -37,19 +37,19 @@ func (s *session) check(c *urfave.Context) error {
 	if c.IsSet(flagWriteBaseline) {
 		project.IgnoreBaseline()
 	}
-	judgements := project.Check(c.Context)
+	results := project.Check(c.Context)
 	var result report.Report
 	if c.Bool(flagFix) {
-		result, err = s.fix(c.Context, project, judgements)
+		result, err = s.fix(c.Context, project, results)
 	} else {
-		result, err = project.Report(c.Context, judgements)
+		result, err = project.Report(c.Context, results)
 	}
 	switch {
 	case err != nil:
 		return err
 	case c.Bool(flagDiff):
 		out.to = s.stderr
-		err = s.diff(c.Context, project, judgements)
+		err = s.diff(c.Context, project, results)
 	case c.IsSet(flagWriteBaseline):
 		out.failOn = failNever
 		// The note that follows the report is the last thing that the user reads.
@@ -76,8 +76,8 @@ func usedFlags(c *urfave.Context, names ...string) []string {
 }
 
 // fix writes the fixes and returns the report of what is left.
-func (s *session) fix(ctx context.Context, project *pipeline.Project, judgements []*pipeline.Judgement) (report.Report, error) {
-	changes, rest, err := project.Fix(ctx, judgements)
+func (s *session) fix(ctx context.Context, project *pipeline.Project, results []*pipeline.Result) (report.Report, error) {
+	changes, rest, err := project.Fix(ctx, results)
 	if err != nil {
 		return report.Report{}, err
 	}
@@ -95,8 +95,8 @@ func (s *session) fix(ctx context.Context, project *pipeline.Project, judgements
 // patchContext is the least with which git applies a patch. The lines around a fix may be secret values.
 const patchContext = 1
 
-func (s *session) diff(ctx context.Context, project *pipeline.Project, judgements []*pipeline.Judgement) error {
-	changes, _, err := project.Fix(ctx, judgements)
+func (s *session) diff(ctx context.Context, project *pipeline.Project, results []*pipeline.Result) error {
+	changes, _, err := project.Fix(ctx, results)
 	if err != nil {
 		return err
 	}

@@ -26,10 +26,10 @@ func (s *session) explain(c *urfave.Context) error {
 	if err != nil {
 		return err
 	}
-	judgements := project.Check(c.Context)
-	subjects, all := narrow(judgements, workload)
+	results := project.Check(c.Context)
+	subjects, all := narrow(results, workload)
 	project.IgnoreStaleWaivers()
-	result, err := project.Report(c.Context, judgements)
+	result, err := project.Report(c.Context, results)
 	if err != nil {
 		return err
 	}
@@ -54,8 +54,8 @@ func (s *session) explain(c *urfave.Context) error {
 }
 
 // narrow drops the findings of all other workloads, and returns this one's placements and all templates.
-func narrow(judgements []*pipeline.Judgement, workload views.Workload) (subjects []views.Subject, all []*model.Template) {
-	for _, j := range judgements {
+func narrow(results []*pipeline.Result, workload views.Workload) (subjects []views.Subject, all []*model.Template) {
+	for _, j := range results {
 		j.Findings = slices.DeleteFunc(j.Findings, func(f model.Finding) bool { return !workload.Matches(f.Template) })
 		targets := map[*model.Template]string{}
 		for _, target := range j.Cluster.Targets {

@@ -31,7 +31,7 @@ func (s *session) impact(c *urfave.Context) error {
 		return err
 	}
 	project.IgnoreStaleWaivers()
-	result, err := project.Report(c.Context, found.Judgements)
+	result, err := project.Report(c.Context, found.Clusters)
 	if err != nil {
 		return err
 	}

@@ -34,13 +34,13 @@ func (s *session) nodes(c *urfave.Context) error {
 		return err
 	}
 	var clusters []views.Cluster
-	var judgements []*pipeline.Judgement
+	var results []*pipeline.Result
 	for _, cluster := range project.Clusters {
-		j := project.Judge(cluster, cluster.Inventory)
+		j := project.CheckCluster(cluster, cluster.Inventory)
 		if out.format == report.Text && len(out.files) == 0 {
 			j.Findings = nil
 		}
-		judgements = append(judgements, j)
+		results = append(results, j)
 		clusters = append(clusters, views.Cluster{Name: cluster.Name, Inventory: cluster.Inventory, Judged: judged, Placements: j.Placements})
 	}
 	table := out.table(s.stderr)
@@ -48,7 +48,7 @@ func (s *session) nodes(c *urfave.Context) error {
 		return err
 	}
 	project.IgnoreStaleWaivers()
-	result, err := project.Report(c.Context, judgements)
+	result, err := project.Report(c.Context, results)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,8 @@ type Case struct {
 // Fixable reports whether a finding may be cured by an edit: the pod chose the nodes, and nothing
 // unknown bears on the verdict.
 func Fixable(f model.Finding) bool {
-	return f.Rule == "untolerated-taint" && f.Tolerations != nil && f.Tolerations.Chosen && len(f.Uncertainties) == 0 && f.Template.TolerationsPath != nil
+	return f.NeedsOnlyTolerations() && f.Tolerations.Chosen && len(f.Uncertainties) == 0 &&
+		f.Template.TolerationsPath != nil
 }
 
 // Harmless says whether other targets can bear an edit. The edit is at home if its file is the one that

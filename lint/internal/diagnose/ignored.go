@@ -12,10 +12,8 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/rules"
 )
-
-// IgnoredValueRule is the rule whose findings IgnoredValues makes.
-const IgnoredValueRule = "ignored-value"
 
 // A setting is a scheduling value that the user gave a chart.
 type setting struct {
@@ -38,7 +36,7 @@ func isSchedulingWord(name string) bool {
 func (d *Doctor) IgnoredValues(others []model.Finding) []model.Finding {
 	var failing []*model.Template
 	for _, f := range others {
-		if f.Tolerations != nil && f.Severity == model.Error {
+		if f.NeedsOnlyTolerations() && f.Severity == model.Error {
 			failing = append(failing, f.Template)
 		}
 	}
@@ -228,7 +226,7 @@ func withMark(n *yamldoc.Node, id int) *yamldoc.Node {
 
 func (d *Doctor) ignored(chart *model.Chart, s setting, cured []*model.Template) []model.Finding {
 	f := model.Finding{
-		Rule: IgnoredValueRule, Severity: model.Warning, At: s.key, Label: "changes nothing",
+		Rule: rules.IgnoredValue, Severity: model.Warning, At: s.key, Label: "changes nothing",
 		Headline: fmt.Sprintf("ignores the value %s", s.path),
 		Notes:    []string{fmt.Sprintf("the chart %s renders the same whatever %s holds", chart.Name, s.path)},
 		Help:     "move it to a key that the chart reads, or remove it",

@@ -71,7 +71,7 @@ func (d *Doctor) untraced(f model.Finding) Source {
 		return Source{Pos: yamldoc.Pos{File: &yamldoc.File{Name: d.target.Name}}}
 	case !at.File.Rendered:
 		return Source{Pos: at, Text: f.At.Str()}
-	case strings.HasPrefix(at.File.Name, "--set"):
+	case slices.ContainsFunc(d.target.Flags, func(flag model.Flag) bool { return flag.Name == at.File.Name }):
 		return Source{Pos: yamldoc.Pos{File: &yamldoc.File{Name: d.target.Name}}, Flag: at.File.Name}
 	case d.target.Release != nil && (f.Template.Object == d.target.Release.Declaration || !d.editable(at.File.Name)):
 		at = d.target.Release.Pos // Neither a kustomization nor someone else's chart is where to look.

@@ -15,7 +15,7 @@ import (
 
 // A Result holds only the findings that the change brings about.
 type Result struct {
-	Judgements []*pipeline.Judgement
+	Clusters []*pipeline.Result
 	// Notes say what was left out.
 	Notes []string
 }
@@ -42,8 +42,8 @@ func OfEdit(project *pipeline.Project, choice Choice, edit Edit) (Result, error)
 		for _, c := range picked[i] {
 			edited[c.node] = edit.apply(c.inventory, c.node)
 		}
-		before := project.Judge(cluster, inventories[i])
-		result.add(before, project.Judge(cluster, replace(inventories[i], edited)), edit.drain)
+		before := project.CheckCluster(cluster, inventories[i])
+		result.add(before, project.CheckCluster(cluster, replace(inventories[i], edited)), edit.drain)
 	}
 	return result, nil
 }
@@ -51,7 +51,7 @@ func OfEdit(project *pipeline.Project, choice Choice, edit Edit) (Result, error)
 // OfInventories compares a cluster's inventory with an older one.
 func OfInventories(project *pipeline.Project, cluster *pipeline.Cluster, old *model.Inventory) Result {
 	var result Result
-	result.add(project.Judge(cluster, old), project.Judge(cluster, cluster.Inventory), false)
+	result.add(project.CheckCluster(cluster, old), project.CheckCluster(cluster, cluster.Inventory), false)
 	return result
 }
 
@@ -69,7 +69,7 @@ func replace(inv *model.Inventory, replacements map[*model.Node]*model.Node) *mo
 	return &changed
 }
 
-func (r *Result) add(before, after *pipeline.Judgement, drained bool) {
+func (r *Result) add(before, after *pipeline.Result, drained bool) {
 	was := index(before)
 	now := index(after)
 	change := newChange(after.Inventory, drained)
@@ -81,7 +81,7 @@ func (r *Result) add(before, after *pipeline.Judgement, drained bool) {
 			f.Notes = slices.Concat(f.Notes, change.fates(was.placements[f.Template], now.placements[f.Template]))
 		}
 	}
-	r.Judgements = append(r.Judgements, after)
+	r.Clusters = append(r.Clusters, after)
 	r.noteStranded(was)
 }
 
@@ -107,12 +107,12 @@ func in(cluster *pipeline.Cluster) string {
 
 // A state is a judgement, by template.
 type state struct {
-	*pipeline.Judgement
+	*pipeline.Result
 	placements map[*model.Template]*placement.Placement
 	findings   map[*model.Template][]model.Finding
 }
 
-func index(j *pipeline.Judgement) state {
+func index(j *pipeline.Result) state {
 	s := state{j, make(map[*model.Template]*placement.Placement, len(j.Placements)), map[*model.Template][]model.Finding{}}
 	for _, p := range j.Placements {
 		s.placements[p.Template] = p

@@ -28,7 +28,7 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 	var result Result
 	anyNode := false
 	for _, cluster := range project.Clusters {
-		was := index(project.Judge(cluster, cluster.Inventory))
+		was := index(project.CheckCluster(cluster, cluster.Inventory))
 		var found losses
 		for _, alike := range was.likeNodes() {
 			if err := ctx.Err(); err != nil {
@@ -38,7 +38,7 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 		}
 		result.noteStranded(was)
 		was.Findings = found.describe()
-		result.Judgements = append(result.Judgements, was.Judgement)
+		result.Clusters = append(result.Clusters, was.Result)
 
 		pools := len(slices.DeleteFunc(slices.Clone(cluster.Inventory.Nodes), func(node *model.Node) bool { return !node.Pool }))
 		anyNode = anyNode || pools < len(cluster.Inventory.Nodes)
@@ -98,7 +98,7 @@ func (s state) likeNodes() [][]*model.Node {
 // then judged without the node.
 func (s state) lose(project *pipeline.Project, node *model.Node) []model.Finding {
 	judgeWith := func(replacement *model.Node) state {
-		return index(project.Judge(s.Cluster, replace(s.Inventory, map[*model.Node]*model.Node{node: replacement})))
+		return index(project.CheckCluster(s.Cluster, replace(s.Inventory, map[*model.Node]*model.Node{node: replacement})))
 	}
 	stranding := func(now state, keep func(*model.Template) bool) []model.Finding {
 		return slices.DeleteFunc(s.news(now), func(f model.Finding) bool {

@@ -20,7 +20,8 @@ import (
 func (p *Project) describe(e *examination, c diagnose.Case) report.Finding {
 	object := c.Template.Object
 	f := report.Finding{
-		Rule: c.Rule, Severity: c.Severity, Title: c.Template.String() + " " + c.Headline, Help: c.Help,
+		Rule: c.Rule, Severity: c.Severity, Title: c.Template.String() + " " + c.Headline,
+		Help:    help(c.Finding, advice{}),
 		Cluster: e.judgement.Cluster.Name, Target: e.target.Name, SchedulerMessage: c.SchedulerMessage,
 		Workload: report.Workload{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Template: c.Template.Name},
 		Notes:    append([]string{}, c.Notes...), Related: []report.Related{}, Nodes: c.Nodes,
@@ -85,12 +86,12 @@ func locationOf(pos yamldoc.Pos) report.Location {
 const advisedFindings = 200
 
 // advise adds the values key that reaches each pod, and a fix where one is shown to work.
-func (p *Project) advise(ctx context.Context, examinations []*examination, judgements []*Judgement, texts map[string]string) {
+func (p *Project) advise(ctx context.Context, examinations []*examination, results []*Result, texts map[string]string) {
 	chosen := map[*examination][]int{}
 	left := advisedFindings
 	for _, e := range examinations {
 		for i, c := range e.cases {
-			if c.Tolerations != nil && left > 0 {
+			if c.NeedsOnlyTolerations() && left > 0 {
 				chosen[e] = append(chosen[e], i)
 				left = left - 1
 			}
@@ -102,7 +103,7 @@ func (p *Project) advise(ctx context.Context, examinations []*examination, judge
 			cases = append(cases, e.cases[i])
 		}
 		if ctx.Err() == nil {
-			for n, fix := range e.doctor.Fixes(cases, p.harmless(judgements, e.target, texts)) {
+			for n, fix := range e.doctor.Fixes(cases, p.harmless(results, e.target, texts)) {
 				p.adviseOn(&e.findings[chosen[e][n]], e.doctor, cases[n], fix, texts)
 			}
 		}
@@ -110,37 +111,23 @@ func (p *Project) advise(ctx context.Context, examinations []*examination, judge
 	})
 }
 
-// addHelp is how a rule begins the help that tells which tolerations to add.
-const addHelp = "if it belongs there, add"
-
 func (p *Project) adviseOn(f *report.Finding, doctor *diagnose.Doctor, c diagnose.Case, fix *diagnose.Fix, texts map[string]string) {
 	keys, certain := doctor.Keys(c.Template)
-	var where string
+	advice := advice{noKey: certain && len(keys) == 0}
+	if len(keys) > 0 {
+		advice.key = keys[0].Path
+	}
 	if fix != nil {
 		f.Fix = p.describeFix(fix, texts)
-		where = fmt.Sprintf(" at %s:%d", f.Fix.File, firstNewLine(f.Fix.Edits[0]))
-		keys = nil
+		advice.edit = report.Location{File: f.Fix.File, Line: firstNewLine(f.Fix.Edits[0])}
+		advice.key = nil
 		if fix.Key != nil {
-			keys = []diagnose.ValuesKey{*fix.Key}
+			advice.key = fix.Key.Path
 		}
+		advice.noKey = certain && fix.Key == nil && !fix.Plain
 	}
-	sentence, toCopy, _ := strings.Cut(f.Help, "\n")
-	if rest, ok := strings.CutPrefix(sentence, addHelp); ok && (rest == "" || rest == ":") {
-		if source := c.Template.Object.Pos.File; fix == nil && len(keys) == 0 && certain {
-			where = " to the pod spec in " + source.Name
-		}
-		sentence = addHelp + where
-		if len(keys) > 0 {
-			sentence += " under the values key " + keys[0].Path.String()
-			toCopy = underKey(toCopy, keys[0].Path)
-		}
-	} else if len(keys) > 0 {
-		f.Notes = append(f.Notes, "the values key "+keys[0].Path.String()+" reaches this pod's tolerations")
-	}
-	if len(keys) == 0 && certain && (fix == nil || !fix.Plain) {
-		f.Notes = append(f.Notes, "the chart has no values key that reaches this pod's tolerations")
-	}
-	f.Help = strings.TrimSuffix(sentence+"\n"+toCopy, "\n")
+	f.Help = help(c.Finding, advice)
+	f.Notes = append(f.Notes, advice.notes(c.Tolerations)...)
 	f.Message = strings.Join(append([]string{f.Title}, f.Notes...), "; ")
 }
 
@@ -150,22 +137,6 @@ func firstNewLine(edit report.Edit) int {
 		return edit.Line + 1
 	}
 	return edit.Line
-}
-
-// underKey nests a "tolerations:" block under a values key, so that it can be copied as it stands.
-func underKey(block string, key yamldoc.Path) string {
-	items, ok := strings.CutPrefix(block, "tolerations:\n")
-	if !ok || slices.ContainsFunc(key, func(step yamldoc.Step) bool { return step.IsIndex }) {
-		return block
-	}
-	var nested strings.Builder
-	for depth, step := range key {
-		nested.WriteString(strings.Repeat("  ", depth) + step.Key + ":\n")
-	}
-	for line := range strings.Lines(items) {
-		nested.WriteString(strings.Repeat("  ", len(key)-1) + line)
-	}
-	return nested.String()
 }
 
 func (p *Project) describeFix(fix *diagnose.Fix, texts map[string]string) *report.Fix {

@@ -17,16 +17,16 @@ import (
 type Change struct{ File, Old, New string }
 
 // Fix works out the edits that cure the findings, and reports what would be left. It writes nothing.
-func (p *Project) Fix(ctx context.Context, judgements []*Judgement) ([]Change, report.Report, error) {
+func (p *Project) Fix(ctx context.Context, results []*Result) ([]Change, report.Report, error) {
 	waivers, err := p.waivers()
 	if err != nil {
 		return nil, report.Report{}, err
 	}
 	texts := map[string]string{}
-	before := countFixable(judgements)
+	before := countFixable(results)
 	// One edit may cure several findings, so each round starts from what the last has left.
 	for rounds := before; rounds > 0 && ctx.Err() == nil; rounds-- {
-		edited := p.fixRound(ctx, judgements, texts, waivers)
+		edited := p.fixRound(ctx, results, texts, waivers)
 		if len(edited) == 0 {
 			break
 		}
@@ -39,7 +39,7 @@ func (p *Project) Fix(ctx context.Context, judgements []*Judgement) ([]Change, r
 				}
 			}
 		}
-		judgements = p.check(ctx, texts)
+		results = p.check(ctx, texts)
 	}
 	var changes []Change
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
@@ -49,14 +49,14 @@ func (p *Project) Fix(ctx context.Context, judgements []*Judgement) ([]Change, r
 		}
 		changes = append(changes, Change{File: name, Old: old.Text, New: texts[name]})
 	}
-	rest, err := p.report(ctx, judgements, texts)
-	rest.Summary.Fixed = before - countFixable(judgements)
+	rest, err := p.report(ctx, results, texts)
+	rest.Summary.Fixed = before - countFixable(results)
 	return changes, rest, err
 }
 
-func countFixable(judgements []*Judgement) int {
+func countFixable(results []*Result) int {
 	count := 0
-	for _, j := range judgements {
+	for _, j := range results {
 		for _, f := range j.Findings {
 			if diagnose.Fixable(f) {
 				count++
@@ -68,14 +68,14 @@ func countFixable(judgements []*Judgement) int {
 
 // fixRound makes the edits that do not bear on each other: for each target whose files are still as
 // they were judged, all its fixes to plain manifests or else one fix.
-func (p *Project) fixRound(ctx context.Context, judgements []*Judgement, texts map[string]string, waivers *waiver.Set) map[string]string {
+func (p *Project) fixRound(ctx context.Context, results []*Result, texts map[string]string, waivers *waiver.Set) map[string]string {
 	edited := map[string]string{}
-	for _, e := range p.examine(ctx, judgements, texts) {
+	for _, e := range p.examine(ctx, results, texts) {
 		e.waive(waivers)
 		if p.readsAny(e.target, edited) {
 			continue
 		}
-		for _, fix := range e.doctor.Next(e.cases, p.harmless(judgements, e.target, texts)) {
+		for _, fix := range e.doctor.Next(e.cases, p.harmless(results, e.target, texts)) {
 			file, err := p.Files.Edited(texts).Edited(edited).Text(fix.File)
 			if err != nil {
 				continue
@@ -99,13 +99,13 @@ func (p *Project) readsAny(t *model.Target, texts map[string]string) bool {
 
 // harmless lets an edit through if no other target breaks, and none that is sound gets new tolerations
 // for the fault of this one.
-func (p *Project) harmless(judgements []*Judgement, own *model.Target, texts map[string]string) diagnose.Harmless {
+func (p *Project) harmless(results []*Result, own *model.Target, texts map[string]string) diagnose.Harmless {
 	return func(file, text string, atHome bool) bool {
 		edit := map[string]string{file: text}
 		trial := model.Trial{Texts: map[string]string{}}
 		maps.Copy(trial.Texts, texts)
 		maps.Copy(trial.Texts, edit)
-		for _, j := range judgements {
+		for _, j := range results {
 			for _, other := range j.Cluster.Targets {
 				if other == own || len(other.Templates) == 0 || !p.readsAny(other, edit) {
 					continue
@@ -121,7 +121,7 @@ func (p *Project) harmless(judgements []*Judgement, own *model.Target, texts map
 	}
 }
 
-func (p *Project) harms(j *Judgement, before, after *model.Target, atHome bool) bool {
+func (p *Project) harms(j *Result, before, after *model.Target, atHome bool) bool {
 	if len(after.Templates) != len(before.Templates) || len(after.Unchecked) > len(before.Unchecked) {
 		return true
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/schedlint/schedlint/rules"
 )
 
-// A Judgement is what the rules say of a cluster's targets on one inventory.
-type Judgement struct {
+// A Result is what the rules say of a cluster's targets on one inventory.
+type Result struct {
 	Cluster    *Cluster
 	Inventory  *model.Inventory
 	Placements []*placement.Placement
@@ -70,15 +70,15 @@ func (p *Project) weigh(findings []model.Finding) []model.Finding {
 }
 
 // Check judges each cluster on its own inventory, and looks for ignored values.
-func (p *Project) Check(ctx context.Context) []*Judgement { return p.check(ctx, nil) }
+func (p *Project) Check(ctx context.Context) []*Result { return p.check(ctx, nil) }
 
 // check takes the edits that the targets include.
-func (p *Project) check(ctx context.Context, texts map[string]string) []*Judgement {
-	var judgements []*Judgement
+func (p *Project) check(ctx context.Context, texts map[string]string) []*Result {
+	var results []*Result
 	for _, c := range p.Clusters {
-		j := p.Judge(c, c.Inventory)
-		judgements = append(judgements, j)
-		if !p.enabled(diagnose.IgnoredValueRule) {
+		j := p.CheckCluster(c, c.Inventory)
+		results = append(results, j)
+		if !p.enabled(rules.IgnoredValue) {
 			continue
 		}
 		byTarget := j.byTarget()
@@ -92,30 +92,30 @@ func (p *Project) check(ctx context.Context, texts map[string]string) []*Judgeme
 			j.Findings = append(j.Findings, p.weigh(findings)...)
 		}
 	}
-	return judgements
+	return results
 }
 
-// Judge places a cluster's templates on an inventory and runs the rules.
-func (p *Project) Judge(c *Cluster, inventory *model.Inventory) *Judgement {
-	j := &Judgement{Cluster: c, Inventory: inventory, placer: p.newPlacer(inventory)}
+// CheckCluster places a cluster's templates on an inventory and runs the rules.
+func (p *Project) CheckCluster(c *Cluster, inventory *model.Inventory) *Result {
+	j := &Result{Cluster: c, Inventory: inventory, placer: p.newPlacer(inventory)}
 	groups := [][]*model.Target{c.Targets}
 	if !c.together {
 		groups = slices.Collect(slices.Chunk(c.Targets, 1))
 	}
-	for _, part := range parallel.Map(groups, func(group []*model.Target) Judgement { return p.judgeTogether(j, group) }) {
+	for _, part := range parallel.Map(groups, func(group []*model.Target) Result { return p.judgeTogether(j, group) }) {
 		j.Placements = append(j.Placements, part.Placements...)
 		j.Findings = append(j.Findings, part.Findings...)
 	}
 	return j
 }
 
-func (p *Project) judgeTogether(j *Judgement, group []*model.Target) Judgement {
+func (p *Project) judgeTogether(j *Result, group []*model.Target) Result {
 	var templates []*model.Template
 	for _, t := range group {
 		templates = append(templates, t.Templates...)
 	}
 	scope := j.scope(group...)
-	var part Judgement
+	var part Result
 	const batchSize = 256
 	part.Placements = parallel.MapBatches(templates, batchSize, func(batch []*model.Template) []*placement.Placement { return place(scope, batch) })
 	part.Findings = rules.Check(part.Placements, p.enabled)
@@ -154,7 +154,7 @@ func onlyOnUpgrade(findings []model.Finding, variant model.Upgraded, installed [
 	return findings
 }
 
-func (j *Judgement) scope(group ...*model.Target) *placement.Scope {
+func (j *Result) scope(group ...*model.Target) *placement.Scope {
 	var declared model.Resources
 	for _, t := range group {
 		declared.Append(&t.Resources)
@@ -163,7 +163,7 @@ func (j *Judgement) scope(group ...*model.Target) *placement.Scope {
 }
 
 // byTarget sorts the findings to the targets that their templates came from.
-func (j *Judgement) byTarget() map[*model.Target][]model.Finding {
+func (j *Result) byTarget() map[*model.Target][]model.Finding {
 	sorted := map[*model.Target][]model.Finding{}
 	if len(j.Findings) == 0 {
 		return sorted
@@ -184,7 +184,7 @@ func (j *Judgement) byTarget() map[*model.Target][]model.Finding {
 }
 
 // judgeAlone judges templates of a target, or of a trial of it, without regard to each other.
-func (p *Project) judgeAlone(j *Judgement) diagnose.Judge {
+func (p *Project) judgeAlone(j *Result) diagnose.Judge {
 	return func(target *model.Target, templates []*model.Template) []model.Finding {
 		group := []*model.Target{target}
 		if j.Cluster.together {
@@ -198,6 +198,6 @@ func (p *Project) judgeAlone(j *Judgement) diagnose.Judge {
 	}
 }
 
-func (p *Project) doctor(j *Judgement, target *model.Target, texts map[string]string) *diagnose.Doctor {
+func (p *Project) doctor(j *Result, target *model.Target, texts map[string]string) *diagnose.Doctor {
 	return diagnose.New(p.Files, target, texts, p.judgeAlone(j))
 }

@@ -17,7 +17,7 @@ import (
 
 // An examination is one target's findings with what has been learnt of them.
 type examination struct {
-	judgement *Judgement
+	judgement *Result
 	target    *model.Target
 	doctor    *diagnose.Doctor
 	cases     []diagnose.Case
@@ -26,26 +26,26 @@ type examination struct {
 }
 
 // Report traces the findings to their lines, applies the waivers and tries fixes.
-func (p *Project) Report(ctx context.Context, judgements []*Judgement) (report.Report, error) {
-	return p.report(ctx, judgements, nil)
+func (p *Project) Report(ctx context.Context, results []*Result) (report.Report, error) {
+	return p.report(ctx, results, nil)
 }
 
 // report takes the edits that the judged targets include.
-func (p *Project) report(ctx context.Context, judgements []*Judgement, texts map[string]string) (report.Report, error) {
+func (p *Project) report(ctx context.Context, results []*Result, texts map[string]string) (report.Report, error) {
 	waivers, err := p.waivers()
 	if err != nil {
 		return report.Report{}, err
 	}
 	r := report.Report{Version: report.Version, Findings: []report.Finding{}, Unchecked: []report.Unchecked{}, Notes: append([]string{}, p.notes...)}
-	examinations := p.examine(ctx, judgements, texts)
+	examinations := p.examine(ctx, results, texts)
 	for _, e := range examinations {
 		r.Summary.Waived += e.waive(waivers)
 	}
-	p.advise(ctx, examinations, judgements, texts)
+	p.advise(ctx, examinations, results, texts)
 	for _, e := range examinations {
 		r.Findings = append(r.Findings, e.findings...)
 	}
-	for _, j := range judgements {
+	for _, j := range results {
 		p.addCluster(&r, j, waivers)
 	}
 	for _, f := range r.Findings {
@@ -99,10 +99,10 @@ func (p *Project) isWholeRun() bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return files.Within(p.Files.Abs(path), p.config.Dir) })
 }
 
-func (p *Project) examine(ctx context.Context, judgements []*Judgement, texts map[string]string) []*examination {
+func (p *Project) examine(ctx context.Context, results []*Result, texts map[string]string) []*examination {
 	var all []*examination
 	found := map[*examination][]model.Finding{}
-	for _, j := range judgements {
+	for _, j := range results {
 		byTarget := j.byTarget()
 		for _, t := range j.Cluster.Targets {
 			if len(byTarget[t]) > 0 && !t.Unchanged {
@@ -146,7 +146,7 @@ func (e *examination) waive(waivers *waiver.Set) int {
 	return total - kept
 }
 
-func (p *Project) addCluster(r *report.Report, j *Judgement, waivers *waiver.Set) {
+func (p *Project) addCluster(r *report.Report, j *Result, waivers *waiver.Set) {
 	for _, caveat := range j.Inventory.Notes {
 		if !slices.Contains(r.Notes, caveat) {
 			r.Notes = append(r.Notes, caveat)
