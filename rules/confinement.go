@@ -42,8 +42,8 @@ func (d *draft) noteOtherConfinement() *yamldoc.Node {
 	p := d.p
 	var at *yamldoc.Node
 	if lost := ruledOutAt(p, placement.Volumes); len(lost) > 0 {
-		for _, need := range p.Outcome(lost[0]).OutOfReach {
-			d.note("the claim %s confines the pod to the nodes of %s", need.Name, d.offers(need.Offers))
+		for _, need := range p.Outcome(lost[0]).UnreachableClaims {
+			d.note("the claim %s confines the pod to the nodes of %s", need.Name, d.offers(need.Candidates))
 			at = claimNode(p, need)
 		}
 	}
@@ -55,7 +55,7 @@ func (d *draft) noteOtherConfinement() *yamldoc.Node {
 	return at
 }
 
-func (d *draft) offers(offers []placement.Offer) string {
+func (d *draft) offers(offers []placement.CandidateVolume) string {
 	var cited []string
 	for _, offer := range offers[:min(len(offers), mostNames-1)] {
 		cited = append(cited, d.relate(offer.String(), offer.Pos))
@@ -67,7 +67,7 @@ func (d *draft) offers(offers []placement.Offer) string {
 }
 
 // claimNode returns the claim's name where the workload gives it.
-func claimNode(p *placement.Placement, need placement.Need) *yamldoc.Node {
+func claimNode(p *placement.Placement, need placement.ClaimBinding) *yamldoc.Node {
 	if need.Path != nil {
 		return locate(p, need.Path)
 	}
@@ -75,7 +75,7 @@ func claimNode(p *placement.Placement, need placement.Need) *yamldoc.Node {
 }
 
 // claimTemplateField returns the nearest node to a field of the template that a need comes from.
-func claimTemplateField(p *placement.Placement, need placement.Need, keys ...string) *yamldoc.Node {
+func claimTemplateField(p *placement.Placement, need placement.ClaimBinding, keys ...string) *yamldoc.Node {
 	for _, claim := range p.Template.Claims {
 		if claim.Value.Name == need.Name {
 			return claim.Tree.Nearest(yamldoc.Keys(keys...))

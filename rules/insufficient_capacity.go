@@ -61,7 +61,7 @@ func checkCapacity(p *placement.Placement, _ *neighbours) []model.Finding {
 	}
 	d.noteShortfalls(groups)
 	for _, s := range nearest {
-		rooms = append(rooms, quantity(s.Room))
+		rooms = append(rooms, quantity(s.Allocatable))
 	}
 	d.Help = fmt.Sprintf("ask for at most %s, or add a larger node", list(rooms))
 	if larger := p.Where(func(g placement.Group) bool { return g.First().Capacity != nil && !g.Fails(placement.Capacity) }); len(larger) > 0 {
@@ -78,7 +78,7 @@ func nearestFit(p *placement.Placement, groups []placement.Group) []placement.Sh
 		shortfalls := p.Outcome(g).Shortfalls
 		shares := make([]float64, len(shortfalls))
 		for i, s := range shortfalls {
-			shares[i] = float64(s.Room.Value) / float64(s.Request.Value)
+			shares[i] = float64(s.Allocatable.Value) / float64(s.Request.Value)
 		}
 		if share := slices.Min(shares); share > best {
 			nearest = shortfalls

@@ -22,7 +22,7 @@ func (l leftovers) on(node *model.Node) *leftover {
 	if left := l.byNode[node]; left != nil {
 		return left
 	}
-	return l.byKind[l.cluster.KindOf(node)]
+	return l.byKind[l.cluster.NodeTypeOf(node)]
 }
 
 type leftover struct {
@@ -34,7 +34,7 @@ type leftover struct {
 
 func newLeftovers(placements []*placement.Placement, daemons []daemon) leftovers {
 	l := leftovers{cluster: placements[0].Cluster, byNode: map[*model.Node]*leftover{}}
-	for _, nodes := range l.cluster.Kinds() {
+	for _, nodes := range l.cluster.NodeTypes() {
 		l.byKind = append(l.byKind, &leftover{node: nodes[0], left: map[corev1.ResourceName]int64{}})
 	}
 	for _, d := range daemons {
@@ -63,7 +63,7 @@ func (l *leftover) less(d daemon) *leftover {
 func (l *leftover) of(name corev1.ResourceName) int64 {
 	left, known := l.left[name]
 	if !known {
-		left = placement.Room(l.node, name)
+		left = placement.Allocatable(l.node, name)
 		if left != placement.Unlimited {
 			left -= l.taken[name]
 		}

@@ -89,7 +89,7 @@ func spares(p *placement.Placement) int64 {
 // checkSurge finds the nodes on which a DaemonSet's new pod cannot start beside the old one.
 func checkSurge(p *placement.Placement, all *neighbours) []model.Finding {
 	tight := p.Where(func(g placement.Group) bool {
-		_, isTight := p.Tight(g)
+		_, isTight := p.SecondPodLimit(g)
 		return isTight && g.RuledOutAt() == placement.None
 	})
 	d := about(p, tight)
@@ -97,7 +97,7 @@ func checkSurge(p *placement.Placement, all *neighbours) []model.Finding {
 	d.note("with maxSurge, the new pod must start on a node before the old one stops")
 	switch c := all.crowding()[p]; {
 	case len(tight) > 0:
-		limit, _ := p.Tight(tight[0])
+		limit, _ := p.SecondPodLimit(tight[0])
 		d.Headline = "can never finish a rolling update"
 		d.noteLimit(limit)
 	case c != nil && c.spare:

@@ -68,8 +68,8 @@ func Check(placements []*placement.Placement, enabled func(rule string) bool) []
 	for _, p := range placements {
 		for i := range active {
 			rule := &active[i]
-			if p.Suspected != nil && p.Suspected.FailsAt == rule.step {
-				findings = append(findings, rule.run(p.Suspected, all)...)
+			if p.AsWritten != nil && p.AsWritten.FailsAt == rule.step {
+				findings = append(findings, rule.run(p.AsWritten, all)...)
 			}
 			if rule.step == placement.None || rule.step == p.FailsAt {
 				findings = append(findings, rule.run(p, all)...)

@@ -92,7 +92,7 @@ func helpedByStrangers(p *placement.Placement, all *neighbours) bool {
 			strangers = append(strangers, b.Labels)
 		}
 	}
-	bound := p.BoundBeside(strangers)
+	bound := p.BoundWithOtherPods(strangers)
 	return bound == nil || bound.Max >= p.Template.Replicas
 }
 
@@ -124,18 +124,18 @@ func (d *draft) noteLimit(l placement.Limit) (loosen string) {
 		d.note("pod affinity keeps all pods in one %s", l.Key)
 		return "make the pod affinity a preference"
 	case placement.ByVolumes:
-		if need := d.p.Needs[l.Index]; need.Contest != nil {
-			d.note("the claims %s each need one of %s on the pod's node", few(need.Contest.Claims), d.offers(need.Offers))
+		if need := d.p.Bindings[l.Index]; need.VolumeConflict != nil {
+			d.note("the claims %s each need one of %s on the pod's node", few(need.VolumeConflict.Claims), d.offers(need.Candidates))
 		} else {
-			d.note("each pod needs one of %s on its node", d.offers(need.Offers))
+			d.note("each pod needs one of %s on its node", d.offers(need.Candidates))
 		}
 		return "add volumes on the nodes that the pod can use"
 	case placement.BySharedVolume:
-		need := d.p.Needs[l.Index]
-		d.note("the pods share the claim %s, so all must run where one of %s can be used", need.Name, d.offers(need.Offers))
+		need := d.p.Bindings[l.Index]
+		d.note("the pods share the claim %s, so all must run where one of %s can be used", need.Name, d.offers(need.Candidates))
 		return "give each pod a claim of its own"
 	case placement.ByExclusiveClaim:
-		d.note("the claim %s is ReadWriteOncePod, so one pod can use it at a time", d.p.Needs[l.Index].Name)
+		d.note("the claim %s is ReadWriteOncePod, so one pod can use it at a time", d.p.Bindings[l.Index].Name)
 		return "give each pod a claim of its own"
 	default:
 		d.note("each pod takes %s, and there is room for no more", quantity(l.Request))
@@ -151,16 +151,16 @@ func (d *draft) noteSpread(l placement.Limit) (loosen string) {
 		d.note("with fewer than minDomains (%d) domains, the emptiest counts as holding none", *least)
 		loosen = "lower minDomains"
 	}
-	if len(l.Barred) == 0 {
+	if len(l.Unusable) == 0 {
 		return loosen
 	}
-	d.note("%s in the spread, although the pod cannot run there", subject(d.p.Cluster.Set(l.Barred...), "counts", "count"))
-	tainted := slices.DeleteFunc(slices.Clone(l.Barred), func(g placement.Group) bool { return !g.Fails(placement.Taints) })
+	d.note("%s in the spread, although the pod cannot run there", subject(d.p.Cluster.Set(l.Unusable...), "counts", "count"))
+	tainted := slices.DeleteFunc(slices.Clone(l.Unusable), func(g placement.Group) bool { return !g.Fails(placement.Taints) })
 	d.noteTaints(tainted)
 	switch {
-	case len(tainted) > 0 || slices.ContainsFunc(l.Barred, func(g placement.Group) bool { return g.Fails(placement.Availability) }):
+	case len(tainted) > 0 || slices.ContainsFunc(l.Unusable, func(g placement.Group) bool { return g.Fails(placement.Availability) }):
 		return "set nodeTaintsPolicy: Honor, which leaves out the nodes whose taints it does not tolerate"
-	case slices.ContainsFunc(l.Barred, func(g placement.Group) bool { return g.Fails(placement.Selection) }):
+	case slices.ContainsFunc(l.Unusable, func(g placement.Group) bool { return g.Fails(placement.Selection) }):
 		return "set nodeAffinityPolicy: Honor, which leaves out the nodes that it does not select"
 	}
 	return loosen

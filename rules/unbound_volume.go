@@ -59,7 +59,7 @@ containers: [{name: db, image: db}]
 
 func checkClaims(p *placement.Placement, _ *neighbours) []model.Finding {
 	d := about(p, p.Reaching(placement.Claims))
-	unbound := slices.DeleteFunc(slices.Clone(p.Needs), func(n placement.Need) bool { return n.Unbound == nil })
+	unbound := slices.DeleteFunc(slices.Clone(p.Bindings), func(n placement.ClaimBinding) bool { return n.Unbound == nil })
 	for _, need := range unbound[:min(len(unbound), mostNotes)] {
 		d.Help = cmp.Or(d.Help, d.noteUnbound(need))
 	}
@@ -75,7 +75,7 @@ func checkClaims(p *placement.Placement, _ *neighbours) []model.Finding {
 }
 
 // noteUnbound says why a claim gets no volume, and returns the help.
-func (d *draft) noteUnbound(need placement.Need) string {
+func (d *draft) noteUnbound(need placement.ClaimBinding) string {
 	why := need.Unbound
 	claim := "the claim " + need.Name
 	if need.Path != nil {
@@ -101,13 +101,13 @@ func (d *draft) noteUnbound(need placement.Need) string {
 		d.note("%s names a volume that does not suit it", claim)
 		help = "make the claim and the volume agree"
 	case placement.TooFewVolumes:
-		d.note("%s needs %s, and can get only %s", claim, spelling.Count(d.p.Template.Replicas, "volume"), d.offers(need.Offers))
-		help = fmt.Sprintf("declare a PersistentVolume for each replica, or run at most %d", len(need.Offers))
-	case placement.ContestedVolumes:
-		d.note("the claims %s need a volume each, and can get only %s", few(need.Contest.Claims), d.offers(need.Offers))
+		d.note("%s needs %s, and can get only %s", claim, spelling.Count(d.p.Template.Replicas, "volume"), d.offers(need.Candidates))
+		help = fmt.Sprintf("declare a PersistentVolume for each replica, or run at most %d", len(need.Candidates))
+	case placement.ConflictingClaims:
+		d.note("the claims %s need a volume each, and can get only %s", few(need.VolumeConflict.Claims), d.offers(need.Candidates))
 		help = "declare a PersistentVolume for each claim"
 	}
-	for _, misfit := range why.Misfits[:min(len(why.Misfits), mostNames)] {
+	for _, misfit := range why.Rejected[:min(len(why.Rejected), mostNames)] {
 		d.note("%s %s", d.relate(misfit.String(), misfit.Pos), misfit.Problem)
 	}
 	return help

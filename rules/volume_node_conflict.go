@@ -48,7 +48,7 @@ containers: [{name: db, image: db}]
 func checkVolumes(p *placement.Placement, _ *neighbours) []model.Finding {
 	groups := ruledOutAt(p, placement.Volumes)
 	d := about(p, groups)
-	d.At = claimNode(p, p.Outcome(groups[0]).OutOfReach[0])
+	d.At = claimNode(p, p.Outcome(groups[0]).UnreachableClaims[0])
 	d.Label = "has no volume on the selected nodes"
 	if own, found := narrowest(p.Requirements()); found && own.Path != nil && size(groups) < size(p.Groups) {
 		d.At = locate(p, own.Path)
@@ -64,12 +64,12 @@ func checkVolumes(p *placement.Placement, _ *neighbours) []model.Finding {
 
 // noteOutOfReach says which claims can have no volume on the groups.
 func (d *draft) noteOutOfReach(groups []placement.Group) {
-	d.noteAlike(groups, func(o placement.Outcome) string { return o.OutOfReach[0].Name }, func(set placement.NodeSet, o placement.Outcome) {
-		need := o.OutOfReach[0]
-		if need.Contest != nil {
-			d.note("the claims %s each need one of %s, and %s too few of them", few(need.Contest.Claims), d.offers(need.Offers), subject(set, "can use", "can each use"))
+	d.noteAlike(groups, func(o placement.Outcome) string { return o.UnreachableClaims[0].Name }, func(set placement.NodeSet, o placement.Outcome) {
+		need := o.UnreachableClaims[0]
+		if need.VolumeConflict != nil {
+			d.note("the claims %s each need one of %s, and %s too few of them", few(need.VolumeConflict.Claims), d.offers(need.Candidates), subject(set, "can use", "can each use"))
 			return
 		}
-		d.note("the claim %s needs %s, which %s cannot use", need.Name, d.offers(need.Offers), named(set))
+		d.note("the claim %s needs %s, which %s cannot use", need.Name, d.offers(need.Candidates), named(set))
 	})
 }

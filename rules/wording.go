@@ -190,7 +190,7 @@ func (d *draft) noteShortfalls(groups []placement.Group) {
 	rooms := func(o placement.Outcome) string {
 		var amounts []string
 		for _, s := range o.Shortfalls {
-			amounts = append(amounts, quantity(s.Room))
+			amounts = append(amounts, quantity(s.Allocatable))
 		}
 		return list(amounts)
 	}

@@ -26,8 +26,8 @@ type Pod struct {
 	Requests  []Amount
 	HostPorts []HostPort
 
-	Additions []Addition
-	Chances   []Chance
+	Additions       []Addition
+	PossibleChanges []PossibleChange
 	// Refusals are the reasons for which the pod is never made.
 	Refusals []Refusal
 	// UndeclaredRuntimeClass names a RuntimeClass that the pod uses and nothing declares.
@@ -139,9 +139,9 @@ func (c *Chain) Admit(t *model.Template) *Pod {
 	return r.pod
 }
 
-// Complete reports whether the template is the whole pod. An operator adds containers, labels and
+// IsWholePod reports whether the template is the whole pod. An operator adds containers, labels and
 // resources of its own, so what its templates lack proves nothing.
-func Complete(t *model.Template) bool {
+func IsWholePod(t *model.Template) bool {
 	group := t.Object.Group()
 	return group == "" || group == "apps" || group == "batch"
 }

@@ -79,7 +79,7 @@ func (r *review) meets(requirement *labels.Requirement) (holds bool, unknown str
 	case t.Object.Is("batch", "Job") && slices.Contains(jobNameLabels, key) && !model.Unfilled(t.Object.Name):
 		value = t.Object.Name
 		has = true
-	case !Complete(t), t.Controller == model.Job && key == batchv1.JobCompletionIndexAnnotation:
+	case !IsWholePod(t), t.Controller == model.Job && key == batchv1.JobCompletionIndexAnnotation:
 		return requirement.Matches(labels.Set{}), "its controller may add the label " + key
 	case slices.Contains(controllerLabels[t.Controller], key):
 		has = true

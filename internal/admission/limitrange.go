@@ -83,7 +83,7 @@ func (l *limits) addDefaults(source *Source, field ResourceField, weakestFirst .
 // settled reports whether the container's resources are as written. An operator fills in those of a
 // container that states none.
 func (r *review) settled(c *corev1.Container) bool {
-	return Complete(r.template) || len(c.Resources.Requests)+len(c.Resources.Limits) > 0
+	return IsWholePod(r.template) || len(c.Resources.Requests)+len(c.Resources.Limits) > 0
 }
 
 func (r *review) applyLimitDefaults() {
@@ -113,7 +113,7 @@ func (r *review) checkLimits() {
 					r.checkRange(l, item, c.Resources, at.Path("resources"))
 				}
 			}
-		case item.Type == corev1.LimitTypePod && Complete(r.template):
+		case item.Type == corev1.LimitTypePod && IsWholePod(r.template):
 			pod := &corev1.Pod{Spec: r.spec}
 			options := resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
 			sums := corev1.ResourceRequirements{Requests: resourcehelper.PodRequests(pod, options), Limits: resourcehelper.PodLimits(pod, options)}

@@ -109,7 +109,7 @@ func (r *review) addNamespaceTolerations() {
 		r.merged = true
 	}
 	r.addNamespaceChances()
-	if !Complete(r.template) || !bestEffort(&r.spec) {
+	if !IsWholePod(r.template) || !bestEffort(&r.spec) {
 		r.tolerate(byRestriction, exists(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule))
 		r.merged = true
 	}
@@ -142,8 +142,8 @@ func (r *review) checkWhitelist() {
 			return open != "" || covers(allowed, t)
 		})
 		_, open := widen(t)
-		guessed := open != "" || !Complete(r.template) && t.Key == corev1.TaintNodeMemoryPressure ||
-			i >= len(r.spec.Tolerations) && slices.ContainsFunc(r.pod.Chances, func(c Chance) bool { return slices.Contains(c.Tolerations, t) })
+		guessed := open != "" || !IsWholePod(r.template) && t.Key == corev1.TaintNodeMemoryPressure ||
+			i >= len(r.spec.Tolerations) && slices.ContainsFunc(r.pod.PossibleChanges, func(c PossibleChange) bool { return slices.Contains(c.Tolerations, t) })
 		if listed || guessed || r.redundant(i) {
 			continue
 		}

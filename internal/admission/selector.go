@@ -38,7 +38,7 @@ func (r *review) selectLabel(source *Source, key, value string) {
 func (r *review) applyRuntimeClass() {
 	overheadPath := func() yamldoc.Path { return yamldoc.Keys("overhead") }
 	if r.spec.RuntimeClassName == nil || *r.spec.RuntimeClassName == "" {
-		if len(r.spec.Overhead) > 0 && Complete(r.template) {
+		if len(r.spec.Overhead) > 0 && IsWholePod(r.template) {
 			r.refuse(overheadPath(), "is set without a RuntimeClass", "remove it: only a RuntimeClass may set a pod's overhead")
 		}
 		return

@@ -10,8 +10,8 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// A Chance is a change that admission may or may not make. The pod is admitted as its template reads.
-type Chance struct {
+// A PossibleChange is a change that admission may or may not make. The pod is admitted as its template reads.
+type PossibleChange struct {
 	// Why is a clause that names what is unknown.
 	Why         string
 	Tolerations []corev1.Toleration
@@ -20,14 +20,14 @@ type Chance struct {
 }
 
 func (r *review) addChance(why string, tolerations []corev1.Toleration, selectorKeys ...string) {
-	chance := Chance{Why: why, SelectorKeys: selectorKeys}
+	chance := PossibleChange{Why: why, SelectorKeys: selectorKeys}
 	if r.template.Controller != model.DaemonSet {
 		for _, t := range tolerations {
 			widest, _ := widen(t)
 			chance.Tolerations = append(chance.Tolerations, widest)
 		}
 	}
-	r.pod.Chances = append(r.pod.Chances, chance)
+	r.pod.PossibleChanges = append(r.pod.PossibleChanges, chance)
 }
 
 // widen returns the most that a toleration can cover once it is filled in, and one of its placeholders.

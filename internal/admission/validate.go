@@ -29,7 +29,7 @@ func (r *review) validate() {
 			r.refuse(yamldoc.Keys("nodeName"), "cannot be set while the pod has schedulingGates", "remove one of the two")
 		}
 	}
-	if name := r.spec.RuntimeClassName; name != nil && (*name != "" || Complete(r.template)) {
+	if name := r.spec.RuntimeClassName; name != nil && (*name != "" || IsWholePod(r.template)) {
 		r.check(objectName, *name, nil, "runtimeClassName")
 	}
 	if r.spec.OS != nil {

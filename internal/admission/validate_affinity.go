@@ -133,7 +133,7 @@ func (r *review) validateLabelSelector(selector *metav1.LabelSelector, path yaml
 
 func (r *review) validateLabelKeys(keys []string, selector *metav1.LabelSelector, path yamldoc.Path, field string) {
 	if len(keys) > 0 && selector == nil {
-		if Complete(r.template) {
+		if IsWholePod(r.template) {
 			r.refuse(path.Key(field), "needs a labelSelector", "add a labelSelector; {} matches every pod")
 		}
 		return

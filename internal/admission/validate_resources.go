@@ -31,7 +31,7 @@ func (b resourceBlock) path(keys ...string) yamldoc.Path {
 
 func (r *review) validateResources() {
 	// A controller's template must be valid before a LimitRange has completed it.
-	if !r.bare() && Complete(r.template) && (r.limits[r.template.Object.Namespace] != nil || r.spec.Resources != nil) {
+	if !r.bare() && IsWholePod(r.template) && (r.limits[r.template.Object.Namespace] != nil || r.spec.Resources != nil) {
 		before := len(r.pod.Refusals)
 		r.validateResourcesOf(&r.template.Spec)
 		if len(r.pod.Refusals) > before {
@@ -66,7 +66,7 @@ func (r *review) validateBlock(b resourceBlock) {
 		}
 	}
 	stated := func(name corev1.ResourceName) bool { return has(b.Limits, name) || has(b.Requests, name) }
-	if hugePages != "" && !stated(corev1.ResourceCPU) && !stated(corev1.ResourceMemory) && Complete(r.template) {
+	if hugePages != "" && !stated(corev1.ResourceCPU) && !stated(corev1.ResourceMemory) && IsWholePod(r.template) {
 		r.refuse(b.path("limits", string(hugePages)), "needs cpu or memory beside it", "add a request for cpu or memory")
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // namesAreSure reports whether it is known what the claims that a template makes are called.
-func namesAreSure(t *model.Template) bool { return admission.Complete(t) && t.FirstOrdinal >= 0 }
+func namesAreSure(t *model.Template) bool { return admission.IsWholePod(t) && t.FirstOrdinal >= 0 }
 
 // isReplicas reports whether a claim's name is the prefix and the ordinal of a replica that is to run.
 func isReplicas(t *model.Template, prefix, name string) bool {
@@ -51,8 +51,8 @@ func (s *storage) ownClaims(t *model.Template, template string) []string {
 }
 
 // setAsideFor returns the volumes whose claimRef names a claim.
-func (s *storage) setAsideFor(key claimKey) []Offer {
-	var offers []Offer
+func (s *storage) setAsideFor(key claimKey) []CandidateVolume {
+	var offers []CandidateVolume
 	for _, v := range s.volumes {
 		if ref := v.Spec.ClaimRef; ref != nil && !v.released && key == (claimKey{ref.Namespace, ref.Name}) {
 			offers = append(offers, v.onceBound)
@@ -78,11 +78,11 @@ func (s *storage) mayBeSetAside(claim *corev1.PersistentVolumeClaim) bool {
 }
 
 // unfilledFor names a placeholder in a class or volume that may yet serve the need, or gives "".
-func (s *storage) unfilledFor(need Need) string {
-	if need.Unbound == nil && len(need.Offers) == 0 {
+func (s *storage) unfilledFor(need ClaimBinding) string {
+	if need.Unbound == nil && len(need.Candidates) == 0 {
 		return ""
 	}
-	holds := func(offer Offer, text string) string {
+	holds := func(offer CandidateVolume, text string) string {
 		return fmt.Sprintf("a %s (%s) holds %s, which is filled in later", offer.Kind, offer.Pos, text)
 	}
 	named := need.Claim.Value.Spec.VolumeName

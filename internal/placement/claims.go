@@ -19,8 +19,8 @@ type Unbound struct {
 	// Class is the one that the claim names or gets by default, and Classes are all that are declared.
 	Class   string
 	Classes []string
-	// Misfits are the volumes that it names or that are of its class, and do not suit it.
-	Misfits []Misfit
+	// Rejected are the volumes that it names or that are of its class, and do not suit it.
+	Rejected []RejectedVolume
 }
 
 // An UnboundCause is a reason for which a claim gets no volume.
@@ -34,25 +34,25 @@ const (
 	NoProvisioner
 	UnknownVolume
 	UnsuitableVolume
-	// TooFewVolumes says that the Offers run out before the replicas do.
+	// TooFewVolumes says that the Candidates run out before the replicas do.
 	TooFewVolumes
-	// ContestedVolumes says that the Offers are fewer than the claims of the Contest.
-	ContestedVolumes
+	// ConflictingClaims says that the Candidates are fewer than the claims of the VolumeConflict.
+	ConflictingClaims
 )
 
-// A Misfit is a volume that cannot serve a claim.
-type Misfit struct {
-	Offer
+// A RejectedVolume is a volume that cannot serve a claim.
+type RejectedVolume struct {
+	CandidateVolume
 	// Problem completes a sentence that starts with the volume.
 	Problem string
 }
 
 // needs resolves the pod's claims. One that no claim or volume speaks of may come from elsewhere, and is left out.
-func (s *storage) needs(t *model.Template) []Need {
+func (s *storage) needs(t *model.Template) []ClaimBinding {
 	if !s.complete && len(s.classes)+len(s.volumes)+len(s.claims) == 0 {
 		return nil
 	}
-	var needs []Need
+	var needs []ClaimBinding
 	for i, v := range t.Spec.Volumes {
 		// A claim template replaces the volume of its name.
 		if slices.ContainsFunc(t.Claims, func(c model.Claim) bool { return c.Value.Name == v.Name }) {
@@ -60,19 +60,19 @@ func (s *storage) needs(t *model.Template) []Need {
 		}
 		path := yamldoc.Keys("volumes").Index(i)
 		if source := v.PersistentVolumeClaim; source != nil {
-			need := Need{Name: source.ClaimName, Path: path.Key("persistentVolumeClaim", "claimName")}
+			need := ClaimBinding{Name: source.ClaimName, Path: path.Key("persistentVolumeClaim", "claimName")}
 			key := claimKey{t.Object.Namespace, source.ClaimName}
 			if claim, found := s.claims[key]; found {
 				need.Claim = claim
 				needs = append(needs, s.resolve(need))
-			} else if need.Offers = s.setAsideFor(key); len(need.Offers) > 0 {
+			} else if need.Candidates = s.setAsideFor(key); len(need.Candidates) > 0 {
 				need.Claim.Value = &corev1.PersistentVolumeClaim{}
 				need.bound = true
 				needs = append(needs, need)
 			}
 		} else if v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil {
 			claim := &corev1.PersistentVolumeClaim{ObjectMeta: v.Ephemeral.VolumeClaimTemplate.ObjectMeta, Spec: v.Ephemeral.VolumeClaimTemplate.Spec}
-			needs = append(needs, s.resolve(Need{Name: v.Name, Path: path.Key("ephemeral"), Claim: model.Claim{Value: claim}, perReplica: true}))
+			needs = append(needs, s.resolve(ClaimBinding{Name: v.Name, Path: path.Key("ephemeral"), Claim: model.Claim{Value: claim}, perReplica: true}))
 		}
 	}
 	for _, claim := range t.Claims {
@@ -89,13 +89,13 @@ func (s *storage) needs(t *model.Template) []Need {
 }
 
 // resolveTemplate resolves a claim template to all that any replica's claim can get.
-func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Need {
-	need := Need{Name: template.Value.Name, Claim: template, perReplica: true}
+func (s *storage) resolveTemplate(t *model.Template, template model.Claim) ClaimBinding {
+	need := ClaimBinding{Name: template.Value.Name, Claim: template, perReplica: true}
 	names := s.ownClaims(t, template.Value.Name)
 	if len(names) < max(t.Replicas, 1) || !namesAreSure(t) {
 		need = s.resolve(need)
 	}
-	if len(names) > 0 && need.Unbound == nil && len(need.Offers) == 0 && len(names) < t.Replicas {
+	if len(names) > 0 && need.Unbound == nil && len(need.Candidates) == 0 && len(names) < t.Replicas {
 		return need // Some replica's volume may be anywhere.
 	}
 	for _, name := range names {
@@ -105,25 +105,25 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Need 
 			claim.Value.Namespace = t.Object.Namespace
 			claim.Value.Name = name
 		}
-		own := s.resolve(Need{Name: need.Name, Claim: claim, perReplica: true})
-		if len(own.Offers) == 0 && (own.Unbound == nil || namesAreSure(t)) {
+		own := s.resolve(ClaimBinding{Name: need.Name, Claim: claim, perReplica: true})
+		if len(own.Candidates) == 0 && (own.Unbound == nil || namesAreSure(t)) {
 			return own
 		}
-		need.Offers = append(need.Offers, filtered(own.Offers, func(o Offer) bool {
-			return !slices.ContainsFunc(need.Offers, func(known Offer) bool { return known.String() == o.String() })
+		need.Candidates = append(need.Candidates, filtered(own.Candidates, func(o CandidateVolume) bool {
+			return !slices.ContainsFunc(need.Candidates, func(known CandidateVolume) bool { return known.String() == o.String() })
 		})...)
 		need.Unbound = nil
 		need.doubt = ""
 		need.bound = false
 	}
-	if counted(t) && need.static() && len(need.Offers) < t.Replicas {
+	if counted(t) && need.static() && len(need.Candidates) < t.Replicas {
 		return s.unbound(need, &Unbound{Cause: TooFewVolumes})
 	}
 	return need
 }
 
 // resolve finds a claim's offers. It leaves the need without any if nothing is known.
-func (s *storage) resolve(need Need) Need {
+func (s *storage) resolve(need ClaimBinding) ClaimBinding {
 	claim := new(*need.Claim.Value)
 	className, classKnown := s.classOf(claim)
 	claim.Spec.StorageClassName = &className
@@ -135,32 +135,32 @@ func (s *storage) resolve(need Need) Need {
 	}
 	c := s.classes[className]
 	need.bound = c == nil || c.VolumeBindingMode == nil || *c.VolumeBindingMode == storagev1.VolumeBindingImmediate
-	var misfits []Misfit
+	var misfits []RejectedVolume
 	for _, v := range s.volumes {
 		problem := v.misfit(claim, true)
 		switch {
 		case problem == "" && v.released:
-			misfits = append(misfits, Misfit{v.offer, "is released, and no new claim can have it"})
+			misfits = append(misfits, RejectedVolume{v.offer, "is released, and no new claim can have it"})
 		case problem == "" && v.Spec.ClaimRef != nil:
-			need.Offers = []Offer{v.onceBound}
+			need.Candidates = []CandidateVolume{v.onceBound}
 			need.bound = true
 			return need
 		case problem == "" && need.bound && (c != nil || className == "" || s.complete): // An undeclared class may bind late.
-			need.Offers = append(need.Offers, v.onceBound)
+			need.Candidates = append(need.Candidates, v.onceBound)
 		case problem == "":
-			need.Offers = append(need.Offers, v.offer)
+			need.Candidates = append(need.Candidates, v.offer)
 		case volume.GetPersistentVolumeClass(v.PersistentVolume) == className:
-			misfits = append(misfits, Misfit{v.offer, problem})
+			misfits = append(misfits, RejectedVolume{v.offer, problem})
 		}
 	}
 	if c.provisions() {
-		need.Offers = append(need.Offers, c.offer)
+		need.Candidates = append(need.Candidates, c.offer)
 	}
 	switch {
-	case !classKnown && (len(need.Offers) > 0 || len(s.defaults) > 1):
-		need.Offers = nil // Whichever class is the default may serve it anywhere.
+	case !classKnown && (len(need.Candidates) > 0 || len(s.defaults) > 1):
+		need.Candidates = nil // Whichever class is the default may serve it anywhere.
 		return need
-	case len(need.Offers) > 0:
+	case len(need.Candidates) > 0:
 		return need
 	}
 	cause := NoProvisioner
@@ -169,7 +169,7 @@ func (s *storage) resolve(need Need) Need {
 	} else if c == nil && className != "" {
 		cause = UnknownClass
 	}
-	return s.unbound(need, &Unbound{Cause: cause, Class: className, Classes: s.classNames(), Misfits: misfits})
+	return s.unbound(need, &Unbound{Cause: cause, Class: className, Classes: s.classNames(), Rejected: misfits})
 }
 
 // classOf returns the class that a claim has after admission, and whether that is certain.
@@ -184,7 +184,7 @@ func (s *storage) classOf(claim *corev1.PersistentVolumeClaim) (string, bool) {
 }
 
 // resolveNamed resolves a claim that names its volume.
-func (s *storage) resolveNamed(need Need, claim *corev1.PersistentVolumeClaim, classKnown bool) Need {
+func (s *storage) resolveNamed(need ClaimBinding, claim *corev1.PersistentVolumeClaim, classKnown bool) ClaimBinding {
 	need.bound = true
 	i, found := slices.BinarySearchFunc(s.volumes, claim.Spec.VolumeName, func(v *staticVolume, name string) int { return cmp.Compare(v.Name, name) })
 	if !found {
@@ -197,17 +197,17 @@ func (s *storage) resolveNamed(need Need, claim *corev1.PersistentVolumeClaim, c
 	v := s.volumes[i]
 	claim.Spec.Selector = nil
 	if problem := v.misfit(claim, classKnown); problem != "" && !volume.IsVolumeBoundToClaim(v.PersistentVolume, claim) {
-		need.Unbound = &Unbound{Cause: UnsuitableVolume, Misfits: []Misfit{{v.offer, problem}}}
+		need.Unbound = &Unbound{Cause: UnsuitableVolume, Rejected: []RejectedVolume{{v.offer, problem}}}
 		return need
 	}
-	need.Offers = []Offer{v.onceBound}
+	need.Candidates = []CandidateVolume{v.onceBound}
 	return need
 }
 
 const incompleteStorage = "the inventory does not say storageComplete, so a class or volume may be left out"
 
 // unbound marks a claim that matches nothing, as far as the inventory's word on storage allows.
-func (s *storage) unbound(need Need, why *Unbound) Need {
+func (s *storage) unbound(need ClaimBinding, why *Unbound) ClaimBinding {
 	switch {
 	case s.complete:
 		need.Unbound = why
@@ -215,7 +215,7 @@ func (s *storage) unbound(need Need, why *Unbound) Need {
 		need.Unbound = why
 		need.doubt = incompleteStorage
 	default:
-		need.Offers = nil
+		need.Candidates = nil
 	}
 	return need
 }

@@ -128,7 +128,7 @@ func newKind(id int, node *model.Node) *kind {
 	if node.Capacity != nil {
 		k.room = map[corev1.ResourceName]int64{}
 		for name := range node.Capacity {
-			k.room[name] = Room(node, name)
+			k.room[name] = Allocatable(node, name)
 		}
 	}
 	for _, taint := range node.Taints {
@@ -139,9 +139,9 @@ func newKind(id int, node *model.Node) *kind {
 	return k
 }
 
-// Kinds divides the nodes by their taints and capacity. Each pool is a kind by itself. The result must
+// NodeTypes divides the nodes by their taints and capacity. Each pool is a kind by itself. The result must
 // not be changed.
-func (c *Cluster) Kinds() [][]*model.Node { return c.members }
+func (c *Cluster) NodeTypes() [][]*model.Node { return c.members }
 
 // indexKinds lists the nodes of each kind.
 func (c *Cluster) indexKinds() {
@@ -154,8 +154,8 @@ func (c *Cluster) indexKinds() {
 	}
 }
 
-// KindOf returns the index of a node's kind in Kinds.
-func (c *Cluster) KindOf(node *model.Node) int { return c.kindOf[node] }
+// NodeTypeOf returns the index of a node's kind in NodeTypes.
+func (c *Cluster) NodeTypeOf(node *model.Node) int { return c.kindOf[node] }
 
 // HasTaintFor reports whether a toleration covers a taint of any node.
 func (c *Cluster) HasTaintFor(toleration corev1.Toleration) bool {

@@ -32,7 +32,7 @@ const (
 	ByExclusiveClaim
 	// BySharedVolume stands for a claim that the replicas share, which gets one of several static volumes.
 	BySharedVolume
-	ByRoom
+	ByResources
 )
 
 // A Limit is one constraint of a pod on its own replicas.
@@ -42,10 +42,10 @@ type Limit struct {
 	Index int
 	// Key is the topology key of a term or constraint.
 	Key string
-	// Request is set for ByRoom.
+	// Request is set for ByResources.
 	Request admission.Amount
-	// Barred are the nodes that a spread constraint counts although the pod cannot use them.
-	Barred []Group
+	// Unusable are the nodes that a spread constraint counts although the pod cannot use them.
+	Unusable []Group
 }
 
 // Path leads from the pod spec to the limit, or is nil if it has no one place there.
@@ -60,7 +60,7 @@ func (l Limit) Path(p *Placement) yamldoc.Path {
 	case ByHostPort:
 		return p.Pod.HostPorts[l.Index].Path
 	case ByVolumes, ByExclusiveClaim, BySharedVolume:
-		return p.Needs[l.Index].Path
+		return p.Bindings[l.Index].Path
 	default:
 		return p.RequestPath(l.Request.Name)
 	}
@@ -115,17 +115,17 @@ func (p *Placement) UpdateBound() *Bound {
 	return p.count(p.newFilter(), census{revisions: true})
 }
 
-// BoundBeside is the bound when pods with these labels run in the namespace too. They can fill the
+// BoundWithOtherPods is the bound when pods with these labels run in the namespace too. They can fill the
 // empty domain that holds a spread back, and draw replicas to a second domain.
-func (p *Placement) BoundBeside(strangers []map[string]string) *Bound {
+func (p *Placement) BoundWithOtherPods(strangers []map[string]string) *Bound {
 	return p.count(p.newFilter(), census{strangers: strangers})
 }
 
-// Tight returns the limit that leaves no room for a second pod on a group's nodes.
-func (p *Placement) Tight(g Group) (Limit, bool) {
+// SecondPodLimit returns the limit that leaves no room for a second pod on a group's nodes.
+func (p *Placement) SecondPodLimit(g Group) (Limit, bool) {
 	f := p.newFilter()
 	for _, l := range f.limits(census{revisions: true}) {
-		if l.onePerNode() || l.Kind == ByRoom && f.room(g.kind, l.Request.Name)/l.Request.Value < 2 {
+		if l.onePerNode() || l.Kind == ByResources && f.room(g.kind, l.Request.Name)/l.Request.Value < 2 {
 			return l, true
 		}
 	}
@@ -161,7 +161,7 @@ func (p *Placement) count(f *filter, c census) *Bound {
 	}
 	for i, l := range limits {
 		if l.Kind == BySpread {
-			limits[i].Barred = p.Where(func(g Group) bool { return g.fails != 0 && f.surelyCounts(g, p.Pod.Spread[l.Index]) })
+			limits[i].Unusable = p.Where(func(g Group) bool { return g.fails != 0 && f.surelyCounts(g, p.Pod.Spread[l.Index]) })
 		}
 	}
 	return &Bound{Max: most, Limits: limits}
@@ -176,7 +176,7 @@ func (f *filter) limits(c census) []Limit {
 	if len(f.Pod.HostPorts) > 0 {
 		limits = append(limits, Limit{Kind: ByHostPort})
 	}
-	for i, need := range f.Needs {
+	for i, need := range f.Bindings {
 		each, _ := need.volumesTaken()
 		allKnown := need.static() && f.scope.storage.complete
 		if allKnown && each > 0 {
@@ -186,12 +186,12 @@ func (f *filter) limits(c census) []Limit {
 		case need.perReplica:
 		case slices.Contains(need.Claim.Value.Spec.AccessModes, corev1.ReadWriteOncePod):
 			limits = append(limits, Limit{Kind: ByExclusiveClaim, Index: i})
-		case allKnown && len(need.Offers) > 1:
+		case allKnown && len(need.Candidates) > 1:
 			limits = append(limits, Limit{Kind: BySharedVolume, Index: i})
 		}
 	}
 	for _, request := range f.requests {
-		limits = append(limits, Limit{Kind: ByRoom, Request: request})
+		limits = append(limits, Limit{Kind: ByResources, Request: request})
 	}
 	return limits
 }

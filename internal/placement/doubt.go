@@ -54,7 +54,7 @@ func (p *Placement) weighDoubts() *Placement {
 	if hopeful.FailsAt == None {
 		return p
 	}
-	hopeful.Suspected = p
+	hopeful.AsWritten = p
 	return hopeful
 }
 
@@ -68,7 +68,7 @@ func (p *Placement) sweepingDoubts() []string {
 }
 
 func (p *Placement) relaxed(doubts ...doubt) *Placement {
-	hopeful := &Placement{Cluster: p.Cluster, Template: p.Template, Pod: new(*p.Pod), Needs: p.Needs, scope: p.scope}
+	hopeful := &Placement{Cluster: p.Cluster, Template: p.Template, Pod: new(*p.Pod), Bindings: p.Bindings, scope: p.scope}
 	hopeful.Pod.Affinity = p.Pod.Affinity.DeepCopy()
 	hopeful.Pod.NodeSelector = maps.Clone(p.Pod.NodeSelector)
 	hopeful.Pod.Tolerations = slices.Clone(p.Pod.Tolerations)
@@ -90,7 +90,7 @@ func (p *Placement) doubts() []doubt {
 		text := fmt.Sprintf("the number of replicas is %s, which is filled in later", p.Template.ReplicasAt.Str())
 		doubts = append(doubts, doubt{text, func(h *Placement) { h.lenient.replicas = true }})
 	}
-	for _, chance := range p.Pod.Chances {
+	for _, chance := range p.Pod.PossibleChanges {
 		doubts = append(doubts, doubt{chance.Why, func(h *Placement) { h.take(chance) }})
 	}
 	if name := p.Pod.UndeclaredRuntimeClass; name != "" && p.Template.Controller != model.DaemonSet {
@@ -110,13 +110,13 @@ func (p *Placement) doubts() []doubt {
 
 func (p *Placement) storageDoubts() []doubt {
 	var doubts []doubt
-	if !p.scope.storage.complete && slices.ContainsFunc(p.Needs, func(n Need) bool { return n.Contest != nil }) {
+	if !p.scope.storage.complete && slices.ContainsFunc(p.Bindings, func(n ClaimBinding) bool { return n.VolumeConflict != nil }) {
 		doubts = append(doubts, doubt{incompleteStorage, (*Placement).endContests})
 	}
-	for _, need := range p.Needs {
+	for _, need := range p.Bindings {
 		if need.doubt != "" {
 			doubts = append(doubts, doubt{need.doubt, func(h *Placement) {
-				h.Needs = filtered(h.Needs, func(other Need) bool { return other.Name != need.Name })
+				h.Bindings = filtered(h.Bindings, func(other ClaimBinding) bool { return other.Name != need.Name })
 			}})
 		}
 	}
@@ -124,7 +124,7 @@ func (p *Placement) storageDoubts() []doubt {
 }
 
 // take gives the pod the best of both outcomes of a chance.
-func (p *Placement) take(chance admission.Chance) {
+func (p *Placement) take(chance admission.PossibleChange) {
 	p.lenient.spread = true
 	p.Pod.Tolerations = append(p.Pod.Tolerations, chance.Tolerations...)
 	for _, key := range chance.SelectorKeys {

@@ -15,9 +15,9 @@ import (
 // An Outcome is what each step finds on a group, including the steps after the one that rules it out.
 type Outcome struct {
 	Selected bool
-	// OutOfReach are the claims that can have no volume on these nodes.
-	OutOfReach     []Need
-	MissingDevices []corev1.ResourceName
+	// UnreachableClaims are the claims that can have no volume on these nodes.
+	UnreachableClaims []ClaimBinding
+	MissingDevices    []corev1.ResourceName
 	// Untolerated are the permanent taints in the pod's way, and Unavailable the passing ones.
 	// Their positions are those of the group's first node.
 	Untolerated, Unavailable []model.Taint
@@ -26,7 +26,7 @@ type Outcome struct {
 }
 
 // A Shortfall is a resource of which a node has less than one pod asks for.
-type Shortfall struct{ Request, Room admission.Amount }
+type Shortfall struct{ Request, Allocatable admission.Amount }
 
 // A TopologyKey is a label that a node must have for a hard spread constraint or required pod affinity.
 type TopologyKey struct {
@@ -68,7 +68,7 @@ func (p *Placement) Outcome(g Group) Outcome {
 	o := Outcome{Selected: !g.Fails(Selection)}
 	if len(g.variants) > 0 {
 		v := g.variants[g.best]
-		o.OutOfReach = filtered(p.Needs, func(n Need) bool { return !n.reaches(v) })
+		o.UnreachableClaims = filtered(p.Bindings, func(n ClaimBinding) bool { return !n.reaches(v) })
 		o.MissingKeys = filtered(f.keys, v.lacks)
 	}
 	for _, taint := range g.First().Taints {
@@ -152,7 +152,7 @@ func (f *filter) judge(l *like) Group {
 func (f *filter) labelFailures(v variant) stepSet {
 	var fails stepSet
 	fails.addIf(!f.selects(v), Selection)
-	fails.addIf(slices.ContainsFunc(f.Needs, func(n Need) bool { return !n.reaches(v) }), Volumes)
+	fails.addIf(slices.ContainsFunc(f.Bindings, func(n ClaimBinding) bool { return !n.reaches(v) }), Volumes)
 	fails.addIf(slices.ContainsFunc(f.keys, v.lacks), Topology)
 	return fails
 }
@@ -194,8 +194,8 @@ func (f *filter) cordoned(k *kind) bool { return k.node.Unschedulable && f.block
 // Unlimited is the room for a resource that the inventory does not bound.
 const Unlimited = math.MaxInt64
 
-// Room returns how much of a resource the pods of these manifests may use on a node.
-func Room(node *model.Node, name corev1.ResourceName) int64 {
+// Allocatable returns how much of a resource the pods of these manifests may use on a node.
+func Allocatable(node *model.Node, name corev1.ResourceName) int64 {
 	capacity, stated := node.Capacity[name]
 	if node.Capacity == nil || !stated && isBasic(name) {
 		return Unlimited

@@ -67,7 +67,7 @@ func (p *Placement) Preferred(term corev1.NodeSelectorTerm) []Group {
 // Diverted returns the groups that a DaemonSet's controller makes a pod for, and that a selector from
 // admission then keeps the pod off.
 func (p *Placement) Diverted() []Group {
-	if len(p.Pod.Chances) > 0 || maps.Equal(p.Pod.NodeSelector, p.Template.Spec.NodeSelector) {
+	if len(p.Pod.PossibleChanges) > 0 || maps.Equal(p.Pod.NodeSelector, p.Template.Spec.NodeSelector) {
 		return nil
 	}
 	written := *p.Pod

@@ -28,7 +28,7 @@ const everyValue corev1.NodeSelectorOperator = "*"
 // mentions are sorted by key.
 type mentions []mention
 
-func (c *Cluster) mentionsOf(pod *admission.Pod, needs []Need) mentions {
+func (c *Cluster) mentionsOf(pod *admission.Pod, needs []ClaimBinding) mentions {
 	var m mentions
 	for key, value := range pod.NodeSelector {
 		m.add(key, corev1.NodeSelectorOpIn, false, value)
@@ -41,7 +41,7 @@ func (c *Cluster) mentionsOf(pod *admission.Pod, needs []Need) mentions {
 		m.addTerms([]corev1.NodeSelectorTerm{preferred.Preference}, true)
 	}
 	for _, need := range needs {
-		for _, offer := range need.Offers {
+		for _, offer := range need.Candidates {
 			m.addTerms(offer.Terms, false)
 		}
 	}

@@ -17,8 +17,8 @@ func (p *Placement) SchedulerMessage() string {
 	switch {
 	case p.FailsAt < Selection, p.FailsAt == Claims, p.FailsAt == Volumes, p.FailsAt == Replicas,
 		p.Cluster.hasPools, p.Template.Controller == model.DaemonSet, p.Pod.NodeName != "",
-		len(p.Uncertainties) > 0, p.Suspected != nil, len(p.Template.Placeholders) > 0, p.Pod.UndeclaredRuntimeClass != "",
-		len(p.Pod.Chances) > 0, len(p.Template.Spec.SchedulingGates) > 0, slices.ContainsFunc(p.Needs, func(n Need) bool { return n.Unbound != nil }):
+		len(p.Uncertainties) > 0, p.AsWritten != nil, len(p.Template.Placeholders) > 0, p.Pod.UndeclaredRuntimeClass != "",
+		len(p.Pod.PossibleChanges) > 0, len(p.Template.Spec.SchedulingGates) > 0, slices.ContainsFunc(p.Bindings, func(n ClaimBinding) bool { return n.Unbound != nil }):
 		return ""
 	}
 	head := fmt.Sprintf("0/%d nodes are available: ", len(p.Cluster.nodes))
@@ -83,8 +83,8 @@ func (f *filter) reasons(g Group) []string {
 		return nil
 	case len(o.Shortfalls) > 0:
 		return insufficient(o.Shortfalls)
-	case len(o.OutOfReach) > 0:
-		return volumeReasons(o.OutOfReach, g.variants[g.best])
+	case len(o.UnreachableClaims) > 0:
+		return volumeReasons(o.UnreachableClaims, g.variants[g.best])
 	case len(o.MissingKeys) > 0 && !o.MissingKeys[0].Affinity:
 		return []string{"node(s) didn't match pod topology spread constraints (missing required label)"}
 	case len(o.MissingKeys) > 0:
@@ -104,13 +104,13 @@ func insufficient(shortfalls []Shortfall) []string {
 	return reasons
 }
 
-func volumeReasons(needs []Need, v variant) []string {
+func volumeReasons(needs []ClaimBinding, v variant) []string {
 	reasons := sets.New[string]()
 	for _, need := range needs {
-		if need.bound && need.Contest != nil {
+		if need.bound && need.VolumeConflict != nil {
 			return nil // Which claim gets which volume is not known.
 		}
-		if slices.ContainsFunc(need.Offers, func(o Offer) bool { return o.unzoned != nil && o.unzoned.reaches(v) }) {
+		if slices.ContainsFunc(need.Candidates, func(o CandidateVolume) bool { return o.unzoned != nil && o.unzoned.reaches(v) }) {
 			return nil // A later filter reports that, and only if the other claims pass.
 		}
 		if need.bound {

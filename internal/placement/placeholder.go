@@ -40,7 +40,7 @@ func (p *Placement) relaxField(path yamldoc.Path) {
 	case "hostNetwork":
 		p.Pod.Tolerations = append(p.Pod.Tolerations, corev1.Toleration{Key: corev1.TaintNodeNetworkUnavailable, Operator: corev1.TolerationOpExists})
 	case "volumes":
-		p.Needs = filtered(p.Needs, func(n Need) bool { return len(path) < 2 || !n.Path.HasPrefix(path[:2]) })
+		p.Bindings = filtered(p.Bindings, func(n ClaimBinding) bool { return len(path) < 2 || !n.Path.HasPrefix(path[:2]) })
 	}
 }
 

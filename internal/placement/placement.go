@@ -12,8 +12,8 @@ type Placement struct {
 	Cluster  *Cluster
 	Template *model.Template
 	Pod      *admission.Pod
-	// Needs are the pod's claims, as far as the declared storage bears on them.
-	Needs []Need
+	// Bindings are the pod's claims, as far as the declared storage bears on them.
+	Bindings []ClaimBinding
 	// Groups divide all nodes of the cluster, in the order of their names. A refused pod has none.
 	Groups []Group
 
@@ -21,9 +21,9 @@ type Placement struct {
 	FailsAt Step
 	// Uncertainties each name something missing on which the failure hangs. Without any, it is a proof.
 	Uncertainties []string
-	// Suspected is the verdict on the template as written, where that fails at an earlier step for a
+	// AsWritten is the verdict on the template as written, where that fails at an earlier step for a
 	// doubtful reason. This one then takes the most hopeful reading, and fails even so.
-	Suspected *Placement
+	AsWritten *Placement
 	// Bound limits the replicas. It is nil if there is room for a spare one, or they were not counted.
 	Bound *Bound
 
@@ -105,7 +105,7 @@ func (s *Scope) Place(t *model.Template) *Placement {
 		written.Uncertainties = t.Uncertainties
 		return written
 	}
-	written.Needs = s.storage.needs(t)
+	written.Bindings = s.storage.needs(t)
 	written.judge()
 	if written.FailsAt == None {
 		return written
@@ -115,7 +115,7 @@ func (s *Scope) Place(t *model.Template) *Placement {
 
 // judge runs the steps after admission.
 func (p *Placement) judge() {
-	p.layout = p.Cluster.layout(p.Cluster.mentionsOf(p.Pod, p.Needs))
+	p.layout = p.Cluster.layout(p.Cluster.mentionsOf(p.Pod, p.Bindings))
 	likes := p.layout.likes
 	f := p.newFilter()
 	p.Groups = make([]Group, len(likes))
@@ -129,7 +129,7 @@ func (p *Placement) judge() {
 		}
 	}
 	switch {
-	case furthest > Selection && slices.ContainsFunc(p.Needs, func(n Need) bool { return n.Unbound != nil }):
+	case furthest > Selection && slices.ContainsFunc(p.Bindings, func(n ClaimBinding) bool { return n.Unbound != nil }):
 		p.FailsAt = Claims
 	case furthest < Replicas:
 		p.FailsAt = furthest

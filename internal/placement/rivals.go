@@ -8,48 +8,48 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// A Contest is some claims of one pod that must each get another of the same static volumes.
-type Contest struct {
+// A VolumeConflict is some claims of one pod that must each get another of the same static volumes.
+type VolumeConflict struct {
 	Claims []string
 	// perReplica is the number of them that each pod has for itself.
 	perReplica int
 }
 
 // findContests gives each need the claims that can get no volume but those that it could get too.
-func (s *storage) findContests(t *model.Template, needs []Need) {
+func (s *storage) findContests(t *model.Template, needs []ClaimBinding) {
 	if len(needs) < 2 || !s.complete && !s.partial {
 		return
 	}
-	var rivals []*Need
+	var rivals []*ClaimBinding
 	for i := range needs {
 		need := &needs[i]
 		// One claim may be mounted twice, and which of an operator's claims is which is a guess.
-		repeated := slices.ContainsFunc(rivals, func(other *Need) bool { return other.Name == need.Name })
+		repeated := slices.ContainsFunc(rivals, func(other *ClaimBinding) bool { return other.Name == need.Name })
 		guessed := need.Path == nil && !namesAreSure(t) && len(s.ownClaims(t, need.Name)) > 0
 		if need.static() && need.Unbound == nil && !repeated && !guessed {
 			rivals = append(rivals, need)
 		}
 	}
 	for _, need := range rivals {
-		contest := contestFor(need.Offers, rivals)
+		contest := contestFor(need.Candidates, rivals)
 		if len(contest.Claims) < 2 {
 			continue
 		}
-		need.Contest = contest
-		if len(need.Offers) < len(contest.Claims) {
-			*need = s.unbound(*need, &Unbound{Cause: ContestedVolumes})
+		need.VolumeConflict = contest
+		if len(need.Candidates) < len(contest.Claims) {
+			*need = s.unbound(*need, &Unbound{Cause: ConflictingClaims})
 		}
 	}
 }
 
-func contestFor(offers []Offer, rivals []*Need) *Contest {
+func contestFor(offers []CandidateVolume, rivals []*ClaimBinding) *VolumeConflict {
 	volumes := sets.New[string]()
 	for _, offer := range offers {
 		volumes.Insert(offer.Name)
 	}
-	contest := &Contest{}
+	contest := &VolumeConflict{}
 	for _, rival := range rivals {
-		if slices.ContainsFunc(rival.Offers, func(o Offer) bool { return !volumes.Has(o.Name) }) {
+		if slices.ContainsFunc(rival.Candidates, func(o CandidateVolume) bool { return !volumes.Has(o.Name) }) {
 			continue
 		}
 		contest.Claims = append(contest.Claims, rival.Name)
@@ -61,10 +61,10 @@ func contestFor(offers []Offer, rivals []*Need) *Contest {
 }
 
 // volumesTaken returns how many of the offers each pod takes, and how many all pods take between them.
-func (n Need) volumesTaken() (each, shared int) {
+func (n ClaimBinding) volumesTaken() (each, shared int) {
 	switch {
-	case n.Contest != nil:
-		return n.Contest.perReplica, len(n.Contest.Claims) - n.Contest.perReplica
+	case n.VolumeConflict != nil:
+		return n.VolumeConflict.perReplica, len(n.VolumeConflict.Claims) - n.VolumeConflict.perReplica
 	case n.perReplica:
 		return 1, 0
 	}
@@ -72,25 +72,25 @@ func (n Need) volumesTaken() (each, shared int) {
 }
 
 // podsServed returns how many pods can have their own volumes of the offers that pass a test.
-func (n Need) podsServed(usable func(Offer) bool) int {
+func (n ClaimBinding) podsServed(usable func(CandidateVolume) bool) int {
 	each, shared := n.volumesTaken()
-	return max(0, len(filtered(n.Offers, usable))-shared) / each
+	return max(0, len(filtered(n.Candidates, usable))-shared) / each
 }
 
 // endContests lets each claim have any volume that suits it, whatever the others take.
 func (p *Placement) endContests() {
-	p.Needs = slices.Clone(p.Needs)
-	for i := range p.Needs {
-		p.Needs[i].Contest = nil
+	p.Bindings = slices.Clone(p.Bindings)
+	for i := range p.Bindings {
+		p.Bindings[i].VolumeConflict = nil
 	}
 }
 
 // aroundVolumes divides each choice of cells by the volume that a claim gets, for pods that share the claim.
-func aroundVolumes(choices [][]*cell, need Need) [][]*cell {
+func aroundVolumes(choices [][]*cell, need ClaimBinding) [][]*cell {
 	var divided [][]*cell
 	for _, cells := range choices {
 		seen := sets.New[string]()
-		for _, offer := range need.Offers {
+		for _, offer := range need.Candidates {
 			var reached []*cell
 			pattern := make([]byte, len(cells))
 			for i, c := range cells {

@@ -26,7 +26,7 @@ const (
 func (p *Placement) originOf(key string) labelOrigin {
 	t := p.Template
 	_, own := t.Labels[key]
-	operated := !admission.Complete(t)
+	operated := !admission.IsWholePod(t)
 	stateful := t.Controller == model.StatefulSet || operated
 	switch {
 	case stateful && (key == appsv1.StatefulSetPodNameLabel || key == appsv1.PodIndexLabel):
@@ -64,7 +64,7 @@ func selects(selector *metav1.LabelSelector, set labels.Set) bool {
 func (p *Placement) spreadSelectsSiblings(s corev1.TopologySpreadConstraint, c census) bool {
 	narrows := func(key string) bool {
 		_, own := p.Template.Labels[key]
-		return own || admission.Complete(p.Template) && p.originOf(key) == perRevision
+		return own || admission.IsWholePod(p.Template) && p.originOf(key) == perRevision
 	}
 	return p.selectsSiblings(s.LabelSelector, s.MatchLabelKeys, c) &&
 		(len(s.LabelSelector.MatchLabels)+len(s.LabelSelector.MatchExpressions) > 0 || slices.ContainsFunc(s.MatchLabelKeys, narrows))

@@ -35,7 +35,7 @@ func (f *filter) solve(limits []Limit, c census) int {
 			choices = gather(choices, l.Key)
 		}
 		if l.Kind == BySharedVolume {
-			choices = aroundVolumes(choices, f.Needs[l.Index])
+			choices = aroundVolumes(choices, f.Bindings[l.Index])
 		}
 	}
 	most := 0
@@ -72,12 +72,12 @@ func (f *filter) solveWithin(cells []*cell, limits []Limit, c census) int {
 		case ByExclusiveClaim:
 			k.total = min(k.total, 1)
 		case ByVolumes:
-			k.limitByVolumes(f.Needs[l.Index])
+			k.limitByVolumes(f.Bindings[l.Index])
 		case ByAntiAffinity:
 			k.axes = append(k.axes, &axis{key: l.Key, most: 1})
 		case BySpread:
 			k.axes = append(k.axes, f.spreadAxis(f.Pod.Spread[l.Index], c, k))
-		case ByAffinity, BySharedVolume, ByHostPort, ByRoom:
+		case ByAffinity, BySharedVolume, ByHostPort, ByResources:
 		}
 	}
 	for range maxRounds {
@@ -99,7 +99,7 @@ func (f *filter) cells(limits []Limit) []*cell {
 		}
 		each := int64(f.Template.Replicas + 1)
 		for i := range limits {
-			if l := &limits[i]; l.Kind == ByRoom {
+			if l := &limits[i]; l.Kind == ByResources {
 				each = min(each, f.room(g.kind, l.Request.Name)/l.Request.Value)
 			} else if l.Kind == ByHostPort {
 				each = min(each, 1)
@@ -128,12 +128,12 @@ func (f *filter) mostNodes(g Group) int {
 }
 
 // limitByVolumes gives each replica volumes of its own.
-func (k *counter) limitByVolumes(need Need) {
-	k.total = min(k.total, need.podsServed(func(o Offer) bool {
+func (k *counter) limitByVolumes(need ClaimBinding) {
+	k.total = min(k.total, need.podsServed(func(o CandidateVolume) bool {
 		return slices.ContainsFunc(k.cells, func(c *cell) bool { return o.reaches(c.variant) })
 	}))
 	for _, c := range k.cells {
-		c.each = min(c.each, need.podsServed(func(o Offer) bool { return o.reaches(c.variant) }))
+		c.each = min(c.each, need.podsServed(func(o CandidateVolume) bool { return o.reaches(c.variant) }))
 	}
 }
 

@@ -15,18 +15,18 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// A Need is a claim of the pod with the places where it can get a volume.
-type Need struct {
+// A ClaimBinding is a claim of the pod with the places where it can get a volume.
+type ClaimBinding struct {
 	Name string
 	// Path leads from the pod spec to the volume. It is nil for a claim template.
 	Path  yamldoc.Path
 	Claim model.Claim
-	// Offers are the volumes and the class that could serve it. It needs one of them on its node.
-	Offers []Offer
+	// Candidates are the volumes and the class that could serve it. It needs one of them on its node.
+	Candidates []CandidateVolume
 	// Unbound is set if it can get no volume anywhere.
 	Unbound *Unbound
-	// Contest is set if other claims of the pod take some of its offers.
-	Contest *Contest
+	// VolumeConflict is set if other claims of the pod take some of its offers.
+	VolumeConflict *VolumeConflict
 
 	// perReplica says that each pod has a claim of its own.
 	perReplica bool
@@ -36,8 +36,8 @@ type Need struct {
 	doubt string
 }
 
-// An Offer is a PersistentVolume, or a StorageClass that makes them.
-type Offer struct {
+// An CandidateVolume is a PersistentVolume, or a StorageClass that makes them.
+type CandidateVolume struct {
 	Kind, Name string
 	Pos        yamldoc.Pos
 	// Terms say which nodes can use it. With none, all can.
@@ -45,30 +45,30 @@ type Offer struct {
 
 	dynamic bool
 	// unzoned is the offer less what the volume's zone and region labels add to Terms, if they add anything.
-	unzoned *Offer
+	unzoned *CandidateVolume
 	matches matcher
 }
 
 // String gives "PersistentVolume one".
-func (o Offer) String() string { return o.Kind + " " + o.Name }
+func (o CandidateVolume) String() string { return o.Kind + " " + o.Name }
 
-func (o Offer) reaches(v variant) bool { return len(o.Terms) == 0 || o.matches(v) }
+func (o CandidateVolume) reaches(v variant) bool { return len(o.Terms) == 0 || o.matches(v) }
 
 // reaches reports whether a node can use enough of the offers for one pod.
-func (n Need) reaches(v variant) bool {
+func (n ClaimBinding) reaches(v variant) bool {
 	each, shared := n.volumesTaken()
 	wanted := each + shared
-	for i := 0; i < len(n.Offers) && wanted > 0; i++ {
-		if n.Offers[i].reaches(v) {
+	for i := 0; i < len(n.Candidates) && wanted > 0; i++ {
+		if n.Candidates[i].reaches(v) {
 			wanted--
 		}
 	}
-	return wanted == 0 || len(n.Offers) == 0
+	return wanted == 0 || len(n.Candidates) == 0
 }
 
 // static reports whether only the volumes that exist can serve the claim.
-func (n Need) static() bool {
-	return len(n.Offers) > 0 && !slices.ContainsFunc(n.Offers, func(o Offer) bool { return o.dynamic })
+func (n ClaimBinding) static() bool {
+	return len(n.Candidates) > 0 && !slices.ContainsFunc(n.Candidates, func(o CandidateVolume) bool { return o.dynamic })
 }
 
 // storage is the declared classes, volumes and claims of a scope.
@@ -85,7 +85,7 @@ type claimKey struct{ namespace, name string }
 
 type class struct {
 	*storagev1.StorageClass
-	offer Offer
+	offer CandidateVolume
 }
 
 func (c *class) provisions() bool { return c != nil && c.Provisioner != volume.NotSupportedProvisioner }
@@ -93,7 +93,7 @@ func (c *class) provisions() bool { return c != nil && c.Provisioner != volume.N
 type staticVolume struct {
 	*corev1.PersistentVolume
 	// offer holds while the scheduler may choose the volume, and onceBound for a claim that has it.
-	offer, onceBound Offer
+	offer, onceBound CandidateVolume
 	// released says that the claim which its claimRef names is gone, so a new one of that name is a stranger.
 	released bool
 }
@@ -136,7 +136,7 @@ func newStorage(inv *model.Inventory, declared *model.Resources) *storage {
 
 func (s *storage) classNames() []string { return slices.Sorted(maps.Keys(s.classes)) }
 
-func newOffer(kind, name string, tree *yamldoc.Node, terms []corev1.NodeSelectorTerm, confinedAt ...string) Offer {
+func newOffer(kind, name string, tree *yamldoc.Node, terms []corev1.NodeSelectorTerm, confinedAt ...string) CandidateVolume {
 	at := tree
 	if len(terms) > 0 {
 		at = tree.Nearest(yamldoc.Keys(confinedAt...))
@@ -149,7 +149,7 @@ func newOffer(kind, name string, tree *yamldoc.Node, terms []corev1.NodeSelector
 	}) {
 		terms = nil
 	}
-	return Offer{Kind: kind, Name: name, Pos: at.Position(), Terms: terms, matches: termsMatcher(terms...)}
+	return CandidateVolume{Kind: kind, Name: name, Pos: at.Position(), Terms: terms, matches: termsMatcher(terms...)}
 }
 
 func newClass(declared model.Declared[storagev1.StorageClass]) *class {

@@ -58,11 +58,11 @@ func bothOf(first, second []corev1.NodeSelectorTerm) []corev1.NodeSelectorTerm {
 }
 
 // ignoreZones takes the volumes' labels out of the needs of a pod that no scheduler sees.
-func ignoreZones(needs []Need) {
+func ignoreZones(needs []ClaimBinding) {
 	for _, need := range needs {
-		for i, offer := range need.Offers {
+		for i, offer := range need.Candidates {
 			if offer.unzoned != nil {
-				need.Offers[i] = *offer.unzoned
+				need.Candidates[i] = *offer.unzoned
 			}
 		}
 	}

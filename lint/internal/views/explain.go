@@ -111,7 +111,7 @@ func (p *page) pod(s Subject) {
 	}
 	p.field("tolerates", tolerations...)
 	p.field("requests", strings.Join(mapped(s.Pod.Requests, amount), ", "))
-	p.field("claims", mapped(s.Needs, describeNeed)...)
+	p.field("claims", mapped(s.Bindings, describeBinding)...)
 	p.field("refused", mapped(s.Pod.Refusals, func(r admission.Refusal) string { return r.Path.String() + " " + r.Problem })...)
 	p.field("doubt", s.Uncertainties...)
 }
@@ -149,14 +149,14 @@ func selection(requirements []placement.Requirement) []string {
 	return lines
 }
 
-func describeNeed(need placement.Need) string {
-	if need.Unbound != nil {
-		return need.Name + ", which can get no volume"
+func describeBinding(binding placement.ClaimBinding) string {
+	if binding.Unbound != nil {
+		return binding.Name + ", which can get no volume"
 	}
-	if len(need.Offers) == 0 {
-		return need.Name
+	if len(binding.Candidates) == 0 {
+		return binding.Name
 	}
-	return need.Name + ", from " + Some(mapped(need.Offers, placement.Offer.String), mostNodes)
+	return binding.Name + ", from " + Some(mapped(binding.Candidates, placement.CandidateVolume.String), mostNodes)
 }
 
 // additions lists what admission added under each source, in the order that it was added.

@@ -52,7 +52,7 @@ func (p *page) steps(placed *placement.Placement) {
 func applies(p *placement.Placement, step placement.Step) bool {
 	switch step {
 	case placement.Volumes:
-		return len(p.Needs) > 0
+		return len(p.Bindings) > 0
 	case placement.Topology:
 		return len(placement.TopologyKeys(p.Pod)) > 0
 	case placement.Devices:
@@ -85,7 +85,7 @@ func stepRows(p *placement.Placement, columns []placement.Step) []*stepRow {
 		}
 		r.groups = append(r.groups, g)
 		for i, shortfall := range outcome.Shortfalls {
-			r.largest[i].Room.Value = max(r.largest[i].Room.Value, shortfall.Room.Value)
+			r.largest[i].Allocatable.Value = max(r.largest[i].Allocatable.Value, shortfall.Allocatable.Value)
 		}
 	}
 	return rows
@@ -133,7 +133,7 @@ func reasons(o placement.Outcome, unmet []string, describe func(model.Taint) str
 		add(placement.Selection, "does not match", unmet)
 		return all
 	}
-	add(placement.Volumes, "can have no volume for", mapped(o.OutOfReach, func(n placement.Need) string { return n.Name }))
+	add(placement.Volumes, "can have no volume for", mapped(o.UnreachableClaims, func(n placement.ClaimBinding) string { return n.Name }))
 	add(placement.Devices, "has no", mapped(o.MissingDevices, corev1.ResourceName.String))
 	add(placement.Taints, "the pod does not tolerate", mapped(o.Untolerated, describe))
 	add(placement.Availability, "the pod does not tolerate", mapped(o.Unavailable, describe))
@@ -148,7 +148,7 @@ func (r *stepRow) row(p *placement.Placement) row {
 		out.cells = append(out.cells, cell{mark, paints[mark]})
 	}
 	for _, shortfall := range r.largest {
-		text := fmt.Sprintf("has at most %s, and the pod needs %s", amount(shortfall.Room), shortfall.Request.Quantity())
+		text := fmt.Sprintf("has at most %s, and the pod needs %s", amount(shortfall.Allocatable), shortfall.Request.Quantity())
 		out.remarks = append(out.remarks, remark{placement.Capacity.String(), text})
 	}
 	return out
