@@ -6,34 +6,34 @@ branding:
 
 inputs:
   paths:
-    description: Charts, kustomizations, files or trees, one a line. Default is the configuration's targets, else the working directory.
+    description: The charts, kustomizations, files or folders to check, one on each line. The default is the configuration's targets, or else the working directory.
   nodes:
-    description: The inventory's files, one a line. Default is the configuration's, else nodes.yaml.
+    description: The files of the node inventory, one on each line. The default is the inventory in the configuration, or else nodes.yaml.
   config:
-    description: The configuration file. Default is the nearest .schedlint.yaml.
+    description: The configuration file. The default is the nearest .schedlint.yaml.
   cluster:
-    description: The one cluster of the configuration to lint.
+    description: Check only this cluster of the configuration.
   baseline:
-    description: A file of findings to waive.
+    description: A baseline file. The findings that it lists do not fail the step.
   fail-on:
-    description: The severity that fails the step (error, warning or never).
+    description: The lowest severity that fails the step (error, warning or never).
     default: error
   strict:
-    description: Whether anything unchecked fails the step (true or false).
+    description: Whether the step fails when something could not be checked (true or false).
     default: "false"
   sarif-file:
-    description: Where to write a SARIF report as well.
+    description: A file to write a SARIF report to, besides the annotations.
   args:
-    description: Further arguments, one a line and without quotes, such as --values=prod.yaml.
+    description: Further arguments, one on each line and without quotes, such as --values=prod.yaml.
   working-directory:
-    description: The folder to run in, to which the other paths are relative.
+    description: The folder to run in. The other paths are relative to it.
     default: .
   binary:
-    description: An installed schedlint to run. Default is to build this action's source, and cache the result.
+    description: The path of an installed schedlint. By default, the action builds schedlint from its own source and caches it.
 
 outputs:
   exit-code:
-    description: 0 for a pass, 1 for findings, 2 if the job could not be done.
+    description: The exit code of schedlint, which is 0 for a pass, 1 for findings and 2 if it could not do its job.
     value: ${{ steps.lint.outputs.exit-code }}
 
 # Inputs reach the scripts through env alone, so that no input is ever read as shell code.
@@ -66,7 +66,7 @@ runs:
       shell: bash
       run: go -C "$GITHUB_ACTION_PATH" build -buildvcs=false -o "$RUNNER_TEMP/schedlint-bin/" .
 
-    # Saved now, because actions/cache would save nothing after a run with findings.
+    # The binary is saved here, because actions/cache would save nothing after a run with findings.
     - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
@@ -89,7 +89,7 @@ runs:
         INPUT_BINARY: ${{ inputs.binary }}
       run: |
         arguments=(check --format=github)
-        # add PREFIX TEXT makes an argument of each line of TEXT that is not blank.
+        # add PREFIX TEXT adds one argument for each line of TEXT that is not blank, with PREFIX before it.
         add() {
           while read -r line; do
             if [[ -n $line ]]; then arguments+=("$1$line"); fi

@@ -1,12 +1,12 @@
-# The whole of one cluster, for schedlint. Replace these examples with your nodes, by hand or with:
+# This file tells schedlint about all the nodes of one cluster. Replace the examples by hand, or with:
 #
 #   kubectl get nodes -o yaml | schedlint nodes import - > nodes.yaml
 #
-# Only a name is required. A label that is not listed is taken to be absent, except that
-# kubernetes.io/hostname is the node's name, kubernetes.io/os is linux and kubernetes.io/arch is open.
+# Only the name is required. A node has only the labels that you list, with three exceptions. Unless you set
+# them, kubernetes.io/hostname is the node's name, kubernetes.io/os is linux and kubernetes.io/arch has any value.
 version: 1
 
-# The version that charts see.
+# The Kubernetes version that Helm charts see.
 # kubernetesVersion: "1.34"
 
 nodes:
@@ -14,10 +14,10 @@ nodes:
   - name: store
     labels: {disktype: ssd}
     taints: [dedicated=storage:NoSchedule]
-    # What pods may use. Without it, resources are not judged.
+    # The resources that pods may use. Without this, requests are not checked.
     # capacity: {cpu: 4, memory: 8Gi}
 
-# Nodes that come and go, even from zero. A list of values means that a node has one of them.
+# A pool is a group of nodes that scales, even from zero. If a label lists several values, each node has one.
 # pools:
 #   - name: gpu
 #     maxNodes: 10

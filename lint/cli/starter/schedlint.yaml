@@ -1,10 +1,10 @@
-# The configuration of schedlint. Paths are relative to this file, and flags win over it.
+# This file configures schedlint. Paths are relative to this file. Flags override what it says.
 version: 1
 
-# The inventory: what your nodes look like.
+# The inventory describes your nodes.
 nodes: [nodes.yaml]
 
-# For several clusters, give each its inventory and what is deployed to it.
+# If you have several clusters, list the inventory of each and the targets that are deployed to it.
 # clusters:
 #   prod:
 #     nodes: [clusters/prod.yaml]
@@ -12,15 +12,15 @@ nodes: [nodes.yaml]
 #       - overlays/prod
 #       - {path: charts/web, values: [prod.yaml], release: web, namespace: web}
 
-# What to leave out when a tree is searched.
+# These paths are skipped when schedlint searches a folder.
 # exclude: [archive/**]
 
-# Where to find remote charts, as folders or archives.
+# These folders hold copies of remote charts, unpacked or as archives.
 # chartDirs: [vendor/charts]
 
-# A rule's severity is error, warning or off. "schedlint rules" lists them.
+# Set a rule to error, warning or off. "schedlint rules" lists the rules.
 # rules: {daemonset-gap: error, mixed-os: off}
 
-# Findings to waive, by rule, workload, namespace, cluster or path.
+# These findings are not reported. An entry can match by rule, workload, namespace, cluster or path.
 # ignore:
 #   - {rule: untolerated-taint, workload: Job/vendor-*, reason: Never run here.}
