@@ -1,0 +1,3 @@
+module example.com/outsider
+
+go 1.26.8
