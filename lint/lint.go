@@ -24,15 +24,19 @@ type (
 	Location = report.Location
 	// A Related is a further place that explains a finding.
 	Related = report.Related
-	// A Fix is a set of edits that cures a finding.
+	// A Fix is a set of edits that resolves a finding.
 	Fix = report.Fix
 	// An Edit replaces one range of a file.
 	Edit = report.Edit
-	// An Unchecked is something that could not be judged.
+	// A Snippet is the part of a finding's line that may be shown.
+	Snippet = report.Snippet
+	// An Unchecked is something that could not be checked.
 	Unchecked = report.Unchecked
-	// A Summary counts what was judged and found.
+	// An UncheckedCode names the cause of an Unchecked, such as "render-failure".
+	UncheckedCode = model.UncheckedCode
+	// A Summary counts what was checked and found.
 	Summary = report.Summary
-	// Severity is how much a finding weighs.
+	// Severity says whether a finding is an error or a warning.
 	Severity = model.Severity
 )
 
