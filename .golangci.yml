@@ -21,6 +21,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - nolintlint
     - reassign
@@ -35,6 +36,14 @@ linters:
   settings:
     gocognit:
       min-complexity: 25
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: ${base-path}/scripts/ruleguard/rules.go
+          failOn: all
+    lll:
+      line-length: 120
     # With no locale, misspell accepts both the prose's British spelling and Kubernetes' American names.
     misspell: {}
     nolintlint:
@@ -71,7 +80,7 @@ linters:
           deny:
             - {pkg: github.com/schedlint/schedlint/lint, desc: data flows from render to lint}
             - {pkg: github.com/schedlint/schedlint/rules, desc: rendering knows no rule}
-        rules-only-judge:
+        rules-only-check:
           list-mode: lax
           files: ["**/rules/*.go", "!$test"]
           deny:
