@@ -85,7 +85,8 @@ func (r result) ratio() float64 { return float64(r.ours.median()) / float64(r.th
 
 func printTable(w io.Writer, results []result) {
 	fmt.Fprintf(w, "\nMedian wall time and highest resident memory, on %d cores.\n\n", runtime.NumCPU())
-	fmt.Fprintln(w, "| Work | schedlint | Reference | Ratio | Memory | Target | Met | Runs |\n|---|--:|---|--:|--:|---|---|--:|")
+	fmt.Fprintln(w, "| Work | schedlint | Reference | Ratio | Memory | Target | Met | Runs |")
+	fmt.Fprintln(w, "|---|--:|---|--:|--:|---|---|--:|")
 	for _, r := range results {
 		target := fmt.Sprintf("%g ×", r.maxRatio)
 		met := "yes"

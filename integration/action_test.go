@@ -138,12 +138,18 @@ func TestTheAction(t *testing.T) {
 	}{
 		{"with no input it lints the folder", map[string]string{}, 1, "from 2 targets"},
 		{"fail-on never only reports", map[string]string{"fail-on": "never"}, 0, "::error "},
-		{"a line is one path, however it is spaced", map[string]string{"paths": " chart \r\n\nremote base\n"}, 1, "from 2 targets"},
+		{
+			"a line is one path, however it is spaced",
+			map[string]string{"paths": " chart \r\n\nremote base\n"}, 1, "from 2 targets",
+		},
 		{"what is remote is a notice", map[string]string{"paths": "remote base"}, 0, "::notice "},
 		{"strict makes it fatal", map[string]string{"paths": "remote base", "strict": "true"}, 2, "(1 fatal)"},
 		{"args are passed on", map[string]string{"paths": "chart", "args": "--disable\nuntolerated-taint"}, 0, "0 errors"},
 		{"a path is never a flag", map[string]string{"paths": "chart\n--fail-on=never"}, 2, "--fail-on=never"},
-		{"an installed binary is used", map[string]string{"binary": "echo", "cluster": "a b"}, 0, "check --format=github --cluster=a b"},
+		{
+			"an installed binary is used",
+			map[string]string{"binary": "echo", "cluster": "a b"}, 0, "check --format=github --cluster=a b",
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			got, _ := lint(t, test.inputs)

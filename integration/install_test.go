@@ -81,7 +81,8 @@ func TestTheLinuxArchive(t *testing.T) {
 
 	name := "schedlint_v0.7.1_linux_" + runtime.GOARCH
 	sum := sha256.Sum256([]byte(dist.read(name + ".tar.gz")))
-	if got, want := dist.read("checksums.txt"), fmt.Sprintf("%x  %s.tar.gz\n", sum, name); got != want {
+	want := fmt.Sprintf("%x  %s.tar.gz\n", sum, name)
+	if got := dist.read("checksums.txt"); got != want {
 		t.Errorf("the checksums are %q, not %q", got, want)
 	}
 	dist.run("tar", "-xzf", name+".tar.gz")

@@ -43,7 +43,8 @@ func hooked(t *testing.T, hook, store string) shell {
 	t.Helper()
 	source := checkout(t)
 	// pre-commit moves GOPATH, and would otherwise download and compile every module again.
-	repository := newShell(t, t.TempDir()).with("PRE_COMMIT_HOME="+store, "GOMODCACHE="+source.run("go", "env", "GOMODCACHE"))
+	modules := source.run("go", "env", "GOMODCACHE")
+	repository := newShell(t, t.TempDir()).with("PRE_COMMIT_HOME="+store, "GOMODCACHE="+modules)
 	repository.write(".pre-commit-config.yaml", fmt.Sprintf("repos:\n  - repo: %q\n    rev: %q\n    hooks: [{id: %s}]\n",
 		"file://"+source.dir, source.run("git", "rev-parse", "HEAD"), hook))
 	repository.write("nodes.yaml", openNodes)

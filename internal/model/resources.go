@@ -75,5 +75,6 @@ func (r *Resources) Append(other *Resources) {
 
 // IsEmpty reports whether there is no object.
 func (r *Resources) IsEmpty() bool {
-	return len(r.RuntimeClasses)+len(r.Namespaces)+len(r.LimitRanges)+len(r.StorageClasses)+len(r.Volumes)+len(r.Claims) == 0
+	return len(r.RuntimeClasses)+len(r.Namespaces)+len(r.LimitRanges)+
+		len(r.StorageClasses)+len(r.Volumes)+len(r.Claims) == 0
 }

@@ -21,7 +21,7 @@ func Nearest(word string, candidates []string) string {
 	return nearest
 }
 
-// Close reports whether two words differ only in letter case or by a slip of the hand.
+// Close reports whether two words differ only in letter case or by a small typing error.
 func Close(a, b string) bool {
 	shorter := min(len(a), len(b))
 	return max(len(a), len(b))-shorter <= 2 && distance(a, b) <= min(shorter/3, 2)
@@ -29,7 +29,9 @@ func Close(a, b string) bool {
 
 func distance(a, b string) int {
 	const longest = 400 // No Kubernetes name is longer, and the cost grows with the square.
-	return levenshtein.ComputeDistance(strings.ToLower(a[:min(len(a), longest)]), strings.ToLower(b[:min(len(b), longest)]))
+	a = strings.ToLower(a[:min(len(a), longest)])
+	b = strings.ToLower(b[:min(len(b), longest)])
+	return levenshtein.ComputeDistance(a, b)
 }
 
 // Count writes a number with its noun: "1 node", "2 nodes".

@@ -51,13 +51,17 @@ func (d Decoder) Decode(n *Node, pointer any) []Mismatch {
 	return d.mismatches
 }
 
+// refuse records a mismatch. It returns false, which is what the decode methods return for one.
 func (d *Decoder) refuse(n *Node, path Path, format string, args ...any) bool {
 	d.mismatches = append(d.mismatches, Mismatch{slices.Clone(path), n, fmt.Sprintf(format, args...)})
 	return false
 }
 
 func (d *Decoder) expect(n *Node, kind Kind, path Path) bool {
-	return n.Kind == kind || d.refuse(n, path, "must be %s, not %s", kind, n.Kind)
+	if n.Kind != kind {
+		return d.refuse(n, path, "must be %s, not %s", kind, n.Kind)
+	}
+	return true
 }
 
 func (d *Decoder) decode(n *Node, out reflect.Value, path Path) bool {
@@ -143,13 +147,19 @@ func (d *Decoder) decodeStruct(n *Node, out reflect.Value, path Path) bool {
 	case *resource.Quantity:
 		quantity, err := n.Quantity()
 		*target = quantity
-		return err == nil || d.refuse(n, path, "%v", err)
+		if err != nil {
+			return d.refuse(n, path, "%v", err)
+		}
+		return true
 	case json.Unmarshaler:
 		text, err := json.Marshal(n.Value())
 		if err == nil {
 			err = target.UnmarshalJSON(text)
 		}
-		return err == nil || d.refuse(n, path, "cannot be %s: %v", n.Kind, err)
+		if err != nil {
+			return d.refuse(n, path, "cannot be %s: %v", n.Kind, err)
+		}
+		return true
 	}
 	if !d.expect(n, Map, path) {
 		return false

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// splitJSON cuts a stream of JSON objects. Like kubectl, it leaves anything else to the YAML reader,
-// which knows neither such streams nor all of JSON's escapes.
+// splitJSON cuts a stream of JSON objects, and reports false for any other text. The YAML library knows
+// neither such streams nor all of JSON's escapes, so JSON has its own reader, as it has in kubectl.
 func splitJSON(file *File) ([]Document, bool) {
 	if !strings.HasPrefix(strings.TrimLeft(file.Text, " \t\r\n"), "{") {
 		return nil, false
@@ -41,12 +41,12 @@ type cursor struct {
 func (c *cursor) advance(offset int) {
 	passed := c.text[c.offset:offset]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		c.lines = c.lines + strings.Count(passed, "\n")
+		c.lines += strings.Count(passed, "\n")
 		c.columns = 0
 		passed = passed[last+1:]
 	}
 	c.offset = offset
-	c.columns = c.columns + utf8.RuneCountInString(passed)
+	c.columns += utf8.RuneCountInString(passed)
 }
 
 type jsonReader struct {

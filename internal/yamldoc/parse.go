@@ -30,8 +30,8 @@ func (d Document) ParseStrict() (*Node, error) { return d.parse(true) }
 // ParseAll parses every document of a file.
 func ParseAll(file *File) ([]*Node, error) { return parseEach(Split(file)) }
 
-// First returns a file's first document, for a reader that leaves it to another to report a fault. It is
-// nil if the file is nil, is empty or does not parse.
+// First returns a file's first document, or nil if the file is nil, is empty or does not parse. Use it
+// only where a syntax error is reported elsewhere.
 func First(file *File) *Node {
 	if file != nil {
 		if roots, _ := ParseAll(file); len(roots) > 0 {
@@ -66,7 +66,8 @@ func (n *Node) Embedded() ([]*Node, error) {
 	documents := Split(inner)
 	if indent, ok := n.blockIndent(); ok {
 		for i := range documents {
-			documents[i].File, documents[i].columns = n.File, indent
+			documents[i].File = n.File
+			documents[i].columns = indent
 			documents[i].lines += n.Line
 		}
 	}
@@ -111,7 +112,7 @@ type builder struct {
 	document Document
 	strict   bool
 	anchors  map[*yaml.Node]anchored
-	// size counts the values made so far with aliases expanded, aliased those that aliases added.
+	// size counts the values made so far, with aliases expanded. Of these, aliased came from aliases.
 	size, aliased int
 }
 
@@ -182,21 +183,23 @@ func isMergeKey(key *Node) bool { return key.Text == "<<" && key.Style == Plain 
 // finishMap resolves merge keys and duplicates.
 func (b *builder) finishMap(n *Node) error {
 	n.Kind = Map
-	plain := len(n.Content) <= 32
+	// Most maps are small and have neither, which comparing their keys shows without allocating.
+	resolved := len(n.Content) <= 32
 	for i := 0; i < len(n.Content); i += 2 {
 		key := n.Content[i]
 		if key.Kind >= List {
 			return key.Errorf("invalid YAML: %s cannot be a key; is this an unrendered template?", key.Kind)
 		}
 		if key.Style == Plain && strings.HasPrefix(key.Text, noBreakSpace) {
-			return key.Errorf("invalid YAML: the line is indented with no-break spaces (U+00A0), which would become part of its key")
+			return key.Errorf("invalid YAML: the line is indented with no-break spaces (U+00A0), " +
+				"which would become part of its key")
 		}
-		plain = plain && !isMergeKey(key)
-		for j := 0; plain && j < i; j += 2 {
-			plain = n.Content[j].Text != key.Text
+		resolved = resolved && !isMergeKey(key)
+		for j := 0; resolved && j < i; j += 2 {
+			resolved = n.Content[j].Text != key.Text
 		}
 	}
-	if plain {
+	if resolved {
 		return nil
 	}
 	return b.resolveKeys(n)
@@ -208,7 +211,8 @@ func (b *builder) resolveKeys(n *Node) error {
 	written := map[string]*Node{}
 	set := func(key, value *Node) {
 		if i, ok := index[key.Text]; ok {
-			content[i], content[i+1] = key, value
+			content[i] = key
+			content[i+1] = value
 			return
 		}
 		index[key.Text] = len(content)

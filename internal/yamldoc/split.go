@@ -8,14 +8,15 @@ type Document struct {
 	// Offset is where Text starts in the file, in bytes.
 	Offset int
 	Text   string
-	// lines and columns are what stands before the text's first line and before each of its lines.
+	// lines counts the file's lines above the text. columns is the indentation of a document that is
+	// embedded in a string.
 	lines, columns int32
-	// firstColumn is what more stands before the first line of a JSON value.
+	// firstColumn counts the characters before a JSON value that starts in the middle of a line.
 	firstColumn int32
 	json        bool
 }
 
-// byteOrderMark starts a line where files from Windows have been joined into one.
+// A byteOrderMark can start any line, since files saved on Windows are sometimes joined into one.
 const byteOrderMark = "\ufeff"
 
 // Split cuts a file into its documents and leaves out those that hold only comments.
@@ -36,7 +37,8 @@ func Split(file *File) []Document {
 		hasContent = false
 	}
 	loneCR := strings.Count(text, "\r") != strings.Count(text, "\r\n")
-	for start, number := 0, int32(0); start < len(text); number++ {
+	start := 0
+	for number := int32(0); start < len(text); number++ {
 		end := lineEnd(text, start, loneCR)
 		switch line := strings.TrimPrefix(text[start:end], byteOrderMark); {
 		case isMarker(line, "---"):
@@ -99,7 +101,7 @@ func (d Document) Peek(key string) (string, bool) {
 		}
 		from += i + len(prefix)
 		start = from
-		count = count + 1
+		count++
 	}
 	if count != 1 {
 		return "", false

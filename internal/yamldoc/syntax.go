@@ -13,8 +13,8 @@ const noBreakSpace = "\u00a0"
 
 var libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
-// syntaxError finds the line by which the fault has shown itself. The library names the line where
-// the enclosing block began, or none.
+// syntaxError points at the first line up to which the text already fails in the same way. The library's
+// own message names the start of the enclosing block, or no line at all.
 func (d Document) syntaxError(cause error) error {
 	pos := d.Pos()
 	message := libraryPrefix.ReplaceAllString(cause.Error(), "")
@@ -33,7 +33,7 @@ func (d Document) syntaxError(cause error) error {
 		err := yaml.Unmarshal([]byte(d.Text[:ends[i]]), new(yaml.Node))
 		return err != nil && err.Error() == cause.Error()
 	})
-	pos.Line = pos.Line + int32(line)
+	pos.Line += int32(line)
 	pos.Column = 0
 	start := 0
 	if line > 0 {

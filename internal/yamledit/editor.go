@@ -110,9 +110,9 @@ func (s *span) anchorOn(path yamldoc.Path) string {
 // canEnter reports whether the change is made inside a written list or map. An empty one is replaced
 // instead, in the style of its surroundings, unless it holds a comment.
 func (e *editor) canEnter(s *span, meaning *yamldoc.Node, rest yamldoc.Path) bool {
-	isList := s.kind == yaml.SequenceNode
-	isOnTheWay := isList && meaning.Is(yamldoc.List) || s.kind == yaml.MappingNode && meaning.Is(yamldoc.Map) && len(rest) > 0
-	if !isOnTheWay || s.isFlow() && !s.isBracketed() {
+	isList := s.kind == yaml.SequenceNode && meaning.Is(yamldoc.List)
+	isMapOnPath := s.kind == yaml.MappingNode && meaning.Is(yamldoc.Map) && len(rest) > 0
+	if !isList && !isMapOnPath || s.isFlow() && !s.isBracketed() {
 		return false
 	}
 	return len(s.content) > 0 || strings.Contains(e.text[s.body:s.end], "#")

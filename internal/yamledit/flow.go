@@ -9,7 +9,8 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// flow writes a value for a place inside brackets. JSON is spread over lines if the model is.
+// flow writes a value for a place inside brackets. JSON is spread over lines if the model, a
+// neighbouring value, is.
 func (e *editor) flow(value *yamldoc.Node, model *span, at int) string {
 	switch {
 	case !e.json:

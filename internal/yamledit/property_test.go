@@ -233,7 +233,8 @@ func TestSetChangesOnlyTheValueAndRemovingUndoesAddingInAnyStyle(t *testing.T) {
 // FuzzEdit holds that any text is either refused or edited as asked, and that nothing panics.
 func FuzzEdit(f *testing.F) {
 	for _, text := range []string{
-		"a:\n  b: [] # c\n", "a: &x\n- {b: 1}\nb: *x\n", "a: |+\n  b: [1,\n   2]\n\n", "{\"a\": {\"b\": [\n1\n]}}", "? a\n: !!map {b, c: 'd'}\r\n",
+		"a:\n  b: [] # c\n", "a: &x\n- {b: 1}\nb: *x\n", "a: |+\n  b: [1,\n   2]\n\n",
+		"{\"a\": {\"b\": [\n1\n]}}", "? a\n: !!map {b, c: 'd'}\r\n",
 		"a:\n  <<: {b: [x: y]}\n", "# c",
 	} {
 		for _, path := range []string{"a.b", "a>b", "a.0.b", "b"} {

@@ -100,10 +100,10 @@ func (l *locator) seek(n *yaml.Node) int {
 		if strings.HasPrefix(l.text[l.offset:], "\r\n") {
 			size = 2
 		}
-		l.offset = l.offset + size
-		l.column = l.column + 1
+		l.offset += size
+		l.column++
 		if strings.ContainsRune("\r\n\u0085\u2028\u2029", char) {
-			l.line = l.line + 1
+			l.line++
 			l.column = 1
 		}
 	}
@@ -146,7 +146,7 @@ func (l *locator) afterProperties(n *yaml.Node, at int) int {
 	return at
 }
 
-// afterColon is the end of the key where it has no colon, as in {a, b}.
+// afterColon is the offset after a key's colon, or after the key itself if it has none, as in {a, b}.
 func afterColon(text string, key *span) int {
 	if at := nextToken(text, key.end); hasAt(text, at, ":") {
 		return at + 1

@@ -15,7 +15,7 @@ import (
 
 // A Target is the place of a value in a text.
 type Target struct {
-	// Document indexes yamldoc.Split. A text with no document has room for document 0.
+	// Document indexes yamldoc.Split. In a text with no document, document 0 is created.
 	Document int
 	// Paths lead to the value. Each but the last leads to a string that holds one YAML document, and
 	// the next goes on inside it.
@@ -98,7 +98,7 @@ func editDocument(text string, index int, path yamldoc.Path, apply change) (stri
 		return "", fmt.Errorf("there is no document %d", index+1)
 	}
 	document := yamldoc.Document{Text: text}
-	old := (*yamldoc.Node)(nil)
+	var old *yamldoc.Node
 	if len(documents) > 0 {
 		var err error
 		document = documents[index]

@@ -42,17 +42,30 @@ func TestAppend(t *testing.T) {
 		{"an empty file gets the list and its parents", "a.t", "", "a:\n  t:\n    - k: v\n      e: w\n"},
 		{"a file of comments keeps them", "t", "# c", "# c\nt:\n  - k: v\n    e: w"},
 		{"a null document is replaced", "t", "--- null # c\n", "--- # c\nt:\n  - k: v\n    e: w\n"},
-		{"an absent key goes last, after the comments of the entry before", "t", "a:\n  b: 1\n  # c\n# d\n", "a:\n  b: 1\n  # c\nt:\n  - k: v\n    e: w\n# d\n"},
+		{
+			"an absent key goes last, after the comments of the entry before",
+			"t", "a:\n  b: 1\n  # c\n# d\n", "a:\n  b: 1\n  # c\nt:\n  - k: v\n    e: w\n# d\n",
+		},
 		{"an omitted value keeps its comment", "t", "t: # c\nz: 1\n", "t: # c\n  - k: v\n    e: w\nz: 1\n"},
 		{"null is replaced", "t", "t: ~\n", "t:\n  - k: v\n    e: w\n"},
 		{"an empty list becomes a block", "t", "t: [] # c\n  # - x\n", "t: # c\n  - k: v\n    e: w\n  # - x\n"},
 		{"an empty list on its own line leaves no gap", "t", "t:\n  []\nz: 1\n", "t:\n  - k: v\n    e: w\nz: 1\n"},
 		{"an empty map above the list becomes a block", "a.t", "a: {}\n", "a:\n  t:\n    - k: v\n      e: w\n"},
 		{"an indentless list stays so", "t", "t:\n- k: a\nz: 1\n", "t:\n- k: a\n- k: v\n  e: w\nz: 1\n"},
-		{"a new list is indentless like its neighbours", "s.t", "s:\n  c:\n  - x\n", "s:\n  c:\n  - x\n  t:\n  - k: v\n    e: w\n"},
-		{"four spaces are followed", "s.a.t", "s:\n    c:\n        -   x: 1\n", "s:\n    c:\n        -   x: 1\n    a:\n        t:\n            -   k: v\n                e: w\n"},
+		{
+			"a new list is indentless like its neighbours",
+			"s.t", "s:\n  c:\n  - x\n", "s:\n  c:\n  - x\n  t:\n  - k: v\n    e: w\n",
+		},
+		{
+			"four spaces are followed",
+			"s.a.t", "s:\n    c:\n        -   x: 1\n",
+			"s:\n    c:\n        -   x: 1\n    a:\n        t:\n            -   k: v\n                e: w\n",
+		},
 		{"an item follows flow siblings", "t", "t:\n  - {k: a} # c\n", "t:\n  - {k: a} # c\n  - {k: v, e: w}\n"},
-		{"a map in a list takes the key", "l.0.t", "l:\n  - n: 1\n  - n: 2\n", "l:\n  - n: 1\n    t:\n      - k: v\n        e: w\n  - n: 2\n"},
+		{
+			"a map in a list takes the key",
+			"l.0.t", "l:\n  - n: 1\n  - n: 2\n", "l:\n  - n: 1\n    t:\n      - k: v\n        e: w\n  - n: 2\n",
+		},
 		{"a flow list stays on its line", "t", "t: [ {k: \"a]\"} ] # c\n", "t: [ {k: \"a]\"}, {k: v, e: w} ] # c\n"},
 		{"a flow map takes the list", "s.t", "s: {이름: 값}\n", "s: {이름: 값, t: [{k: v, e: w}]}\n"},
 		{"a flow list over lines gets a line", "t", "t: [\n  a # c\n]\n", "t: [\n  a, # c\n  {k: v, e: w}\n]\n"},
@@ -64,18 +77,42 @@ func TestAppend(t *testing.T) {
 		{"kept blank lines stay in their scalar", "t", "a: |+\n  x\n\n", "a: |+\n  x\n\nt:\n  - k: v\n    e: w\n"},
 		{"a list at the root takes an item", "", "- op: add\n", "- op: add\n- k: v\n  e: w\n"},
 		{"an aliased list is written out", "t", "a: &x [b]\nt: *x\n", "a: &x [b]\nt:\n  - b\n  - k: v\n    e: w\n"},
-		{"an aliased parent is merged in", "s.t", "a: &x {m: 1, t: [b]}\ns: *x\n", "a: &x {m: 1, t: [b]}\ns:\n  <<: *x\n  t:\n    - b\n    - k: v\n      e: w\n"},
-		{"a merged list is overridden", "s.t", "a: &x {t: [b]}\ns:\n  <<: *x\n", "a: &x {t: [b]}\ns:\n  <<: *x\n  t:\n    - b\n    - k: v\n      e: w\n"},
+		{
+			"an aliased parent is merged in",
+			"s.t", "a: &x {m: 1, t: [b]}\ns: *x\n",
+			"a: &x {m: 1, t: [b]}\ns:\n  <<: *x\n  t:\n    - b\n    - k: v\n      e: w\n",
+		},
+		{
+			"a merged list is overridden",
+			"s.t", "a: &x {t: [b]}\ns:\n  <<: *x\n",
+			"a: &x {t: [b]}\ns:\n  <<: *x\n  t:\n    - b\n    - k: v\n      e: w\n",
+		},
 		{"an anchor that nothing uses is edited", "t", "t: &x []\n", "t: &x\n  - k: v\n    e: w\n"},
 		{"of duplicate keys the last is edited", "t", "t: [a]\nt: [b]\n", "t: [a]\nt: [b, {k: v, e: w}]\n"},
-		{"JSON on one line stays JSON", "s.t", `{"s": {"a": "\ud83d\ude00"}}`, `{"s": {"a": "\ud83d\ude00", "t": [{"k": "v", "e": "w"}]}}`},
-		{"JSON indented with tabs stays so", "t", "{\n\t\"t\": []\n}\n", "{\n\t\"t\": [\n\t\t{\n\t\t\t\"k\": \"v\",\n\t\t\t\"e\": \"w\"\n\t\t}\n\t]\n}\n"},
-		{"a JSON patch stays JSON", "", "[\n  {\"op\": \"add\"}\n]\n", "[\n  {\"op\": \"add\"},\n  {\"k\": \"v\", \"e\": \"w\"}\n]\n"},
-		{"a literal block is edited in place", "v>t", "v: | # c\r\n    # d\r\n\r\n    t: []\r\n    z: 1\r\nw: 1\r\n", "v: | # c\r\n    # d\r\n\r\n    t:\r\n      - k: v\r\n        e: w\r\n    z: 1\r\nw: 1\r\n"},
+		{
+			"JSON on one line stays JSON",
+			"s.t", `{"s": {"a": "\ud83d\ude00"}}`, `{"s": {"a": "\ud83d\ude00", "t": [{"k": "v", "e": "w"}]}}`,
+		},
+		{
+			"JSON indented with tabs stays so",
+			"t", "{\n\t\"t\": []\n}\n", "{\n\t\"t\": [\n\t\t{\n\t\t\t\"k\": \"v\",\n\t\t\t\"e\": \"w\"\n\t\t}\n\t]\n}\n",
+		},
+		{
+			"a JSON patch stays JSON",
+			"", "[\n  {\"op\": \"add\"}\n]\n", "[\n  {\"op\": \"add\"},\n  {\"k\": \"v\", \"e\": \"w\"}\n]\n",
+		},
+		{
+			"a literal block is edited in place",
+			"v>t", "v: | # c\r\n    # d\r\n\r\n    t: []\r\n    z: 1\r\nw: 1\r\n",
+			"v: | # c\r\n    # d\r\n\r\n    t:\r\n      - k: v\r\n        e: w\r\n    z: 1\r\nw: 1\r\n",
+		},
 		{"a stripped literal block stays stripped", "v>t", "v: |-\n  t: [a]\n", "v: |-\n  t: [a, {k: v, e: w}]\n"},
 		{"an absent string becomes a literal block", "v>t", "a: 1\n", "a: 1\nv: |\n  t:\n    - k: v\n      e: w\n"},
 		{"a quoted string stays quoted", "v>t", "v: \"t: [a]\\n\"\n", "v: \"t: [a, {k: v, e: w}]\\n\"\n"},
-		{"blocks within blocks are followed", "v>p>t", "v: |\n  p: |\n    t: [a]\n", "v: |\n  p: |\n    t: [a, {k: v, e: w}]\n"},
+		{
+			"blocks within blocks are followed",
+			"v>p>t", "v: |\n  p: |\n    t: [a]\n", "v: |\n  p: |\n    t: [a, {k: v, e: w}]\n",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := Append(c.text, target(c.path), []*yamldoc.Node{value(t, "{k: v, e: w}")})
@@ -98,7 +135,10 @@ func TestSet(t *testing.T) {
 		{"a key is added with its parents", "a.b.c", "z", "a:\n  x: 1\n", "a:\n  x: 1\n  b:\n    c: z\n"},
 		{"an alias is replaced, not its anchor", "b", "z", "a: &x v\nb: *x\n", "a: &x v\nb: z\n"},
 		{"several lines make a literal block", "a", `"p\nq\n"`, "a: x # c\n", "a: | # c\n  p\n  q\n"},
-		{"a literal block that would swallow a comment is quoted", "a", `"p\nq\n"`, "a: x\n   # c\n", "a: \"p\\nq\\n\"\n   # c\n"},
+		{
+			"a literal block that would swallow a comment is quoted",
+			"a", `"p\nq\n"`, "a: x\n   # c\n", "a: \"p\\nq\\n\"\n   # c\n",
+		},
 		{"the same value changes nothing", "a", "true", "a: yes\n", "a: yes\n"},
 		{"a key is removed with its line", "b", "", "a: 1\nb:\n  c: 2\nd: 3\n", "a: 1\nd: 3\n"},
 		{"the comment of a removed key stays", "b", "", "a: 1\nb: 2 # c\n", "a: 1\n# c\n"},
@@ -140,19 +180,25 @@ func TestRefusals(t *testing.T) {
 		{"broken YAML is left alone", "t", "t: [\n", "invalid YAML"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if _, err := Append(c.text, target(c.path), []*yamldoc.Node{value(t, "z")}); err == nil || !strings.Contains(err.Error(), c.want) {
+			_, err := Append(c.text, target(c.path), []*yamldoc.Node{value(t, "z")})
+			if err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 		})
 	}
-	if _, err := Set("a: &x {k: 1}\nb: {<<: *x}\n", target("b.k"), nil); err == nil || !strings.Contains(err.Error(), "merge key") {
+	_, err := Set("a: &x {k: 1}\nb: {<<: *x}\n", target("b.k"), nil)
+	if err == nil || !strings.Contains(err.Error(), "merge key") {
 		t.Errorf("removing a merged key gave %v", err)
 	}
 }
 
 func TestFlowQuotesWhatWouldBeMisread(t *testing.T) {
-	for _, text := range []string{"true", "no", "Y", "null", "~", "", "1.10", "010", "0x1F", "1e3", "1_000", "12:30", "2001-01-01", "a: b", "a, b", "a #b", "*", "<<", "=", "-", " a"} {
-		if got, want := Flow(stringNode(text)), strconv.Quote(text); got != want {
+	for _, text := range []string{
+		"true", "no", "Y", "null", "~", "", "1.10", "010", "0x1F", "1e3", "1_000",
+		"12:30", "2001-01-01", "a: b", "a, b", "a #b", "*", "<<", "=", "-", " a",
+	} {
+		want := strconv.Quote(text)
+		if got := Flow(stringNode(text)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
