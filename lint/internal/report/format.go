@@ -28,7 +28,7 @@ const (
 // Formats lists every format, the default first.
 var Formats = []Format{Text, JSON, SARIF, GitHub, GitLab, JUnit}
 
-// ParseFormat returns the format of a name, in any case.
+// ParseFormat returns the format with the given name, in upper or lower case.
 func ParseFormat(name string) (Format, error) {
 	if format := Format(strings.ToLower(name)); slices.Contains(Formats, format) {
 		return format, nil
@@ -50,8 +50,8 @@ type Settings struct {
 	// ToolVersion and Rules describe the tool in SARIF.
 	ToolVersion string
 	Rules       []RuleInfo
-	// PathPrefix is the working directory relative to the repository's root. The formats that a code
-	// host reads give paths from there.
+	// PathPrefix is the working directory, relative to the repository's root. The formats for GitHub, GitLab
+	// and SARIF put it before each path, because their readers expect paths from the root.
 	PathPrefix string
 }
 
@@ -80,14 +80,14 @@ func Write(w io.Writer, format Format, r Report, s Settings) error {
 	return fmt.Errorf("unknown format %q", format)
 }
 
-// buffered lets write ignore errors: the buffer keeps the first, and returns it at the end.
+// buffered lets write ignore errors. The buffer remembers the first error, which is returned at the end.
 func buffered(w io.Writer, write func(io.Writer)) error {
 	buffer := bufio.NewWriter(w)
 	write(buffer)
 	return buffer.Flush()
 }
 
-// stdinName stands for standard input where a file's path would.
+// stdinName is shown in place of a path for standard input.
 const stdinName = "<stdin>"
 
 // fromRoot gives a file's path from the repository's root, with forward slashes.

@@ -13,10 +13,10 @@ var (
 )
 
 // writeAnnotations writes workflow commands. GitHub shows only the first ten of each level on the pull
-// request, so what was not checked comes first, and takes the level that findings do not use unless
-// it is fatal.
+// request. So that findings cannot hide the unchecked entries, those come first, and those that are not
+// fatal use the level "notice", which findings never use.
 func writeAnnotations(w io.Writer, r Report, s Settings) {
-	if s.Quiet && !r.hasNews() {
+	if s.Quiet && !r.hasContent() {
 		return
 	}
 	for _, entry := range r.Unchecked {
@@ -24,10 +24,10 @@ func writeAnnotations(w io.Writer, r Report, s Settings) {
 		if entry.Fatal {
 			level = "error"
 		}
-		annotate(w, level, entry.checkName(), entry.where(), entry.lines(), s)
+		annotate(w, level, entry.checkName(), entry.shownLocation(), entry.lines(), s)
 	}
 	for _, finding := range r.Findings {
-		annotate(w, string(finding.Severity), finding.Rule, finding.where(), finding.lines(), s)
+		annotate(w, string(finding.Severity), finding.Rule, finding.shownLocation(), finding.lines(), s)
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintf(w, "::notice title=schedlint::%s\n", commandData.Replace(Printable(note)))
@@ -42,10 +42,11 @@ func annotate(w io.Writer, level, check string, at Location, lines []string, s S
 		properties += fmt.Sprintf(",line=%d", at.Line)
 	}
 	if at.Line > 0 && at.Column > 0 {
-		// Unlike the report's, GitHub's end column is the value's last.
+		// GitHub's end column is the value's last column. The report's is the one after it.
 		properties += fmt.Sprintf(",col=%d,endColumn=%d", at.Column, max(at.Column, at.EndColumn-1))
 	}
-	// The log shows only the message, so the place is in it too.
-	lines = append([]string{lines[0], "at " + at.described()}, lines[1:]...)
-	fmt.Fprintf(w, "::%s %s,title=schedlint %s::%s\n", level, properties, check, commandData.Replace(paragraph(lines)))
+	// The log shows only the message, so the location is repeated there.
+	lines = append([]string{lines[0], "at " + at.withFlag()}, lines[1:]...)
+	message := commandData.Replace(printableLines(lines))
+	fmt.Fprintf(w, "::%s %s,title=schedlint %s::%s\n", level, properties, check, message)
 }

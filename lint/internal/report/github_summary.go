@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// tableBudget bounds each table in bytes, since GitHub drops a summary of over 1 MiB whole.
+// tableBudget limits each table's size in bytes, because GitHub discards a summary that is over 1 MiB.
 const tableBudget = 300 << 10
 
-// markup escapes what GitHub's Markdown gives a meaning inside a line: emphasis, code, links bare or
-// written out, HTML, table cells, maths, mentions and references.
+// markup escapes everything that has a meaning inside a line of GitHub's Markdown: emphasis, code, links,
+// bare URLs, HTML, table cells, maths, mentions and references.
 var markup = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "~", `\~`,
 	"[", `\[`, "]", `\]`, "|", `\|`, "$", `\$`, "://", `\://`, "#", `\#`, "@", "@<!-- -->", "www.", `www\.`,
@@ -20,15 +20,20 @@ var markup = strings.NewReplacer(
 func WriteJobSummary(w io.Writer, r Report) error {
 	return buffered(w, func(w io.Writer) {
 		fmt.Fprintf(w, "## schedlint\n\n%s\n\n", r.summaryLine())
-		writeTable(w, "Findings", []string{"Severity", "Rule", "Where", "Problem", "Cure"}, r.Findings, findingRow)
-		writeTable(w, "Not checked", []string{"Fatal", "Cause", "Where", "Reason", "Cure"}, r.Unchecked, uncheckedRow)
+		writeTable(w, "Findings", findingColumns, r.Findings, findingRow)
+		writeTable(w, "Not checked", uncheckedColumns, r.Unchecked, uncheckedRow)
 		writeTable(w, "Notes", []string{"Note"}, r.Notes, func(note string) []string { return []string{cell(note)} })
 	})
 }
 
+var (
+	findingColumns   = []string{"Severity", "Rule", "Where", "Problem", "What to do"}
+	uncheckedColumns = []string{"Fatal", "Cause", "Where", "Reason", "What to do"}
+)
+
 func findingRow(f Finding) []string {
-	problem := cell(append([]string{f.Title}, f.remarks()...)...)
-	return []string{string(f.Severity), f.Rule, cell(f.where().described()), problem, helpCell(f.Help)}
+	problem := cell(append([]string{f.Title}, f.details()...)...)
+	return []string{string(f.Severity), f.Rule, cell(f.shownLocation().withFlag()), problem, helpCell(f.Help)}
 }
 
 func uncheckedRow(u Unchecked) []string {
@@ -36,8 +41,8 @@ func uncheckedRow(u Unchecked) []string {
 	if u.Fatal {
 		fatal = "yes"
 	}
-	reason := cell(withAside(u.Reason, u.origin()))
-	return []string{fatal, string(u.Code), cell(u.where().described()), reason, helpCell(u.Help)}
+	reason := cell(withParenthesis(u.Reason, u.origin()))
+	return []string{fatal, string(u.Code), cell(u.shownLocation().withFlag()), reason, helpCell(u.Help)}
 }
 
 func writeTable[T any](w io.Writer, title string, columns []string, items []T, row func(T) []string) {
@@ -61,7 +66,7 @@ func writeTable[T any](w io.Writer, title string, columns []string, items []T, r
 func tableLine(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 
 func cell(lines ...string) string {
-	return strings.ReplaceAll(markup.Replace(paragraph(lines)), "\n", "<br>")
+	return strings.ReplaceAll(markup.Replace(printableLines(lines)), "\n", "<br>")
 }
 
 func helpCell(help string) string {

@@ -40,29 +40,33 @@ func codeQualityIssues(r Report, s Settings) []codeQualityIssue {
 		issues = append(issues, issue)
 	}
 	for _, f := range r.Findings {
-		issue := codeQualityIssue{CheckName: f.Rule, Description: f.oneLine(), Severity: "minor", Fingerprint: f.Fingerprint}
+		issue := codeQualityIssue{
+			CheckName: f.Rule, Description: f.oneLine(), Severity: "minor", Fingerprint: f.Fingerprint,
+		}
 		if f.Severity == model.Error {
 			issue.Severity = "critical"
 		}
-		add(issue, f.where(), f.lines())
+		add(issue, f.shownLocation(), f.lines())
 	}
 	for _, u := range r.Unchecked {
-		issue := codeQualityIssue{CheckName: u.checkName(), Description: u.oneLine(), Severity: "info", Fingerprint: u.fingerprint()}
+		issue := codeQualityIssue{
+			CheckName: u.checkName(), Description: u.oneLine(), Severity: "info", Fingerprint: u.fingerprint(),
+		}
 		if u.Fatal {
 			issue.Severity = "blocker"
 		}
-		add(issue, u.where(), u.lines())
+		add(issue, u.shownLocation(), u.lines())
 	}
 	return issues
 }
 
-// codeBlock gives lines as Markdown in which nothing is markup.
+// codeBlock makes the lines a Markdown code block, in which no character is read as markup.
 func codeBlock(lines []string) string {
 	indented := make([]string, len(lines))
 	for i, line := range lines {
 		indented[i] = "    " + line
 	}
-	return paragraph(indented)
+	return printableLines(indented)
 }
 
 // fingerprint leaves out the reason, which may hold a line number.

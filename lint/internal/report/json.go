@@ -8,8 +8,8 @@ import (
 	"unicode/utf16"
 )
 
-// writeJSON writes a document whose strings decode to exactly what they were, and which is all the same
-// safe to print in a terminal or a CI log.
+// writeJSON writes JSON that is safe to print in a terminal or a CI log. It uses only JSON's own escapes, so
+// every string decodes to exactly what it was.
 func writeJSON(w io.Writer, document any) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
@@ -22,7 +22,8 @@ func writeJSON(w io.Writer, document any) error {
 	return err
 }
 
-// escapeJSON escapes what the encoder lets through. None of it can stand outside a string.
+// escapeJSON escapes the hidden characters and log commands that the encoder leaves as they are. They can only
+// occur inside strings, so the text needs no parsing.
 func escapeJSON(text string) string {
 	var safe strings.Builder
 	safe.Grow(len(text))

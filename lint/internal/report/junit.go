@@ -49,8 +49,9 @@ func writeJUnit(w io.Writer, r Report) error {
 		Name: "schedlint", Tests: len(cases),
 		Failures: len(r.Findings), Errors: r.fatalCount(), Skipped: len(r.Unchecked) - r.fatalCount(),
 	}
-	output := paragraph(append([]string{r.summaryLine()}, r.Notes...))
-	text, err := xml.MarshalIndent(junitSuites{junitCounts: counts, Suite: junitSuite{counts, cases, output}}, "", "  ")
+	output := printableLines(append([]string{r.summaryLine()}, r.Notes...))
+	suites := junitSuites{junitCounts: counts, Suite: junitSuite{counts, cases, output}}
+	text, err := xml.MarshalIndent(suites, "", "  ")
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func junitCases(r Report) []junitCase {
 	var cases []junitCase
 	seen := map[[2]string]int{}
 	newCase := func(name, class string, at Location) junitCase {
-		// Readers merge the cases that share a name and a class.
+		// CI servers merge cases that share a name and a class, so repeated names are numbered.
 		key := [2]string{name, class}
 		seen[key]++
 		if seen[key] > 1 {
@@ -71,14 +72,15 @@ func junitCases(r Report) []junitCase {
 		return junitCase{Name: Printable(name), Class: class, File: Printable(at.File), Line: at.Line}
 	}
 	for _, f := range r.Findings {
-		c := newCase(withAside(f.Workload.String(), origin("", f.Target, f.Cluster)), f.Rule, f.where())
-		c.Failure = newOutcome(f.oneLine(), f.where(), f.lines())
+		c := newCase(withParenthesis(f.Workload.String(), origin("", f.Target, f.Cluster)), f.Rule, f.shownLocation())
+		c.Failure = newOutcome(f.oneLine(), f.shownLocation(), f.lines())
 		c.Failure.Type = string(f.Severity)
 		cases = append(cases, c)
 	}
 	for _, u := range r.Unchecked {
-		c := newCase(withAside(u.where().File, u.origin()), u.checkName(), u.where())
-		if outcome := newOutcome(u.oneLine(), u.where(), u.lines()); u.Fatal {
+		c := newCase(withParenthesis(u.shownLocation().File, u.origin()), u.checkName(), u.shownLocation())
+		outcome := newOutcome(u.oneLine(), u.shownLocation(), u.lines())
+		if u.Fatal {
 			c.Error = outcome
 		} else {
 			c.Skipped = outcome
@@ -86,12 +88,13 @@ func junitCases(r Report) []junitCase {
 		cases = append(cases, c)
 	}
 	if len(cases) == 0 {
-		// Some readers take a report with no test for a broken one.
+		// Some CI servers treat a report with no tests as broken.
 		return []junitCase{{Name: "no findings", Class: "schedlint"}}
 	}
 	return cases
 }
 
 func newOutcome(message string, at Location, lines []string) *junitOutcome {
-	return &junitOutcome{Message: Printable(message), Text: paragraph(append([]string{at.described()}, lines...))}
+	text := printableLines(append([]string{at.withFlag()}, lines...))
+	return &junitOutcome{Message: Printable(message), Text: text}
 }

@@ -17,7 +17,8 @@ func Printable(text string) string {
 	var safe strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		if isHidden(r) || (r == utf8.RuneError && size == 1) {
+		isInvalidByte := r == utf8.RuneError && size == 1
+		if isHidden(r) || isInvalidByte {
 			quoted := strconv.QuoteToASCII(text[:size])
 			safe.WriteString(quoted[1 : len(quoted)-1])
 		} else {
@@ -25,11 +26,11 @@ func Printable(text string) string {
 		}
 		text = text[size:]
 	}
-	return defuse(safe.String())
+	return escapeLogCommands(safe.String())
 }
 
-// isHidden reports whether a character acts on the text around it instead of being seen. The two
-// joiners are spared, since some scripts spell with them.
+// isHidden reports whether a character acts on the text around it instead of being seen. The zero-width
+// joiner and non-joiner do not count, because some languages need them for correct spelling.
 func isHidden(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsControl(r)
@@ -40,9 +41,9 @@ func isHidden(r rune) bool {
 // logCommand matches what GitHub Actions, Azure Pipelines and TeamCity obey anywhere in a line.
 var logCommand = regexp.MustCompile(`(##[a-z]*)\[`)
 
-// defuse keeps a CI runner from reading a line as a command. GitHub's also obeys "::" at the start of
-// a line, after any white space.
-func defuse(line string) string {
+// escapeLogCommands keeps a CI runner from reading a line as a command. Besides logCommand, GitHub's runner
+// obeys "::" at the start of a line, even after white space.
+func escapeLogCommands(line string) string {
 	if strings.Contains(line, "##") {
 		line = logCommand.ReplaceAllString(line, `$1\x5b`)
 	}

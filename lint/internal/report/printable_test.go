@@ -37,8 +37,8 @@ const hostile = "::error::forged\n::error::forged\r\nerror[forged]: x %0A ##[err
 	"]]><script>forged</script> [forged](https://example.com) | {0} `a` ,line=1:: " +
 	"::error::forged ::error::forged ::error::forged ::error::forged ::error::forged ::error::forged"
 
-// saying is a report in which every text that can come from the input is this one.
-func saying(text string) Report {
+// reportWithInput returns a report that has the text in every field that can come from the input.
+func reportWithInput(text string) Report {
 	at := Location{File: text, Line: 1, Column: 1}
 	r := clean()
 	r.Findings = []Finding{{
@@ -58,7 +58,7 @@ var ownColour = regexp.MustCompile(`\x1b\[[0-9;]+m`)
 func TestInputForgesNothingInALog(t *testing.T) {
 	for _, format := range outputs {
 		for _, s := range []Settings{{}, {Width: 40}, {Width: 60, Color: true}} {
-			got := written(t, format, saying(hostile), s)
+			got := written(t, format, reportWithInput(hostile), s)
 			if s.Color {
 				got = ownColour.ReplaceAllString(got, "")
 			}
@@ -76,7 +76,7 @@ func TestInputForgesNothingInALog(t *testing.T) {
 }
 
 func TestPiecesOfASnippetFormNoCommand(t *testing.T) {
-	r := saying("a")
+	r := reportWithInput("a")
 	r.Findings[0].Snippet = &Snippet{Before: "a: ##", Value: "[error]"}
 	if got := written(t, Text, r, Settings{}); strings.Contains(got, "##[") {
 		t.Error(got)
@@ -85,7 +85,7 @@ func TestPiecesOfASnippetFormNoCommand(t *testing.T) {
 
 func TestInputAddsNoAnnotationOrProperty(t *testing.T) {
 	own := regexp.MustCompile(`^::(error|notice) (file=[^:,]+,line=1,col=1,endColumn=1,)?title=[^:,]+::`)
-	lines := strings.Split(strings.TrimSpace(written(t, GitHub, saying(hostile), Settings{})), "\n")
+	lines := strings.Split(strings.TrimSpace(written(t, GitHub, reportWithInput(hostile), Settings{})), "\n")
 	if len(lines) != 4 {
 		t.Fatalf("want an entry, a finding, a note and the summary, got %q", lines)
 	}
@@ -99,7 +99,7 @@ func TestInputAddsNoAnnotationOrProperty(t *testing.T) {
 func TestInputIsNoMarkupInAJobSummary(t *testing.T) {
 	escapedOrOwn := regexp.MustCompile(`\\[[:punct:]]|<br>|</?pre>`)
 	live := func(text string) string {
-		return escapedOrOwn.ReplaceAllString(written(t, jobSummary, saying(text), Settings{}), "")
+		return escapedOrOwn.ReplaceAllString(written(t, jobSummary, reportWithInput(text), Settings{}), "")
 	}
 	got := live(hostile + "*_~$")
 	tame := live("a")
@@ -112,7 +112,7 @@ func TestInputIsNoMarkupInAJobSummary(t *testing.T) {
 
 func TestInputIsNoLinkOrPlaceholderInSARIF(t *testing.T) {
 	var log sarifLog
-	if err := json.Unmarshal([]byte(written(t, SARIF, saying(hostile), Settings{})), &log); err != nil {
+	if err := json.Unmarshal([]byte(written(t, SARIF, reportWithInput(hostile), Settings{})), &log); err != nil {
 		t.Fatal(err)
 	}
 	result := log.Runs[0].Results[0]
@@ -125,7 +125,7 @@ func TestInputIsNoLinkOrPlaceholderInSARIF(t *testing.T) {
 }
 
 func TestInputIsACodeBlockInGitLab(t *testing.T) {
-	for _, issue := range codeQualityIssues(saying(hostile), Settings{}) {
+	for _, issue := range codeQualityIssues(reportWithInput(hostile), Settings{}) {
 		if strings.Contains(issue.Description, "\n") {
 			t.Errorf("the description is %q", issue.Description)
 		}
@@ -139,16 +139,17 @@ func TestInputIsACodeBlockInGitLab(t *testing.T) {
 
 func TestInputAddsNoElementToJUnit(t *testing.T) {
 	var suites junitSuites
-	if err := xml.Unmarshal([]byte(written(t, JUnit, saying(hostile), Settings{})), &suites); err != nil {
+	if err := xml.Unmarshal([]byte(written(t, JUnit, reportWithInput(hostile), Settings{})), &suites); err != nil {
 		t.Fatal(err)
 	}
-	if cases := suites.Suite.Cases; len(cases) != 2 || !strings.Contains(cases[0].Failure.Text, "]]><script>forged</script>") {
+	cases := suites.Suite.Cases
+	if len(cases) != 2 || !strings.Contains(cases[0].Failure.Text, "]]><script>forged</script>") {
 		t.Errorf("got %+v", cases)
 	}
 }
 
 func TestJSONGivesInputBackExactly(t *testing.T) {
-	want := saying(hostile + "\U000e0041")
+	want := reportWithInput(hostile + "\U000e0041")
 	want.Findings[0].Snippet = nil
 	var got Report
 	if err := json.Unmarshal([]byte(written(t, JSON, want, Settings{})), &got); err != nil {

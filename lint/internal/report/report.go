@@ -16,7 +16,7 @@ type Report struct {
 	Summary Summary  `json:"summary"`
 }
 
-// A Finding is what one rule says of one pod template.
+// A Finding is a problem that one rule found in one pod template.
 type Finding struct {
 	Rule     string         `json:"rule"`
 	Severity model.Severity `json:"severity"`
@@ -24,7 +24,7 @@ type Finding struct {
 	Message string `json:"message"`
 	// Title names the workload and what is wrong with it.
 	Title string `json:"title"`
-	// Notes give the cause, a clause each.
+	// Notes give the cause, one clause each.
 	Notes []string `json:"notes"`
 	// Help says what to change. It may have further lines, which hold YAML to copy.
 	Help string `json:"help"`
@@ -37,9 +37,9 @@ type Finding struct {
 	// Nodes names the nodes and pools that the finding is about.
 	Nodes            []string `json:"nodes"`
 	SchedulerMessage string   `json:"schedulerMessage,omitempty"`
-	// Fix is an edit that a trial render has shown to cure the finding.
+	// Fix is an edit that a trial render has shown to remove the finding.
 	Fix *Fix `json:"fix,omitempty"`
-	// Fingerprint identifies the finding wherever its lines move.
+	// Fingerprint identifies the finding, and stays the same when its lines move.
 	Fingerprint string `json:"fingerprint"`
 	// Snippet is nil where the line is unknown.
 	Snippet *Snippet `json:"-"`
@@ -50,7 +50,7 @@ type Workload struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// Template is "" unless the object can hold several.
+	// Template is "" unless the object can hold several pod templates.
 	Template string `json:"template,omitempty"`
 }
 
@@ -69,7 +69,7 @@ type Location struct {
 // A Snippet is the part of a location's line that may be shown, cut around the value.
 type Snippet struct {
 	Before, Value, After string
-	// Label is the few words that stand beside the carets.
+	// Label is the short text that is printed beside the carets.
 	Label string
 }
 
@@ -95,20 +95,20 @@ type Edit struct {
 	Text      string `json:"text"`
 }
 
-// An Unchecked is something that could not be judged.
+// An Unchecked is a part of the input that could not be checked.
 type Unchecked struct {
 	Code    model.UncheckedCode `json:"code"`
 	Cluster string              `json:"cluster,omitempty"`
 	Target  string              `json:"target"`
 	Reason  string              `json:"reason"`
-	// Help says what would let it be judged.
+	// Help says what to do so that it can be checked.
 	Help     string   `json:"help"`
 	Location Location `json:"location"`
 	// Fatal says that the run could not do its job.
 	Fatal bool `json:"fatal"`
 }
 
-// A Summary counts what was judged and found.
+// A Summary counts what was checked and what was found.
 type Summary struct {
 	Targets   int `json:"targets"`
 	Templates int `json:"templates"`
@@ -118,6 +118,6 @@ type Summary struct {
 	Warnings  int `json:"warnings"`
 	// Waived counts the findings that an ignore entry, the annotation or the baseline left out.
 	Waived int `json:"waived"`
-	// Fixed counts the findings that were cured by writing their fix.
+	// Fixed counts the findings whose fix was written.
 	Fixed int `json:"fixed"`
 }

@@ -11,14 +11,14 @@ import (
 
 func coldTier() Finding {
 	const (
-		title = "Elasticsearch logging/logs (cold) can never be scheduled"
-		note  = "store has the taint dedicated=storage:NoSchedule (nodes.yaml:6), which the pod does not tolerate"
-		cure  = "tolerations:\n  - {key: dedicated, operator: Equal, value: storage, effect: NoSchedule}"
+		title       = "Elasticsearch logging/logs (cold) can never be scheduled"
+		note        = "store has the taint dedicated=storage:NoSchedule (nodes.yaml:6), which the pod does not tolerate"
+		tolerations = "tolerations:\n  - {key: dedicated, operator: Equal, value: storage, effect: NoSchedule}"
 	)
 	return Finding{
 		Rule: "untolerated-taint", Severity: model.Error,
 		Message: title + ": " + note, Title: title, Notes: []string{note},
-		Help:     "if it belongs there, add at chart/templates/elasticsearch.yaml:15\n" + cure,
+		Help:     "if it belongs there, add at chart/templates/elasticsearch.yaml:15\n" + tolerations,
 		Target:   "chart",
 		Workload: Workload{Kind: "Elasticsearch", Namespace: "logging", Name: "logs", Template: "cold"},
 		Location: Location{File: "chart/values.yaml", Line: 2, Column: 9, EndColumn: 14},
@@ -27,7 +27,7 @@ func coldTier() Finding {
 		SchedulerMessage: "0/5 nodes are available: 1 node(s) had untolerated taint(s), " +
 			"4 node(s) didn't match Pod's node affinity/selector.",
 		Fix: &Fix{Description: "tolerate dedicated=storage:NoSchedule", File: "chart/templates/elasticsearch.yaml",
-			Edits: []Edit{{Line: 15, Column: 1, EndLine: 15, EndColumn: 1, Text: cure + "\n"}}},
+			Edits: []Edit{{Line: 15, Column: 1, EndLine: 15, EndColumn: 1, Text: tolerations + "\n"}}},
 		Fingerprint: "5d1c0a7e",
 		Snippet:     &Snippet{Before: "  node: ", Value: "store", Label: "selects 1 of 5 nodes: store"},
 	}
@@ -48,7 +48,8 @@ func remoteChart(i int) Unchecked {
 	return Unchecked{
 		Code: model.RemoteChart, Target: file, Location: Location{File: file, Line: 9},
 		Reason: fmt.Sprintf("the chart app-%d 1.0.0 is not on disk", i),
-		Help:   fmt.Sprintf("run `helm pull oci://example.com/app-%d --version 1.0.0`, and name its folder with --chart-dir", i),
+		Help: fmt.Sprintf("run `helm pull oci://example.com/app-%d --version 1.0.0`, "+
+			"and name its folder with --chart-dir", i),
 	}
 }
 
@@ -86,7 +87,7 @@ func withRemoteCharts(n int) Report {
 	return r
 }
 
-// jobSummary stands beside the formats in tests that hold for every output.
+// jobSummary is treated as one more format by the tests that apply to every output.
 const jobSummary Format = "markdown"
 
 var outputs = append([]Format{jobSummary}, Formats...)

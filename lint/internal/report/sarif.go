@@ -37,7 +37,7 @@ func newSARIF(r Report, s Settings) sarifLog {
 	}}}
 }
 
-// withDescriptor finds an id in a list, adding it if need be.
+// withDescriptor adds an id to the list unless it is there, and returns the list and the id's index.
 func withDescriptor(list []sarifDescriptor, id string) ([]sarifDescriptor, int) {
 	if i := slices.IndexFunc(list, func(d sarifDescriptor) bool { return d.ID == id }); i >= 0 {
 		return list, i
@@ -60,8 +60,9 @@ func sarifRule(rule RuleInfo) sarifDescriptor {
 }
 
 func newSARIFResult(f Finding, s Settings) sarifResult {
-	location := newSARIFLocation(f.where(), s)
-	location.LogicalLocations = []sarifLogicalLocation{{FullyQualifiedName: Printable(f.Workload.String()), Kind: "resource"}}
+	location := newSARIFLocation(f.shownLocation(), s)
+	workload := sarifLogicalLocation{FullyQualifiedName: Printable(f.Workload.String()), Kind: "resource"}
+	location.LogicalLocations = []sarifLogicalLocation{workload}
 	if f.Location.Flag != "" {
 		location.Message = sarifText("set by " + f.Location.Flag)
 	}
@@ -88,7 +89,9 @@ func newSARIFFix(fix Fix, s Settings) sarifFix {
 	change := sarifArtifactChange{ArtifactLocation: sarifArtifact(fix.File, s)}
 	for _, edit := range fix.Edits {
 		change.Replacements = append(change.Replacements, sarifReplacement{
-			DeletedRegion:   sarifRegion{StartLine: edit.Line, StartColumn: edit.Column, EndLine: edit.EndLine, EndColumn: edit.EndColumn},
+			DeletedRegion: sarifRegion{
+				StartLine: edit.Line, StartColumn: edit.Column, EndLine: edit.EndLine, EndColumn: edit.EndColumn,
+			},
 			InsertedContent: sarifContent{edit.Text},
 		})
 	}
@@ -106,7 +109,7 @@ func newSARIFInvocation(r Report, s Settings) sarifInvocation {
 			Descriptor: sarifDescriptor{ID: entry.checkName()},
 			Level:      level,
 			Message:    sarifText(entry.lines()...),
-			Locations:  []sarifLocation{newSARIFLocation(entry.where(), s)},
+			Locations:  []sarifLocation{newSARIFLocation(entry.shownLocation(), s)},
 		})
 	}
 	for _, note := range r.Notes {
@@ -129,7 +132,7 @@ func newSARIFLocation(at Location, s Settings) sarifLocation {
 func sarifArtifact(file string, s Settings) sarifArtifactLocation {
 	path := s.fromRoot(file)
 	if filepath.IsAbs(file) {
-		// A path on Windows starts with its drive, and needs the slash that others have.
+		// A path on Windows starts with its drive letter, but the path of a URI must start with a slash.
 		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/")}
 		return sarifArtifactLocation{URI: uri.String()}
 	}
@@ -138,5 +141,5 @@ func sarifArtifact(file string, s Settings) sarifArtifactLocation {
 }
 
 func sarifText(lines ...string) sarifMessage {
-	return sarifMessage{Text: sarifEscapes.Replace(paragraph(lines))}
+	return sarifMessage{Text: sarifEscapes.Replace(printableLines(lines))}
 }

@@ -21,7 +21,7 @@ func reportSchema(t *testing.T) *jsonschema.Schema {
 	return schema
 }
 
-func TestTheSchemaJudgesReports(t *testing.T) {
+func TestTheSchemaAcceptsOnlyValidReports(t *testing.T) {
 	schema := reportSchema(t)
 	nullList := clean()
 	nullList.Findings = nil

@@ -16,22 +16,22 @@ import (
 type style []color.Attribute
 
 var (
-	plain     = style{}
-	strong    = style{color.Bold}
-	failing   = style{color.Bold, color.FgRed}
-	cautious  = style{color.Bold, color.FgYellow}
-	passing   = style{color.Bold, color.FgGreen}
-	helpful   = style{color.Bold, color.FgCyan}
-	marginal  = style{color.FgBlue}
-	insertion = style{color.FgGreen}
+	plainStyle     = style{}
+	boldStyle      = style{color.Bold}
+	errorStyle     = style{color.Bold, color.FgRed}
+	warningStyle   = style{color.Bold, color.FgYellow}
+	successStyle   = style{color.Bold, color.FgGreen}
+	helpStyle      = style{color.Bold, color.FgCyan}
+	marginStyle    = style{color.FgBlue}
+	insertionStyle = style{color.FgGreen}
 )
 
 const (
-	// narrowest is the least width that text is wrapped to.
-	narrowest = 40
-	// hanging indents the further lines of a heading or a help.
-	hanging = "  "
-	// tabSpaces stands for a tab in a snippet, whose width the terminal would otherwise choose.
+	// minWidth is the width that text is wrapped to on an even narrower terminal.
+	minWidth = 40
+	// hangingIndent starts the continuation lines of a heading or a help.
+	hangingIndent = "  "
+	// tabSpaces replaces a tab in a snippet. A tab's width varies, so the carets would not line up.
 	tabSpaces = "    "
 )
 
@@ -40,19 +40,19 @@ type printer struct {
 	w     io.Writer
 	color bool
 	width int
-	// gutter is the blank as wide as the line number of the entry being written.
+	// gutter is the left margin: as many spaces as the current entry's line number has digits.
 	gutter string
-	// paths are the files of that entry, which wrapping must not break.
+	// paths are the files that the current entry names. They are never split across lines.
 	paths []string
 }
 
 func writeText(w io.Writer, r Report, s Settings) {
-	if s.Quiet && !r.hasNews() {
+	if s.Quiet && !r.hasContent() {
 		return
 	}
 	p := &printer{w: w, color: s.Color, width: math.MaxInt}
 	if s.Width > 0 {
-		p.width = max(s.Width, narrowest)
+		p.width = max(s.Width, minWidth)
 	}
 	for _, finding := range r.Findings {
 		p.finding(finding)
@@ -61,7 +61,7 @@ func writeText(w io.Writer, r Report, s Settings) {
 		p.uncheckedGroup(group)
 	}
 	for _, note := range r.Notes {
-		p.prose(helpful, "note: ", hanging, plain, note)
+		p.prose(helpStyle, "note: ", hangingIndent, plainStyle, note)
 	}
 	if len(r.Notes) > 0 {
 		p.line("")
@@ -69,63 +69,63 @@ func writeText(w io.Writer, r Report, s Settings) {
 	p.summary(r)
 }
 
-// summary gives what was left out a line of its own, if one line cannot hold it all.
+// summary writes the last line. If it is too long, it is split before the count of unchecked entries.
 func (p *printer) summary(r Report) {
 	parts := []string{r.summaryLine()}
 	if len(parts[0]) > p.width {
 		parts = strings.SplitAfterN(parts[0], ";", 2)
 	}
 	for _, part := range parts {
-		p.prose(plain, "", hanging, summaryStyle(r), strings.TrimSpace(part))
+		p.prose(plainStyle, "", hangingIndent, summaryStyle(r), strings.TrimSpace(part))
 	}
 }
 
 func summaryStyle(r Report) style {
 	switch {
 	case r.Summary.Errors > 0 || r.fatalCount() > 0:
-		return failing
+		return errorStyle
 	case r.Summary.Warnings > 0 || len(r.Unchecked) > 0:
-		return cautious
+		return warningStyle
 	}
-	return passing
+	return successStyle
 }
 
 func (p *printer) finding(f Finding) {
-	accent := cautious
+	accent := warningStyle
 	if f.Severity == model.Error {
-		accent = failing
+		accent = errorStyle
 	}
-	p.begin(f.where(), f.Target)
+	p.begin(f.shownLocation(), f.Target)
 	for _, related := range f.Related {
 		p.paths = append(p.paths, related.Location.File)
 	}
 	if f.Fix != nil {
 		p.paths = append(p.paths, f.Fix.File)
 	}
-	p.prose(accent, fmt.Sprintf("%s[%s]: ", f.Severity, f.Rule), hanging, strong, f.Title)
-	p.pointer(f.where())
+	p.prose(accent, fmt.Sprintf("%s[%s]: ", f.Severity, f.Rule), hangingIndent, boldStyle, f.Title)
+	p.location(f.shownLocation())
 	if f.Snippet != nil && f.Location.Line > 0 {
 		p.snippet(*f.Snippet, f.Location.Line, accent)
 	}
-	for _, remark := range f.remarks() {
-		p.remark(remark)
+	for _, detail := range f.details() {
+		p.detail(detail)
 	}
 	p.help(f.Help)
 	p.line("")
 }
 
-// begin starts an entry about a place.
+// begin sets the margin and the paths for a new entry.
 func (p *printer) begin(at Location, target string) {
 	p.gutter = strings.Repeat(" ", max(2, len(strconv.Itoa(at.Line))))
 	p.paths = []string{at.File, target}
 }
 
-func (p *printer) pointer(at Location) {
-	p.line(p.gutter + p.paint(marginal, "--> ") + Printable(at.described()))
+func (p *printer) location(at Location) {
+	p.line(p.gutter + p.paint(marginStyle, "--> ") + Printable(at.withFlag()))
 }
 
-func (p *printer) remark(text string) {
-	p.prose(marginal, p.gutter+" = ", p.gutter+"   ", plain, text)
+func (p *printer) detail(text string) {
+	p.prose(marginStyle, p.gutter+" = ", p.gutter+"   ", plainStyle, text)
 }
 
 func (p *printer) help(help string) {
@@ -133,50 +133,52 @@ func (p *printer) help(help string) {
 		return
 	}
 	sentence, toCopy := splitHelp(help)
-	p.prose(helpful, helpLabel, hanging, plain, sentence)
+	p.prose(helpStyle, helpLabel, hangingIndent, plainStyle, sentence)
 	for _, line := range toCopy {
-		p.line(copyIndent + p.paint(insertion, Printable(line)))
+		p.line(copyIndent + p.paint(insertionStyle, Printable(line)))
 	}
 }
 
 // snippet shows a line of the source, with carets under the value and the label beside or below them.
 func (p *printer) snippet(s Snippet, line int, accent style) {
-	bar := p.paint(marginal, p.gutter+" |")
-	room := p.width - len(p.gutter+" | ")
-	before, value, after := s.fitted(room)
+	bar := p.paint(marginStyle, p.gutter+" |")
+	width := p.width - len(p.gutter+" | ")
+	before, value, after := s.fitted(width)
 	indent := strings.Repeat(" ", DisplayWidth(before))
 	carets := indent + strings.Repeat("^", max(1, DisplayWidth(value)))
 
 	p.line(bar)
-	p.line(p.paint(marginal, fmt.Sprintf("%*d | ", len(p.gutter), line)) + before + value + after)
+	p.line(p.paint(marginStyle, fmt.Sprintf("%*d | ", len(p.gutter), line)) + before + value + after)
 	label := Printable(s.Label)
-	if len(carets)+1+DisplayWidth(label) <= room {
+	if len(carets)+1+DisplayWidth(label) <= width {
 		carets = carets + " " + label
 		label = ""
 	}
 	p.line(bar + " " + p.paint(accent, strings.TrimRight(carets, " ")))
 	if label != "" {
-		indent = indent[:max(0, min(len(indent), room-DisplayWidth(label)))]
-		for _, part := range wrap(label, room, room, p.paths) {
+		// The label starts under the carets, or further left if it would not fit there.
+		spare := max(0, width-DisplayWidth(label))
+		indent = indent[:min(len(indent), spare)]
+		for _, part := range wrap(label, width, width, p.paths) {
 			p.line(bar + " " + indent + p.paint(accent, part))
 		}
 	}
 	p.line(bar)
 }
 
-// fitted makes the line printable and cuts it to room cells, giving up the value last.
-func (s Snippet) fitted(room int) (before, value, after string) {
+// fitted makes the line printable and shortens it to the width. The text around the value is cut first.
+func (s Snippet) fitted(width int) (before, value, after string) {
 	show := func(text string) string { return Printable(strings.ReplaceAll(text, "\t", tabSpaces)) }
 	before = show(s.Before)
 	value = show(s.Value)
 	after = show(strings.TrimRight(s.After, " \t\r\n"))
-	roomAfter := min(DisplayWidth(after), len(ellipsis))
-	before = keepEnd(before, max(room/3, room-DisplayWidth(value)-roomAfter))
-	value = keepStart(value, room-DisplayWidth(before)-roomAfter)
-	return before, value, keepStart(after, room-DisplayWidth(before+value))
+	widthAfter := min(DisplayWidth(after), len(ellipsis))
+	before = keepEnd(before, max(width/3, width-DisplayWidth(value)-widthAfter))
+	value = keepStart(value, width-DisplayWidth(before)-widthAfter)
+	return before, value, keepStart(after, width-DisplayWidth(before+value))
 }
 
-// prose writes text after a label, and wraps it to further lines that start with indent.
+// prose writes a label and a text. The text is wrapped, and its continuation lines start with indent.
 func (p *printer) prose(labelStyle style, label, indent string, textStyle style, text string) {
 	lead := p.paint(labelStyle, label)
 	for _, part := range wrap(Printable(text), p.width-len(label), p.width-len(indent), p.paths) {
@@ -185,16 +187,16 @@ func (p *printer) prose(labelStyle style, label, indent string, textStyle style,
 	}
 }
 
-// line is the one way out, since joining or wrapping printable texts can form a log command anew.
+// line writes all output. It escapes log commands again, because joining or wrapping safe texts can form one.
 func (p *printer) line(text string) {
-	fmt.Fprintln(p.w, defuse(text))
+	fmt.Fprintln(p.w, escapeLogCommands(text))
 }
 
 func (p *printer) paint(s style, text string) string {
 	if !p.color || len(s) == 0 || text == "" {
 		return text
 	}
-	brush := color.New(s...)
-	brush.EnableColor()
-	return brush.Sprint(defuse(text))
+	painter := color.New(s...)
+	painter.EnableColor()
+	return painter.Sprint(escapeLogCommands(text))
 }

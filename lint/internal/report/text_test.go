@@ -30,7 +30,7 @@ func TestCaretsStandUnderTheValue(t *testing.T) {
 			[]string{"a: " + long[:29] + "...", "   " + strings.Repeat("^", 32)},
 		},
 		{
-			"a label with no room goes below", Snippet{Before: long[:20], Value: "v", Label: "selects 1 of 5 nodes"},
+			"a label that does not fit goes below", Snippet{Before: long[:20], Value: "v", Label: "selects 1 of 5 nodes"},
 			[]string{long[:20] + "v", strings.Repeat(" ", 20) + "^", strings.Repeat(" ", 15) + "selects 1 of 5 nodes"},
 		},
 	} {
@@ -78,12 +78,14 @@ func TestTextFitsATerminal(t *testing.T) {
 	}
 }
 
-func TestSummingUpNeverSwallowsAnotherCause(t *testing.T) {
+func TestALongListOfOneCauseDoesNotHideAnother(t *testing.T) {
 	r := withRemoteCharts(20)
 	r.Unchecked[15].Fatal = true
 	r.Unchecked[18].Code = model.MissingValues
 	got := written(t, Text, r, Settings{})
-	for _, want := range []string{"15 more", "fatal[remote-chart]: the chart app-15", "unchecked[missing-values]: the chart app-18"} {
+	for _, want := range []string{
+		"15 more", "fatal[remote-chart]: the chart app-15", "unchecked[missing-values]: the chart app-18",
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("it lacks %q:\n%s", want, got)
 		}
@@ -93,13 +95,13 @@ func TestSummingUpNeverSwallowsAnotherCause(t *testing.T) {
 func TestARelatedPlaceIsGivenOnce(t *testing.T) {
 	for note, want := range map[string]int{"see nodes.yaml:6": 1, "see nodes.yaml:61": 2, "see elsewhere": 2} {
 		f := Finding{Notes: []string{note}, Related: coldTier().Related}
-		if got := f.remarks(); len(got) != want {
+		if got := f.details(); len(got) != want {
 			t.Errorf("got %q", got)
 		}
 	}
 }
 
-func TestAReasonThatStartsWithItsPlaceNeedsNoPointer(t *testing.T) {
+func TestALocationThatStartsTheReasonIsNotRepeated(t *testing.T) {
 	r := withRemoteCharts(1)
 	r.Unchecked[0].Reason = "apps/app-0.yaml:9: no such chart"
 	if got := written(t, Text, r, Settings{}); strings.Count(got, "apps/app-0.yaml:9") != 1 {
@@ -108,8 +110,12 @@ func TestAReasonThatStartsWithItsPlaceNeedsNoPointer(t *testing.T) {
 }
 
 func TestATargetThatANoteNamesIsNotRepeated(t *testing.T) {
-	f := Finding{Target: "apps/web.yaml", Cluster: "prod", Location: Location{File: "values/web.yaml"}, Notes: []string{"deployed at apps/web.yaml:1"}}
-	if got, want := f.remarks(), []string{f.Notes[0], "in cluster prod"}; !slices.Equal(got, want) {
+	f := Finding{
+		Target: "apps/web.yaml", Cluster: "prod", Location: Location{File: "values/web.yaml"},
+		Notes: []string{"deployed at apps/web.yaml:1"},
+	}
+	want := []string{f.Notes[0], "in cluster prod"}
+	if got := f.details(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

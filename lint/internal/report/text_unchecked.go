@@ -9,7 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/spelling"
 )
 
-// A cause is what unchecked entries are summed up by.
+// A cause is what the text format groups unchecked entries by.
 type cause struct {
 	code  model.UncheckedCode
 	fatal bool
@@ -21,7 +21,7 @@ type causeGroup struct {
 	entries []Unchecked
 }
 
-// groupByCause puts the fatal causes last, where a reader of a long log starts.
+// groupByCause puts the fatal causes last, because people read a long log from its end.
 func groupByCause(entries []Unchecked) []causeGroup {
 	var groups []causeGroup
 	for _, fatal := range []bool{false, true} {
@@ -29,11 +29,11 @@ func groupByCause(entries []Unchecked) []causeGroup {
 			if entry.Fatal != fatal {
 				continue
 			}
-			its := cause{entry.Code, fatal}
-			i := slices.IndexFunc(groups, func(g causeGroup) bool { return g.cause == its })
+			entryCause := cause{entry.Code, fatal}
+			i := slices.IndexFunc(groups, func(g causeGroup) bool { return g.cause == entryCause })
 			if i < 0 {
 				i = len(groups)
-				groups = append(groups, causeGroup{cause: its})
+				groups = append(groups, causeGroup{cause: entryCause})
 			}
 			groups[i].entries = append(groups[i].entries, entry)
 		}
@@ -41,9 +41,9 @@ func groupByCause(entries []Unchecked) []causeGroup {
 	return groups
 }
 
-// examples is how many entries of a cause are written out. Broken files are each broken in their own
-// way, whereas one absent chart is much like another.
-func (c cause) examples() int {
+// maxShown is how many entries of a cause are written in full. Each broken file has an error of its own,
+// so more of those are shown. Entries such as missing charts all say much the same.
+func (c cause) maxShown() int {
 	switch c.code {
 	case model.Unreadable, model.ParseFailure, model.RenderFailure, model.LimitExceeded:
 		return 10
@@ -52,14 +52,14 @@ func (c cause) examples() int {
 	}
 }
 
-// split picks the entries to write out, no two with the same reason and cure.
+// split picks the entries to write in full. In a long list, it picks no two with the same reason and help.
 func (g causeGroup) split() (shown, rest []Unchecked) {
-	if len(g.entries) <= g.examples()+1 {
+	if len(g.entries) <= g.maxShown()+1 {
 		return g.entries, nil
 	}
 	for _, entry := range g.entries {
-		alike := func(u Unchecked) bool { return u.Reason == entry.Reason && u.Help == entry.Help }
-		if len(shown) < g.examples() && !slices.ContainsFunc(shown, alike) {
+		saysTheSame := func(u Unchecked) bool { return u.Reason == entry.Reason && u.Help == entry.Help }
+		if len(shown) < g.maxShown() && !slices.ContainsFunc(shown, saysTheSame) {
 			shown = append(shown, entry)
 		} else {
 			rest = append(rest, entry)
@@ -69,21 +69,22 @@ func (g causeGroup) split() (shown, rest []Unchecked) {
 }
 
 func (p *printer) uncheckedGroup(g causeGroup) {
-	accent := cautious
+	accent := warningStyle
 	label := fmt.Sprintf("unchecked[%s]: ", g.code)
 	if g.fatal {
-		accent = failing
+		accent = errorStyle
 		label = fmt.Sprintf("fatal[%s]: ", g.code)
 	}
 	shown, rest := g.split()
 	for _, entry := range shown {
-		p.begin(entry.where(), entry.Target)
-		p.prose(accent, label, hanging, strong, entry.Reason)
-		if !strings.HasPrefix(entry.Reason, entry.where().described()+":") {
-			p.pointer(entry.where())
+		p.begin(entry.shownLocation(), entry.Target)
+		p.prose(accent, label, hangingIndent, boldStyle, entry.Reason)
+		// A parser's or renderer's error may start with its location, which is then not repeated.
+		if !strings.HasPrefix(entry.Reason, entry.shownLocation().withFlag()+":") {
+			p.location(entry.shownLocation())
 		}
 		if origin := entry.origin(); origin != "" {
-			p.remark(origin)
+			p.detail(origin)
 		}
 		p.help(entry.Help)
 		p.line("")
@@ -91,20 +92,20 @@ func (p *printer) uncheckedGroup(g causeGroup) {
 	if len(rest) == 0 {
 		return
 	}
-	var targets string
-	p.paths, targets = someTargets(rest)
-	p.prose(accent, label, hanging, strong, fmt.Sprintf("%d more of this kind", len(rest)))
-	p.remark("in " + targets)
-	p.help("`--format json` lists each one, with its cure")
+	named, targets := someTargets(rest)
+	p.paths = named
+	p.prose(accent, label, hangingIndent, boldStyle, fmt.Sprintf("%d more of this kind", len(rest)))
+	p.detail("in " + targets)
+	p.help("`--format json` lists each one, and what to do about it")
 	p.line("")
 }
 
 // someTargets names the first few of the entries' targets, and counts the others.
 func someTargets(entries []Unchecked) (named []string, phrase string) {
-	const most = 5
+	const maxNamed = 5
 	seen := map[string]bool{}
 	for _, entry := range entries {
-		if !seen[entry.Target] && len(named) < most {
+		if !seen[entry.Target] && len(named) < maxNamed {
 			named = append(named, entry.Target)
 		}
 		seen[entry.Target] = true

@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// unbreakable matches a run of text to keep on one line: a word, with any quoted text, flow YAML or
-// `command` in it. Taints and most paths have no space.
+// unbreakable matches text that must stay on one line: a word, together with any quoted text, flow YAML or
+// `command` that it contains. A taint has no space, so it is one word.
 var unbreakable = regexp.MustCompile("(?:`[^`]*`|" + `"[^"]*"|\{[^{}]*\}|[^ ])+`)
 
-// hardSpace stands for a space that is no place to break. Printable text cannot hold it.
+// hardSpace temporarily replaces a space at which a line must not break. Printable text never contains it.
 const hardSpace = "\x00"
 
-// wrap breaks printable text into lines, the first of at most firstRoom cells and the others of at most
-// room. A word that is wider overflows, and so does each of the paths, even if it holds a space.
-func wrap(text string, firstRoom, room int, paths []string) []string {
-	if DisplayWidth(text) <= firstRoom {
+// wrap breaks printable text into lines. The first has at most firstWidth cells, and the others at most width.
+// It never splits a word or one of the paths, even if that makes a line too long.
+func wrap(text string, firstWidth, width int, paths []string) []string {
+	if DisplayWidth(text) <= firstWidth {
 		return []string{text}
 	}
 	marked := text
@@ -27,12 +27,12 @@ func wrap(text string, firstRoom, room int, paths []string) []string {
 	var lines []string
 	start := 0
 	end := 0
-	left := firstRoom
+	limit := firstWidth
 	for _, word := range unbreakable.FindAllStringIndex(marked, -1) {
-		if end > start && DisplayWidth(text[start:word[1]]) > left {
+		if end > start && DisplayWidth(text[start:word[1]]) > limit {
 			lines = append(lines, text[start:end])
 			start = word[0]
-			left = room
+			limit = width
 		}
 		end = word[1]
 	}
@@ -41,30 +41,31 @@ func wrap(text string, firstRoom, room int, paths []string) []string {
 
 const ellipsis = "..."
 
-// keepStart cuts printable text at the end, to fit in room cells.
-func keepStart(text string, room int) string {
-	if DisplayWidth(text) <= room {
+// keepStart cuts printable text at the end, to fit in width cells.
+func keepStart(text string, width int) string {
+	if DisplayWidth(text) <= width {
 		return text
 	}
-	return string(fitting([]rune(text), room-len(ellipsis))) + ellipsis
+	return string(leadingRunes([]rune(text), width-len(ellipsis))) + ellipsis
 }
 
-// keepEnd cuts printable text at the start, to fit in room cells.
-func keepEnd(text string, room int) string {
-	if DisplayWidth(text) <= room {
+// keepEnd cuts printable text at the start, to fit in width cells.
+func keepEnd(text string, width int) string {
+	if DisplayWidth(text) <= width {
 		return text
 	}
 	runes := []rune(text)
 	slices.Reverse(runes)
-	runes = fitting(runes, room-len(ellipsis))
+	runes = leadingRunes(runes, width-len(ellipsis))
 	slices.Reverse(runes)
 	return ellipsis + string(runes)
 }
 
-func fitting(runes []rune, room int) []rune {
+// leadingRunes returns as many of the first runes as fit in width cells.
+func leadingRunes(runes []rune, width int) []rune {
 	for i, r := range runes {
-		room -= runeWidth(r)
-		if room < 0 {
+		width -= runeWidth(r)
+		if width < 0 {
 			return runes[:i]
 		}
 	}
