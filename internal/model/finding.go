@@ -44,6 +44,10 @@ type Finding struct {
 	// Nodes names the nodes and pools that the finding is about, sorted. Findings may share the list.
 	Nodes            []string
 	SchedulerMessage string
+	// MissesNodes says that the finding is about a DaemonSet that gets no pod on the nodes in Nodes.
+	MissesNodes bool
+	// TooFewPlaces says that some of the replicas can run, but not all of them.
+	TooFewPlaces bool
 }
 
 // NeedsOnlyTolerations reports whether the pod cannot be scheduled now, and could be after f.Tolerations.
