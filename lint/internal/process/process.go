@@ -1,5 +1,6 @@
-// Package process holds what only a process of its own may do: bound its time and memory, handle
-// signals, and change the global state of its libraries.
+// Package process changes what belongs to the whole process: it limits time and memory, handles signals, and
+// sets the global state of libraries. Only the command uses it, because a library must not do these things to
+// the program that imports it.
 package process
 
 import (
@@ -7,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"net/http" //nolint:depguard // Only to replace the default transport with one that refuses.
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -20,29 +23,31 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 )
 
-// Guard runs the work and exits with its code. If the work has to be cut short, it calls abort with the
-// cause and exits with abort's code. The caller must already hold the real os.Stdout and os.Stderr.
+// Guard runs work and exits with the code that it returns. If the run has to be stopped early, Guard calls abort
+// with the cause and exits with abort's code. It replaces os.Stdout and os.Stderr, so the caller must save the
+// real ones first.
 func Guard(work func(*Watchdog) int, abort func(cause error) int) {
 	colorable.EnableColorsStdout(nil) // A Windows console has to be asked to obey escape sequences.
-	seal()
+	blockNetworkAndPrograms()
+	silenceLibraries()
 	boundTemplateFunctions()
-	tuneCollector()
+	configureRuntime()
 
-	// Whichever ending comes first keeps the lock, so that two are never mixed.
-	var ending sync.Mutex
-	end := func(code func() int) {
-		ending.Lock()
+	// The lock is never released, so only the first caller of exit prints a message and sets the exit code.
+	var exiting sync.Mutex
+	exit := func(code func() int) {
+		exiting.Lock()
 		files.StopWriting()
 		os.Exit(code())
 	}
-	giveUp := func(cause error) { end(func() int { return abort(cause) }) }
+	giveUp := func(cause error) { exit(func() int { return abort(cause) }) }
 	defer func() {
 		if cause := recover(); cause != nil {
 			giveUp(fmt.Errorf("internal error, which is a bug in schedlint: %v", cause))
 		}
 	}()
 
-	go awaitSignal(subscribe(), end)
+	go awaitSignal(subscribeToSignals(), exit)
 	limit, err := timeLimit()
 	if err != nil {
 		giveUp(err)
@@ -50,20 +55,24 @@ func Guard(work func(*Watchdog) int, abort func(cause error) int) {
 	watchdog := newWatchdog(limit, memoryLimit)
 	go func() { giveUp(watchdog.watch()) }()
 	code := work(watchdog)
-	end(func() int { return code })
+	exit(func() int { return code })
 }
 
-type refusal struct{}
+type refusingTransport struct{}
 
-func (refusal) RoundTrip(*http.Request) (*http.Response, error) {
+func (refusingTransport) RoundTrip(*http.Request) (*http.Response, error) {
 	return nil, errors.New("schedlint makes no connection")
 }
 
-// seal is a backstop. The renderers are already kept from fetching and from starting programs, and
-// what they print is in the report where it matters.
-func seal() {
-	http.DefaultTransport = refusal{}
+// blockNetworkAndPrograms is a second line of defence. The renderers are already set up not to download
+// anything or start a program.
+func blockNetworkAndPrograms() {
+	http.DefaultTransport = refusingTransport{}
 	_ = os.Setenv("PATH", "") // It fails only for a malformed name.
+}
+
+// silenceLibraries discards what Helm and Kustomize print. Whatever matters in it is also in the report.
+func silenceLibraries() {
 	log.SetOutput(io.Discard)
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		os.Stdout = null
@@ -71,8 +80,22 @@ func seal() {
 	}
 }
 
-func subscribe() <-chan os.Signal {
-	signal.Ignore(syscall.SIGPIPE) // The write fails instead, and the exit code stays the verdict's.
+// configureRuntime sets up the garbage collector, unless the user has done so, and the size of the stack.
+func configureRuntime() {
+	if os.Getenv("GOGC") == "" {
+		// Rendering makes much short-lived garbage, so collecting half as often saves CPU time.
+		debug.SetGCPercent(200)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(collectorLimit)
+	}
+	// A stack overflow cannot be recovered from, so endless recursion must reach the watchdog's limit first.
+	debug.SetMaxStack(math.MaxInt32)
+}
+
+func subscribeToSignals() <-chan os.Signal {
+	// A write to a closed pipe then returns an error, and the findings still decide the exit code.
+	signal.Ignore(syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) {
@@ -82,23 +105,41 @@ func subscribe() <-chan os.Signal {
 	return signals
 }
 
-// awaitSignal ends the process by the signal itself where it can, since a shell stops a loop or a script
-// only for a command that died of Ctrl-C.
-func awaitSignal(signals <-chan os.Signal, end func(code func() int)) {
+// awaitSignal waits for a signal and sends it to the process again, with the default handler. A shell stops a
+// loop or a script only if the command was killed by the signal, not if it merely exited.
+func awaitSignal(signals <-chan os.Signal, exit func(code func() int)) {
 	received := <-signals
-	end(func() int {
+	exit(func() int {
 		signal.Reset(received)
-		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(received) == nil {
-			time.Sleep(time.Second)
+		if err := signalSelf(received); err == nil {
+			time.Sleep(time.Second) // The signal ends the process during this wait.
 		}
 		number, _ := received.(syscall.Signal)
 		return 128 + int(number)
 	})
 }
 
-// IsClosedPipe reports whether a write failed because the reader has gone.
+func signalSelf(s os.Signal) error {
+	self, err := os.FindProcess(os.Getpid())
+	if err != nil {
+		return err
+	}
+	return self.Signal(s)
+}
+
+// Windows has its own error numbers for a closed pipe.
+const (
+	windowsBrokenPipe = syscall.Errno(109)
+	windowsNoData     = syscall.Errno(232)
+)
+
+// IsClosedPipe reports whether a write failed because the reader has closed the pipe.
 func IsClosedPipe(err error) bool {
-	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // Windows has its own numbers.
-	return errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) ||
-		runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))
+	if errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
+		return true
+	}
+	if runtime.GOOS != "windows" {
+		return false
+	}
+	return errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData)
 }

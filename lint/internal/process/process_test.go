@@ -25,14 +25,14 @@ const scenarioVariable = "SCHEDLINT_TEST_SCENARIO"
 
 // scenarios are the work of a guarded process, which is this test program started again.
 var scenarios = map[string]func(w *Watchdog, stdout *os.File) int{
-	"chatter": func(_ *Watchdog, stdout *os.File) int {
+	"libraries print": func(_ *Watchdog, stdout *os.File) int {
 		log.Print("from package log")
 		fmt.Fprintln(os.Stderr, "from os.Stderr")
 		fmt.Println("from os.Stdout")
 		fmt.Fprint(stdout, "the report")
 		return 1
 	},
-	"reach out": func(_ *Watchdog, stdout *os.File) int {
+	"connect": func(_ *Watchdog, stdout *os.File) int {
 		_, connecting := http.Get(os.Getenv("SERVER"))
 		_, finding := exec.LookPath("go")
 		fmt.Fprint(stdout, errors.Unwrap(connecting), "; ", errors.Is(finding, exec.ErrNotFound))
@@ -61,7 +61,7 @@ var scenarios = map[string]func(w *Watchdog, stdout *os.File) int{
 		time.Sleep(time.Minute)
 		return 0
 	},
-	"write on": func(_ *Watchdog, stdout *os.File) int {
+	"keep writing": func(_ *Watchdog, stdout *os.File) int {
 		for {
 			if _, err := fmt.Fprintln(stdout, "ready"); IsClosedPipe(err) {
 				return 1
@@ -94,17 +94,20 @@ func guarded(t *testing.T, scenario string) *exec.Cmd {
 }
 
 func TestGuardedProcess(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a connection was made") }))
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("a connection was made")
+	}))
 	defer server.Close()
 	for _, test := range []struct {
 		name, scenario, output string
 		exit                   int
 	}{
-		{"what libraries print does not reach the user", "chatter", "the report", 1},
-		{"nothing can connect or find a program", "reach out", "schedlint makes no connection; true", 0},
+		{"what libraries print does not reach the user", "libraries print", "the report", 1},
+		{"nothing can connect or find a program", "connect", "schedlint makes no connection; true", 0},
 		{"a panic is one line", "panic", "internal error, which is a bug in schedlint: out of range", 2},
-		{"a huge block names the render under way", "huge block", "charts/greedy: rendering needs more than the limit of 1280 MiB of memory, " +
-			"so the run was stopped; look for a huge string or list, or exclude the target", 2},
+		{"a huge block names the render under way", "huge block",
+			"charts/greedy: rendering needs more than the limit of 1280 MiB of memory, " +
+				"so the run was stopped; look for a huge string or list, or exclude the target", 2},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			command := guarded(t, test.scenario)
@@ -154,7 +157,7 @@ func TestInterruptions(t *testing.T) {
 		want           string
 	}{
 		{"SIGTERM ends it, as that signal", "wait", syscall.SIGTERM, "signal: terminated"},
-		{"a closed pipe leaves the exit code to the verdict", "write on", nil, "exit status 1"},
+		{"a closed pipe leaves the exit code to the verdict", "keep writing", nil, "exit status 1"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			command := guarded(t, test.scenario)
@@ -213,11 +216,14 @@ func TestTheTimeLimitIsForEachRender(t *testing.T) {
 	}
 	w.Started("charts/late", func(error) {})
 	for _, elapsed := range []time.Duration{6 * time.Second, time.Second} {
-		if err := w.poll(elapsed, 0); err != nil || len(abandoned) != 1 || !strings.Contains(abandoned[0], "charts/endless passed the limit of 20s") {
+		err := w.poll(elapsed, 0)
+		abandonedOnce := len(abandoned) == 1 && strings.Contains(abandoned[0], "charts/endless passed the limit of 20s")
+		if err != nil || !abandonedOnce {
 			t.Fatalf("the render is not abandoned once, with the run going on: %v, %v", abandoned, err)
 		}
 	}
-	if err := w.poll(grace, 0); err == nil || !strings.HasPrefix(err.Error(), "charts/endless: rendering passed the limit of 20s") {
+	err := w.poll(gracePeriod, 0)
+	if err == nil || !strings.HasPrefix(err.Error(), "charts/endless: rendering passed the limit of 20s") {
 		t.Errorf("got %v", err)
 	}
 }

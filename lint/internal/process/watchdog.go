@@ -12,18 +12,18 @@ import (
 
 const (
 	renderTimeLimit = 20 * time.Second
-	// timeLimitVariable names the environment variable that replaces it.
+	// timeLimitVariable names the environment variable that overrides renderTimeLimit.
 	timeLimitVariable = "SCHEDLINT_RENDER_TIMEOUT"
-	// grace is how long the run may go on for the other targets while an abandoned render still spins.
-	grace = 8 * time.Second
-	// memoryLimit leaves room below 2 GiB for what can be touched between two polls.
+	// gracePeriod is how long the other targets have to finish after a slow render is abandoned.
+	gracePeriod = 8 * time.Second
+	// memoryLimit is far enough below 2 GiB to allow for what the process can allocate between two polls.
 	memoryLimit = 1280 << 20
-	// collectorLimit makes the collector work hard well before that, so that garbage alone ends no run.
+	// collectorLimit makes the collector run more often near that limit, so that garbage never ends a run.
 	collectorLimit = 768 << 20
 	pollInterval   = 10 * time.Millisecond
 )
 
-const tooSlowCure = "if it has no endless loop, set " + timeLimitVariable + " to a longer time, such as 2m"
+const tooSlowHelp = "if it has no endless loop, set " + timeLimitVariable + " to a longer time, such as 2m"
 
 func timeLimit() (time.Duration, error) {
 	text := os.Getenv(timeLimitVariable)
@@ -38,7 +38,8 @@ func timeLimit() (time.Duration, error) {
 }
 
 // A Watchdog finds the render that takes too much time or memory. Helm's engine cannot be interrupted,
-// so a slow render is left behind while the run finishes, and a greedy one ends the process.
+// so a render that is too slow keeps running while the run finishes without it, and one that takes too much
+// memory ends the process.
 type Watchdog struct {
 	timeLimit   time.Duration
 	memoryLimit uint64
@@ -74,14 +75,15 @@ func (w *Watchdog) Started(target string, abandon func(cause error)) (finished f
 	}
 }
 
-// watch returns only when a limit is passed.
+// watch polls until a limit is passed, and returns an error that says which.
 func (w *Watchdog) watch() error {
 	memory := newGauge()
 	for {
 		before := time.Now()
 		time.Sleep(pollInterval)
-		// A long gap means that the process was suspended, which is no fault of the chart's.
-		if err := w.poll(min(time.Since(before), time.Second), memory.read()); err != nil {
+		// A long gap means that the process was suspended, which must not count against a render.
+		elapsed := min(time.Since(before), time.Second)
+		if err := w.poll(elapsed, memory.read()); err != nil {
 			return err
 		}
 	}
@@ -90,46 +92,59 @@ func (w *Watchdog) watch() error {
 func (w *Watchdog) poll(elapsed time.Duration, memory uint64) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if err := w.checkTime(elapsed); err != nil {
+		return err
+	}
+	return w.checkMemory(memory)
+}
+
+func (w *Watchdog) checkTime(elapsed time.Duration) error {
 	for _, r := range w.running {
 		r.age += elapsed
 		switch {
-		case r.age > w.timeLimit+grace:
-			return fmt.Errorf("%s: rendering passed the limit of %s, so the run was stopped; %s", r.target, w.timeLimit, tooSlowCure)
+		case r.age > w.timeLimit+gracePeriod:
+			return fmt.Errorf("%s: rendering passed the limit of %s, so the run was stopped; %s",
+				r.target, w.timeLimit, tooSlowHelp)
 		case r.age > w.timeLimit && r.abandon != nil:
-			r.abandon(fmt.Errorf("rendering %s passed the limit of %s; %s", r.target, w.timeLimit, tooSlowCure))
+			r.abandon(fmt.Errorf("rendering %s passed the limit of %s; %s", r.target, w.timeLimit, tooSlowHelp))
 			r.abandon = nil
 		}
 	}
-	// The runtime can hold the watchdog up for the whole of a large copy, so a value that keeps doubling
-	// has to be stopped a step ahead.
+	return nil
+}
+
+func (w *Watchdog) checkMemory(memory uint64) error {
+	// The watchdog may not get to run during a large copy. So if memory keeps doubling, the run must be
+	// stopped before the step that would pass the limit.
 	growth := memory - min(w.lastMemory, memory)
 	w.lastMemory = memory
 	if memory+2*growth <= w.memoryLimit {
 		return nil
 	}
 	if len(w.running) == 0 {
-		return fmt.Errorf("the run needs more than the limit of %d MiB of memory; lint fewer or smaller files at a time", w.memoryLimit>>20)
+		return fmt.Errorf("the run needs more than the limit of %d MiB of memory; "+
+			"lint fewer or smaller files at a time", w.memoryLimit>>20)
 	}
-	// Memory cannot be told apart by goroutine, so every render under way is a suspect.
-	var suspects []string
+	// Memory cannot be measured for each goroutine, so the message names every target that is being rendered.
+	var targets []string
 	for _, r := range w.running {
-		if !slices.Contains(suspects, r.target) {
-			suspects = append(suspects, r.target)
+		if !slices.Contains(targets, r.target) {
+			targets = append(targets, r.target)
 		}
 	}
 	return fmt.Errorf("%s: rendering needs more than the limit of %d MiB of memory, so the run was stopped; "+
-		"look for a huge string or list, or exclude the target", strings.Join(suspects, " or "), w.memoryLimit>>20)
+		"look for a huge string or list, or exclude the target", strings.Join(targets, " or "), w.memoryLimit>>20)
 }
 
-// A gauge measures the memory in use. It allocates nothing, since whoever allocates may be made to wait
-// for the collector just when memory is short.
+// A gauge measures the memory in use. It allocates nothing, because when memory is short the runtime makes a
+// goroutine that allocates wait for the collector.
 type gauge []metrics.Sample
 
 func newGauge() gauge {
 	return gauge{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 }
 
-// read counts a block from when it is allocated, which is before its pages are touched.
+// read counts a block as soon as it is allocated, even before the system has had to provide its pages.
 func (g gauge) read() uint64 {
 	metrics.Read(g)
 	return g[0].Value.Uint64() - g[1].Value.Uint64()
