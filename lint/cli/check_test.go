@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -24,7 +25,8 @@ func TestExitCodes(t *testing.T) {
 		{"values merge", "./rules -f pin.yaml,tolerate.yaml", 0, nil},
 		{"a quiet clean run says nothing", "./rules --quiet", 0, says("!\n")},
 		{"a quiet warning is still seen", "idle.yaml -q", 0, says("daemonset-gap")},
-		{"a report that cannot be saved is a failure", "./rules --output json=missing/r.json", 2, says("missing", "0 errors")},
+		{"a report that cannot be saved is a failure", "./rules --output json=missing/r.json", 2,
+			says("missing", "0 errors")},
 	})
 }
 
@@ -62,12 +64,13 @@ func TestFailedOutput(t *testing.T) {
 		exit   int
 		stderr string
 	}{
-		{"a closed pipe is quiet and keeps the verdict", syscall.EPIPE, 1, ""},
+		{"a closed pipe is quiet and keeps the exit code", syscall.EPIPE, 1, ""},
 		{"a full disk is a failure", errors.New("no space"), 2, "schedlint: writing the output: no space\n"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			var stderr strings.Builder
-			exit := Run(t.Context(), says("app.yaml"), Env{Dir: newWorkspace(t, repository).dir, Stdout: failingWriter{test.err}, Stderr: &stderr})
+			env := Env{Dir: newWorkspace(t, repository).dir, Stdout: failingWriter{test.err}, Stderr: &stderr}
+			exit := Run(t.Context(), says("app.yaml"), env)
 			if exit != test.exit || stderr.String() != test.stderr {
 				t.Errorf("exit %d with %q", exit, stderr.String())
 			}
@@ -128,6 +131,9 @@ func TestPatchNamesStayOnTheirLine(t *testing.T) {
 	}
 }
 
+// commentedOutYAML matches a key or an indented line, but not a sentence.
+var commentedOutYAML = regexp.MustCompile(`^([a-z]\w*:|  )`)
+
 func TestInitWritesWhatLoadsAndNeverOverwrites(t *testing.T) {
 	w := newWorkspace(t, "")
 	w.expect("init", 0, "wrote .schedlint.yaml", "wrote nodes.yaml")
@@ -137,8 +143,8 @@ func TestInitWritesWhatLoadsAndNeverOverwrites(t *testing.T) {
 	for _, name := range says(".schedlint.yaml", "nodes.yaml") {
 		var enabled strings.Builder
 		for line := range strings.Lines(w.read(name)) {
-			if indent, rest, _ := strings.Cut(line, "# "); strings.Contains(rest, ":") && !strings.HasSuffix(rest, ".\n") && rest[0] >= 'a' ||
-				strings.HasPrefix(rest, "  ") && !strings.Contains(rest, "kubectl") {
+			indent, rest, _ := strings.Cut(line, "# ")
+			if commentedOutYAML.MatchString(rest) && !strings.Contains(rest, "kubectl") {
 				line = indent + rest
 			}
 			enabled.WriteString(line)
@@ -176,6 +182,6 @@ func TestProgressLeavesNothingBehind(t *testing.T) {
 		t.Errorf("a long run showed %q", got)
 	}
 	if newStream(io.Discard, func(string) string { return "" }).terminal {
-		t.Error("what is no file counts as a terminal")
+		t.Error("a writer that is not a file counts as a terminal")
 	}
 }

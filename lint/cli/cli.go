@@ -16,15 +16,15 @@ import (
 	"github.com/schedlint/schedlint/lint/internal/report"
 )
 
-// The exit codes. Of two that apply, the higher wins.
+// The exit codes. If two apply, the higher one wins.
 const (
 	exitClean    = 0
 	exitFindings = 1
 	exitFailure  = 2
 )
 
-// Env is all that the command knows of its surroundings. The zero value is the process's working
-// directory, with empty input, discarded output and no environment variables.
+// Env holds the command's working directory, streams and environment variables. The zero value uses the
+// process's working directory, with empty input, discarded output and no environment variables.
 type Env struct {
 	Dir            string
 	Stdin          io.Reader
@@ -32,8 +32,8 @@ type Env struct {
 	Getenv         func(name string) string
 }
 
-// Main runs the command as a process of its own, and exits. Beyond what Run does, it ends a render that
-// takes too much time or memory, handles signals, and keeps libraries from printing or connecting.
+// Main runs the command with the process's arguments and streams, and exits. Unlike Run, it also stops a render
+// that takes too much time or memory, handles signals, and keeps libraries from printing or opening connections.
 func Main() {
 	env := Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}
 	stderr := newStream(env.Stderr, env.Getenv)
@@ -41,7 +41,7 @@ func Main() {
 		return run(context.Background(), os.Args[1:], env, watchdog)
 	}, func(cause error) int {
 		stderr.eraseLine()
-		stderr.complain(cause)
+		stderr.printError(cause)
 		return exitFailure
 	})
 }
@@ -50,13 +50,13 @@ func Main() {
 // changes nothing in the process, so several calls may run at once.
 func Run(ctx context.Context, args []string, env Env) int { return run(ctx, args, env, nil) }
 
-// A session is one run of the command.
-type session struct {
+// An invocation is one run of the command.
+type invocation struct {
 	Env
 	stdout, stderr stream
 	// observer is nil if nothing watches the renders.
 	observer pipeline.Observer
-	exit     int
+	exitCode int
 }
 
 func run(ctx context.Context, args []string, env Env, observer pipeline.Observer) int {
@@ -66,65 +66,71 @@ func run(ctx context.Context, args []string, env Env, observer pipeline.Observer
 	if env.Getenv == nil {
 		env.Getenv = func(string) string { return "" }
 	}
-	s := &session{Env: env, stdout: newStream(env.Stdout, env.Getenv), stderr: newStream(env.Stderr, env.Getenv), observer: observer}
-	if s.stderr.terminal {
-		s.observer = newProgress(s.stderr, observer)
+	cmd := &invocation{
+		Env:      env,
+		stdout:   newStream(env.Stdout, env.Getenv),
+		stderr:   newStream(env.Stderr, env.Getenv),
+		observer: observer,
 	}
-	if err := s.dispatch(ctx, s.commands(), args); err != nil {
-		s.fail(err)
+	if cmd.stderr.terminal {
+		cmd.observer = newProgress(cmd.stderr, observer)
 	}
-	return s.exit
+	if err := cmd.dispatch(ctx, cmd.commands(), args); err != nil {
+		cmd.fail(err)
+	}
+	return cmd.exitCode
 }
 
-func (s *session) dispatch(ctx context.Context, commands []*urfave.Command, args []string) error {
+// dispatch parses the arguments and runs the command that they name.
+func (cmd *invocation) dispatch(ctx context.Context, commands []*urfave.Command, args []string) error {
 	if len(args) > 0 && args[0] == completeRequest {
-		return s.stdout.print(complete(commands, args[1:]))
+		return cmd.stdout.print(complete(commands, args[1:]))
 	}
-	line, err := parseLine(commands, args)
+	line, err := parseCommandLine(commands, args)
 	switch {
 	case err != nil:
 		return err
 	case line.has(flagHelp):
-		return s.stdout.print(help(commands, line.named))
+		return cmd.stdout.print(help(commands, line.named))
 	case line.has(flagVersion):
-		return s.printVersion(nil)
+		return cmd.printVersion(nil)
 	}
-	if err := s.refuseMisspeltCommand(commands, line); err != nil {
+	if err := cmd.refuseMisspeltCommand(commands, line); err != nil {
 		return err
 	}
-	// The library's own help, version and exit handling all work through package variables.
+	// urfave/cli's own help, version and exit handling are off. They use package variables, which runs would share.
 	app := &urfave.App{
-		Name: "schedlint", Commands: commands, Reader: s.Stdin, Writer: io.Discard, ErrWriter: io.Discard,
+		Name: "schedlint", Commands: commands, Reader: cmd.Stdin, Writer: io.Discard, ErrWriter: io.Discard,
 		HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,
 		ExitErrHandler: func(*urfave.Context, error) {},
 	}
 	return app.RunContext(ctx, line.canonical())
 }
 
-// raise makes the exit code at least this high.
-func (s *session) raise(code int) { s.exit = max(s.exit, code) }
+// raiseExitCode makes the exit code at least this high.
+func (cmd *invocation) raiseExitCode(code int) { cmd.exitCode = max(cmd.exitCode, code) }
 
 // fail reports that part of the job could not be done.
-func (s *session) fail(err error) {
-	s.raise(exitFailure)
-	s.stderr.complain(err)
+func (cmd *invocation) fail(err error) {
+	cmd.raiseExitCode(exitFailure)
+	cmd.stderr.printError(err)
 }
 
-// note tells the user something that is no part of the command's output.
-func (s *session) note(format string, args ...any) {
-	fmt.Fprintln(s.stderr, report.Printable(fmt.Sprintf(format, args...)))
+// note tells the user something on standard error, apart from the command's output.
+func (cmd *invocation) note(format string, args ...any) {
+	fmt.Fprintln(cmd.stderr, report.Printable(fmt.Sprintf(format, args...)))
 }
 
-// A usageError is a fault in the command line.
+// A usageError is a mistake in the command line.
 type usageError struct{ message string }
 
 func (e usageError) Error() string { return e.message }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Sprintf(format, args...)} }
 
-// complain prints an error. Its further lines are marked, so that input quoted in it cannot pass for
-// a line of the report or a command to a CI runner.
-func (s stream) complain(err error) {
+// printError prints an error. Each line after the first starts with a bar, so that input which the error
+// quotes cannot look like a line of the report or a command to a CI runner.
+func (s stream) printError(err error) {
 	prefix := "schedlint: "
 	for line := range strings.Lines(err.Error()) {
 		fmt.Fprintln(s, prefix+report.Printable(strings.TrimSuffix(line, "\n")))

@@ -6,64 +6,66 @@ import (
 	urfave "github.com/urfave/cli/v2"
 )
 
-// commands lists the commands as help shows them. The first is the default. A name of two words is one
-// command, so that "nodes -- import" still reaches a folder of that name.
-func (s *session) commands() []*urfave.Command {
+// commands lists the commands in the order that help shows them. The first is the default. "nodes import" is a
+// command with a name of two words, not a subcommand, so that "nodes -- import" can still mean a folder.
+func (cmd *invocation) commands() []*urfave.Command {
 	commands := []*urfave.Command{
 		{
 			Name: "check", ArgsUsage: "[PATH...]", Usage: "lint charts, overlays and manifests",
 			Description: "Reports each pod template that could never be scheduled on the inventory's nodes. " +
-				"A path is a chart, a kustomization, a file, a tree, or - for standard input. " +
-				"With none, it lints the configuration's targets, else the working directory. " +
-				"A folder that is named like a command is reached as ./rules.",
+				"A path is a chart, a kustomization, a file, a folder, or - for standard input. " +
+				"With no path, it lints the configuration's targets, or else the working directory. " +
+				"To lint a folder that has the name of a command, write it as a path, such as ./rules.",
 			Flags:  slices.Concat(clusterFlags(), renderFlags(), ruleFlags(), reportFlags(), checkFlags()),
-			Action: s.check,
+			Action: cmd.check,
 		},
 		{
 			Name: "explain", ArgsUsage: "[NAMESPACE/]KIND/NAME [PATH...]", Usage: "show one workload against every node",
-			Description: "Prints the pod as admission leaves it, and a table of nodes against the scheduler's steps. " +
-				"The kind is written as for kubectl, and #TEMPLATE after the name picks one of several templates. " +
+			Description: "Prints the pod as it is after admission, and which nodes pass each scheduling check. " +
+				"Write the kind as for kubectl. If the object has several pod templates, " +
+				"add #TEMPLATE to choose one. " +
 				"Exits 1 if the workload cannot be scheduled.",
 			Flags:  slices.Concat(clusterFlags(), renderFlags(), ruleFlags(), reportFlags()),
-			Action: s.explain,
+			Action: cmd.explain,
 		},
 		{
-			Name: "impact", ArgsUsage: "[PATH...]", Usage: "report what a change to the nodes would newly strand",
-			Description: "The change is --taint, --label or --drain on the nodes that --node or -l chooses; " +
-				"or the difference --from an older inventory; or, with --each-node, the loss of each node in turn. " +
+			Name: "impact", ArgsUsage: "[PATH...]", Usage: "report the pods that a change would leave with no node",
+			Description: "Give --taint, --label or --drain, and choose the nodes with --node or -l. " +
+				"Or give an older inventory to --from, or try the loss of each node in turn with --each-node. " +
 				"Paths, formats and exit codes are those of check.",
 			Flags:  slices.Concat(changeFlags(), clusterFlags(), renderFlags(), ruleFlags(), reportFlags()),
-			Action: s.impact,
+			Action: cmd.impact,
 		},
 		{
 			Name: "nodes", ArgsUsage: "[PATH...]", Usage: "show the inventory as a table",
-			Description: "With paths, it also says which workloads each node can take, and which have no other.",
-			Flags:       slices.Concat(clusterFlags(), renderFlags(), formatFlags()),
-			Action:      s.nodes,
+			Description: "With paths, it also lists the workloads that each node can take, " +
+				"and those that can run nowhere else.",
+			Flags:  slices.Concat(clusterFlags(), renderFlags(), formatFlags()),
+			Action: cmd.nodes,
 		},
 		{
 			Name: "nodes import", ArgsUsage: "FILE...", Usage: "print a short, stable inventory made from other files",
 			Description: "A file is a node dump, a definition from Karpenter, eksctl, kOps, kind, Talos or Terraform, " +
 				"or - for standard input. What was dropped or assumed is listed on standard error.",
-			Action: s.importNodes,
+			Action: cmd.importNodes,
 		},
 		{
 			Name: "rules", ArgsUsage: "[RULE]", Usage: "list the rules, or explain one",
-			Action: s.rules,
+			Action: cmd.rules,
 		},
 		{
 			Name: "init", Usage: "write a commented .schedlint.yaml and nodes.yaml",
 			Description: "Writes them in the working directory. A file that is already there is left as it is.",
-			Action:      s.init,
+			Action:      cmd.init,
 		},
 		{
 			Name: "completion", ArgsUsage: "bash|zsh|fish", Usage: "print a shell's completion script",
 			Description: "For bash or zsh, put source <(schedlint completion SHELL) in the shell's start-up file. " +
 				"For fish, save the script as ~/.config/fish/completions/schedlint.fish.",
-			Action: s.completion,
+			Action: cmd.completion,
 		},
-		{Name: "version", Usage: "print the version", Action: s.printVersion},
-		{Name: "help", ArgsUsage: "[COMMAND]", Usage: "print the flags of a command", Action: s.help},
+		{Name: "version", Usage: "print the version", Action: cmd.printVersion},
+		{Name: "help", ArgsUsage: "[COMMAND]", Usage: "print the flags of a command", Action: cmd.help},
 	}
 	for _, command := range commands {
 		command.HideHelp = true
@@ -72,8 +74,8 @@ func (s *session) commands() []*urfave.Command {
 	return commands
 }
 
-// atMost refuses more operands than a command has use for.
-func atMost(c *urfave.Context, count int) error {
+// checkArgumentCount refuses more arguments than the command takes.
+func checkArgumentCount(c *urfave.Context, count int) error {
 	if c.NArg() > count {
 		return usagef("unexpected argument %q to %s", c.Args().Get(count), c.Command.Name)
 	}

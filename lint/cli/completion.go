@@ -10,8 +10,8 @@ import (
 	"github.com/schedlint/schedlint/lint/internal/report"
 )
 
-// A completion script runs the program with completeRequest and the words typed so far, the last being
-// the one under the cursor. The answer is a candidate a line, with offerFiles last where a path may stand.
+// A completion script runs the program with completeRequest and the words typed so far. The last word is the
+// one under the cursor. The program prints one candidate on each line, and then offerFiles if a path is allowed.
 const (
 	completeRequest = "__complete"
 	offerFiles      = ":files"
@@ -73,14 +73,14 @@ complete -c schedlint -f -a '(__schedlint_complete)'
 
 func shells() []string { return slices.Sorted(maps.Keys(completionScripts)) }
 
-func (s *session) completion(c *urfave.Context) error {
+func (cmd *invocation) completion(c *urfave.Context) error {
 	if c.NArg() != 1 {
 		return usagef("completion needs one shell: %s", strings.Join(shells(), ", "))
 	}
-	if err := oneOf("shell", c.Args().First(), shells()); err != nil {
+	if err := checkOneOf("shell", c.Args().First(), shells()); err != nil {
 		return err
 	}
-	return s.stdout.print(completionScripts[c.Args().First()])
+	return cmd.stdout.print(completionScripts[c.Args().First()])
 }
 
 func complete(commands []*urfave.Command, args []string) string {
@@ -102,7 +102,7 @@ func complete(commands []*urfave.Command, args []string) string {
 	return answer.String()
 }
 
-// candidates returns the words that may stand under the cursor, and whether a path may.
+// candidates returns the words that are allowed under the cursor, and whether a path is allowed too.
 func candidates(commands []*urfave.Command, typed []string, current string) (choices []string, paths bool) {
 	if slices.Contains(typed, "--") {
 		return nil, true
@@ -118,8 +118,8 @@ func candidates(commands []*urfave.Command, typed []string, current string) (cho
 			return prefixed(name+"=", choices), paths
 		}
 	}
-	// A line with a flag of a command that is yet to be typed is faulty, but still tells the command.
-	l, _ := parseLine(commands, typed)
+	// The error is ignored, because an unfinished line may have a flag of a command that is not typed yet.
+	l, _ := parseCommandLine(commands, typed)
 	switch {
 	case l == nil:
 		return nil, true
@@ -147,13 +147,13 @@ func valueFlag(commands []*urfave.Command, word string) urfave.Flag {
 func flagValuesOf(flag urfave.Flag) (choices []string, paths bool) {
 	switch longName(flag) {
 	case flagFormat:
-		return words(report.Formats), false
+		return toStrings(report.Formats), false
 	case flagFailOn:
-		return thresholdNames(), false
+		return failLevelNames(), false
 	case flagEnable, flagDisable:
 		return ruleNames(), false
 	}
-	return nil, strings.HasSuffix(placeholder(flag), "FILE") || namesPath(flag)
+	return nil, strings.HasSuffix(placeholder(flag), "FILE") || takesPath(flag)
 }
 
 func firstOperands(commands []*urfave.Command, named *urfave.Command) []string {

@@ -10,7 +10,7 @@ import (
 	"github.com/schedlint/schedlint/lint/internal/views"
 )
 
-func (s *session) explain(c *urfave.Context) error {
+func (cmd *invocation) explain(c *urfave.Context) error {
 	if c.NArg() == 0 {
 		return usagef("explain needs a workload, as [NAMESPACE/]KIND/NAME")
 	}
@@ -18,55 +18,64 @@ func (s *session) explain(c *urfave.Context) error {
 	if err != nil {
 		return usagef("%v", err)
 	}
-	out, err := s.readOutlet(c)
+	out, err := cmd.readOutput(c)
 	if err != nil {
 		return err
 	}
-	project, err := pipeline.Load(c.Context, s.options(c, c.Args().Tail()), s.observer)
+	project, err := pipeline.Load(c.Context, cmd.options(c, c.Args().Tail()), cmd.observer)
 	if err != nil {
 		return err
 	}
 	results := project.Check(c.Context)
-	subjects, all := narrow(results, workload)
+	subjects, all := keepWorkload(results, workload)
 	project.IgnoreStaleWaivers()
 	result, err := project.Report(c.Context, results)
 	if err != nil {
 		return err
 	}
 	if len(subjects) == 0 {
-		s.noteUnchecked(result)
+		cmd.noteUnchecked(result)
 		return workload.NotFound(all)
 	}
-	text := views.Explain(subjects, out.table(s.stderr).style())
-	// The report gives the line and the cure. Its counts are of the subjects alone.
+	// The report below the table gives the line and the fix. It counts only the workload that was asked for.
 	result.Summary.Templates = len(subjects)
-	result.Summary.Targets = len(slices.CompactFunc(slices.Clone(subjects), func(a, b views.Subject) bool {
-		return a.Target == b.Target && a.ClusterName == b.ClusterName
-	}))
-	if err := out.table(s.stderr).print(text + "\n"); err != nil {
+	result.Summary.Targets = countTargets(subjects)
+	table := out.tableStream(cmd.stderr)
+	if err := table.print(views.Explain(subjects, table.style()) + "\n"); err != nil {
 		return err
 	}
-	s.deliver(out, project.Files, result)
+	cmd.writeReports(out, project.Files, result)
 	if out.failOn != failNever && slices.ContainsFunc(subjects, views.Subject.Stranded) {
-		s.raise(exitFindings) // A waiver does not get it a node.
+		cmd.raiseExitCode(exitFindings) // Even if the finding is waived, the pod has no node.
 	}
 	return nil
 }
 
-// narrow drops the findings of all other workloads, and returns this one's placements and all templates.
-func narrow(results []*pipeline.Result, workload views.Workload) (subjects []views.Subject, all []*model.Template) {
-	for _, j := range results {
-		j.Findings = slices.DeleteFunc(j.Findings, func(f model.Finding) bool { return !workload.Matches(f.Template) })
-		targets := map[*model.Template]string{}
-		for _, target := range j.Cluster.Targets {
+// countTargets counts the targets of the subjects, which are sorted by cluster and target.
+func countTargets(subjects []views.Subject) int {
+	sameTarget := func(a, b views.Subject) bool { return a.Target == b.Target && a.ClusterName == b.ClusterName }
+	return len(slices.CompactFunc(slices.Clone(subjects), sameTarget))
+}
+
+// keepWorkload removes the findings of all other workloads from the results. It returns the workload's pod
+// templates as subjects, and also every pod template, for suggesting a name if none matched.
+func keepWorkload(results []*pipeline.Result, workload views.Workload) ([]views.Subject, []*model.Template) {
+	var subjects []views.Subject
+	var all []*model.Template
+	isOther := func(f model.Finding) bool { return !workload.Matches(f.Template) }
+	for _, result := range results {
+		result.Findings = slices.DeleteFunc(result.Findings, isOther)
+		targetOf := map[*model.Template]string{}
+		for _, target := range result.Cluster.Targets {
 			for _, template := range target.AllTemplates() {
-				targets[template] = target.Name
+				targetOf[template] = target.Name
 			}
 		}
-		for _, p := range j.Placements {
+		for _, p := range result.Placements {
 			all = append(all, p.Template)
 			if workload.Matches(p.Template) {
-				subjects = append(subjects, views.Subject{Placement: p, ClusterName: j.Cluster.Name, Target: targets[p.Template]})
+				subject := views.Subject{Placement: p, ClusterName: result.Cluster.Name, Target: targetOf[p.Template]}
+				subjects = append(subjects, subject)
 			}
 		}
 	}

@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"encoding/csv"
 	"slices"
 	"strings"
 
 	urfave "github.com/urfave/cli/v2"
-
-	"github.com/schedlint/schedlint/internal/spelling"
-	"github.com/schedlint/schedlint/lint/internal/pipeline"
 )
 
 // The long names of the flags.
@@ -49,8 +45,9 @@ const (
 	flagVersion       = "version"
 )
 
-// A group makes the flags that help lists under one heading. In a usage text, the word in backquotes
-// stands for the flag's value. The library writes to its flags, so each command gets its own.
+// A group is a heading in the help. Its methods create the flags that are listed under it. In a usage text,
+// the word in backquotes is the placeholder for the flag's value. urfave/cli modifies the flags that it is
+// given, so the functions below create new ones for each command.
 type group string
 
 func (g group) toggle(name, usage string, short ...string) urfave.Flag {
@@ -68,42 +65,42 @@ func (g group) repeated(name, usage string, short ...string) urfave.Flag {
 func clusterFlags() []urfave.Flag {
 	const g group = "Cluster"
 	return []urfave.Flag{
-		g.repeated(flagNodes, "read the inventory from `FILE` (default: the configuration's, else nodes.yaml)"),
+		g.repeated(flagNodes, "read the inventory from `FILE` (default: the configuration's, or else nodes.yaml)"),
 		g.single(flagConfig, "read the configuration from `FILE` (default: the nearest .schedlint.yaml)"),
-		g.single(flagCluster, "keep to the configuration's cluster of this `NAME`"),
+		g.single(flagCluster, "check only the cluster with this `NAME` in the configuration"),
 	}
 }
 
 func renderFlags() []urfave.Flag {
 	const g group = "Rendering, as in helm template"
 	return []urfave.Flag{
-		g.repeated(flagValues, "give each named chart the values in `FILE`", "f"),
+		g.repeated(flagValues, "apply the values in `FILE` to each chart on the command line", "f"),
 		g.repeated(flagSet, "set `KEY=VALUE`"),
 		g.repeated(flagSetString, "set `KEY=VALUE`, as a string"),
 		g.repeated(flagSetJSON, "set `KEY=JSON`"),
 		g.repeated(flagSetFile, "set `KEY=FILE`, to the file's content"),
-		g.single(flagNamespace, "deploy to the namespace of this `NAME` (default: default)", "n"),
+		g.single(flagNamespace, "deploy to the namespace with this `NAME` (default: default)", "n"),
 		g.single(flagRelease, "give the release this `NAME` (default: release-name)"),
-		g.single(flagKubeVersion, "show charts this Kubernetes `VERSION` (default: the inventory's)"),
-		g.repeated(flagAPIVersions, "show charts this `GROUP/VERSION` as well", "a"),
+		g.single(flagKubeVersion, "render charts for this Kubernetes `VERSION` (default: the inventory's)"),
+		g.repeated(flagAPIVersions, "add `GROUP/VERSION` to the API versions that charts see", "a"),
 		g.repeated(flagChartDir, "look in `DIR` for remote charts, as folders or archives"),
 	}
 }
 
-const groupVerdict group = "Verdict"
+const groupRules group = "Rules and exit code"
 
 func ruleFlags() []urfave.Flag {
 	return []urfave.Flag{
-		groupVerdict.repeated(flagEnable, "turn `RULE` on"),
-		groupVerdict.repeated(flagDisable, "turn `RULE` off"),
-		groupVerdict.toggle(flagStrict, "exit 2 if anything is unchecked"),
+		groupRules.repeated(flagEnable, "turn `RULE` on"),
+		groupRules.repeated(flagDisable, "turn `RULE` off"),
+		groupRules.toggle(flagStrict, "exit 2 if anything is unchecked"),
 	}
 }
 
 func reportFlags() []urfave.Flag {
 	return append([]urfave.Flag{
-		groupVerdict.single(flagFailOn, "exit 1 from this `LEVEL` up: error (the default), warning or never"),
-		groupVerdict.single(flagBaseline, "waive the findings listed in `FILE`"),
+		groupRules.single(flagFailOn, "exit 1 for findings of this `LEVEL` or worse: error (default), warning or never"),
+		groupRules.single(flagBaseline, "waive the findings listed in `FILE`"),
 	}, formatFlags()...)
 }
 
@@ -120,7 +117,7 @@ func checkFlags() []urfave.Flag {
 	const g group = "Hooks, baselines and fixes"
 	return []urfave.Flag{
 		g.toggle(flagChanged, "take the paths as changed files, and lint the targets that read them"),
-		g.single(flagWriteBaseline, "list the present findings in `FILE`, and pass"),
+		g.single(flagWriteBaseline, "write the current findings to the baseline `FILE`; they do not fail the run"),
 		g.toggle(flagFix, "apply the fixes"),
 		g.toggle(flagDiff, "print the fixes as a patch, and the report on standard error"),
 	}
@@ -129,7 +126,7 @@ func checkFlags() []urfave.Flag {
 func changeFlags() []urfave.Flag {
 	const g group = "The change"
 	return []urfave.Flag{
-		g.repeated(flagNode, "change the node or pool of this `NAME`"),
+		g.repeated(flagNode, "change the node or pool with this `NAME`"),
 		g.single(flagSelector, "change the nodes and pools that this label `SELECTOR` matches", "l"),
 		g.repeated(flagTaint, "add or replace a `TAINT`, as KEY=VALUE:EFFECT; KEY- or KEY:EFFECT- removes one"),
 		g.repeated(flagLabel, "add or replace a `LABEL`, as KEY=VALUE; KEY- removes one"),
@@ -144,8 +141,8 @@ func generalFlags() []urfave.Flag {
 	return []urfave.Flag{g.toggle(flagHelp, "print this help", "h"), g.toggle(flagVersion, "print the version", "v")}
 }
 
-// allFlags lists the flags of every command. A name means the same in all of them, which is what lets a
-// flag stand before the command's name.
+// allFlags lists the flags of every command. A flag's name must mean the same in all commands, because the
+// flag may come before the command's name.
 func allFlags(commands []*urfave.Command) []urfave.Flag {
 	all := generalFlags()
 	for _, command := range commands {
@@ -163,24 +160,24 @@ func findFlag(flags []urfave.Flag, name string) urfave.Flag {
 	return nil
 }
 
-// description is what help and parsing need to know of a flag.
-type description struct {
+// flagInfo is what help and parsing need to know of a flag.
+type flagInfo struct {
 	name, usage, group string
 	short              []string
 	repeats            bool
 }
 
-// describe reads the fields directly, since the library's Names method runs a regular expression.
-func describe(flag urfave.Flag) description {
+// describe reads the fields directly, because urfave/cli's Names method is slow: it runs a regular expression.
+func describe(flag urfave.Flag) flagInfo {
 	switch f := flag.(type) {
 	case *urfave.BoolFlag:
-		return description{f.Name, f.Usage, f.Category, f.Aliases, false}
+		return flagInfo{f.Name, f.Usage, f.Category, f.Aliases, false}
 	case *urfave.StringFlag:
-		return description{f.Name, f.Usage, f.Category, f.Aliases, false}
+		return flagInfo{f.Name, f.Usage, f.Category, f.Aliases, false}
 	case *urfave.StringSliceFlag:
-		return description{f.Name, f.Usage, f.Category, f.Aliases, true}
+		return flagInfo{f.Name, f.Usage, f.Category, f.Aliases, true}
 	}
-	return description{}
+	return flagInfo{}
 }
 
 func namesOf(flag urfave.Flag) []string {
@@ -198,43 +195,6 @@ func placeholder(flag urfave.Flag) string {
 
 func takesValue(flag urfave.Flag) bool { return placeholder(flag) != "" }
 
-func namesPath(flag urfave.Flag) bool {
+func takesPath(flag urfave.Flag) bool {
 	return placeholder(flag) == "FILE" || placeholder(flag) == "DIR"
-}
-
-// options gathers what the pipeline needs. A flag that the command lacks reads as unset.
-func (s *session) options(c *urfave.Context, paths []string) pipeline.Options {
-	return pipeline.Options{
-		Dir: s.Dir, Paths: paths, Stdin: s.Stdin, Changed: c.Bool(flagChanged),
-		Nodes: c.StringSlice(flagNodes), Config: c.String(flagConfig), Cluster: c.String(flagCluster),
-		Values: commaSeparated(c, flagValues), Set: c.StringSlice(flagSet), SetString: c.StringSlice(flagSetString),
-		SetJSON: c.StringSlice(flagSetJSON), SetFile: c.StringSlice(flagSetFile),
-		Namespace: c.String(flagNamespace), Release: c.String(flagRelease),
-		KubeVersion: c.String(flagKubeVersion), APIVersions: commaSeparated(c, flagAPIVersions),
-		ChartDirs: c.StringSlice(flagChartDir),
-		Enable:    commaSeparated(c, flagEnable), Disable: commaSeparated(c, flagDisable),
-		Strict: c.Bool(flagStrict), Baseline: c.String(flagBaseline),
-	}
-}
-
-// commaSeparated splits a flag's values as helm does, so that double quotes protect a comma.
-func commaSeparated(c *urfave.Context, name string) []string {
-	var values []string
-	for _, value := range c.StringSlice(name) {
-		fields, err := csv.NewReader(strings.NewReader(value)).Read()
-		if err != nil {
-			fields = []string{value}
-		}
-		values = append(values, slices.DeleteFunc(fields, func(field string) bool { return field == "" })...)
-	}
-	return values
-}
-
-// oneOf refuses a word that is not among the choices.
-func oneOf(what, word string, choices []string) error {
-	if slices.Contains(choices, word) {
-		return nil
-	}
-	return usagef("unknown %s %q; did you mean %q? The choices are %s",
-		what, word, spelling.Nearest(word, choices), strings.Join(choices, ", "))
 }

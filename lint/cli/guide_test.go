@@ -32,9 +32,10 @@ func guideWorkspace(t *testing.T) *workspace {
 func (w *workspace) onTerminal(line string, stdin io.Reader) string {
 	var screen strings.Builder
 	terminal := stream{Writer: &screen, width: 80}
-	s := &session{Env: Env{Dir: w.dir, Stdin: stdin, Getenv: func(string) string { return "" }}, stdout: terminal, stderr: terminal}
-	if err := s.dispatch(w.Context(), s.commands(), strings.Fields(line)); err != nil {
-		s.fail(err)
+	env := Env{Dir: w.dir, Stdin: stdin, Getenv: func(string) string { return "" }}
+	cmd := &invocation{Env: env, stdout: terminal, stderr: terminal}
+	if err := cmd.dispatch(w.Context(), cmd.commands(), strings.Fields(line)); err != nil {
+		cmd.fail(err)
 	}
 	return screen.String()
 }
@@ -69,7 +70,8 @@ func TestTheGuidesStepsWork(t *testing.T) {
 	w := guideWorkspace(t)
 	w.expect("apps", 0)
 	w.stdin = w.read("nodes.yaml")
-	w.write("nodes.yaml", strings.Replace(w.stdin, "{disk: ssd},", "{disk: ssd}, taints: [dedicated=storage:NoSchedule],", 1))
+	const withTaint = "{disk: ssd}, taints: [dedicated=storage:NoSchedule],"
+	w.write("nodes.yaml", strings.Replace(w.stdin, "{disk: ssd},", withTaint, 1))
 	w.expect("apps", 1)
 	w.expect("impact --from - apps", 1, "StatefulSet default/archive")
 	w.expect("apps --fix", 0, "fixed apps/archive.yaml")

@@ -11,18 +11,19 @@ import (
 
 const (
 	helpWidth = 80
-	// flagColumn is where the text of a flag or command begins.
-	flagColumn = 32
+	// The descriptions of flags and of commands start at these columns.
+	flagColumn    = 32
+	commandColumn = 16
 )
 
-func (s *session) help(c *urfave.Context) error {
+func (cmd *invocation) help(c *urfave.Context) error {
 	name := strings.Join(c.Args().Slice(), " ")
 	if name != "" {
-		if err := oneOf("command", name, commandNames(c.App.Commands)); err != nil {
+		if err := checkOneOf("command", name, commandNames(c.App.Commands)); err != nil {
 			return err
 		}
 	}
-	return s.stdout.print(help(c.App.Commands, c.App.Command(name)))
+	return cmd.stdout.print(help(c.App.Commands, c.App.Command(name)))
 }
 
 func commandNames(commands []*urfave.Command) []string {
@@ -33,7 +34,7 @@ func commandNames(commands []*urfave.Command) []string {
 	return names
 }
 
-// help describes a command or, given none, the whole program.
+// help describes a command, or the whole program if command is nil.
 func help(commands []*urfave.Command, command *urfave.Command) string {
 	var text strings.Builder
 	if command != nil {
@@ -53,10 +54,10 @@ Usage: schedlint [COMMAND] [FLAGS] [PATH...]
 Commands (the default is check, whose flags follow):
 `)
 	for _, command := range commands {
-		writeEntry(&text, command.Name, command.Usage, 16)
+		writeEntry(&text, command.Name, command.Usage, commandColumn)
 	}
 	writeFlags(&text, commands[0].Flags)
-	text.WriteString("\nExit codes: 0 nothing to fail on, 1 findings, 2 the job could not be done.\n")
+	text.WriteString("\nExit codes: 0 for a pass, 1 for findings, 2 if the job could not be done.\n")
 	return text.String()
 }
 

@@ -10,23 +10,23 @@ import (
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 )
 
-// A study works out the impact of the change that the flags describe.
-type study func(*pipeline.Project) (impact.Result, error)
+// An impactFunc works out the impact of one change on a project.
+type impactFunc func(*pipeline.Project) (impact.Result, error)
 
-func (s *session) impact(c *urfave.Context) error {
-	out, err := s.readOutlet(c)
+func (cmd *invocation) impact(c *urfave.Context) error {
+	out, err := cmd.readOutput(c)
 	if err != nil {
 		return err
 	}
-	study, err := readStudy(c)
+	impactOn, err := readChange(c)
 	if err != nil {
 		return err
 	}
-	project, err := pipeline.Load(c.Context, s.options(c, c.Args().Slice()), s.observer)
+	project, err := pipeline.Load(c.Context, cmd.options(c, c.Args().Slice()), cmd.observer)
 	if err != nil {
 		return err
 	}
-	found, err := study(project)
+	found, err := impactOn(project)
 	if err != nil {
 		return err
 	}
@@ -36,26 +36,30 @@ func (s *session) impact(c *urfave.Context) error {
 		return err
 	}
 	result.Notes = append(result.Notes, found.Notes...)
-	s.deliver(out, project.Files, result)
+	cmd.writeReports(out, project.Files, result)
 	return nil
 }
 
-func readStudy(c *urfave.Context) (study, error) {
+// readChange reads the flags that describe the change. It runs before rendering, so that a mistake shows at once.
+func readChange(c *urfave.Context) (impactFunc, error) {
 	edits := usedFlags(c, flagTaint, flagLabel, flagDrain)
-	for _, editing := range append([]string{flagNode, flagSelector}, edits...) {
-		if err := exclusive(c, flagFrom, flagEachNode, editing); err != nil {
+	for _, editFlag := range append([]string{flagNode, flagSelector}, edits...) {
+		if err := checkExclusive(c, flagFrom, flagEachNode, editFlag); err != nil {
 			return nil, err
 		}
 	}
 	switch {
 	case c.Bool(flagEachNode):
-		return func(project *pipeline.Project) (impact.Result, error) { return impact.OfEachLoss(c.Context, project) }, nil
+		return func(project *pipeline.Project) (impact.Result, error) {
+			return impact.OfEachLoss(c.Context, project)
+		}, nil
 	case c.IsSet(flagFrom):
 		return func(project *pipeline.Project) (impact.Result, error) {
-			return compare(project, c.StringSlice(flagFrom))
+			return compareWithOldInventory(project, c.StringSlice(flagFrom))
 		}, nil
 	case len(edits) == 0:
-		return nil, usagef("impact needs a change: --taint, --label or --drain with --node or -l; or --from FILE; or --each-node")
+		return nil, usagef("impact needs a change: --taint, --label or --drain with --node or -l; " +
+			"or --from FILE; or --each-node")
 	}
 	choice, err := readChoice(c)
 	if err != nil {
@@ -69,7 +73,7 @@ func readStudy(c *urfave.Context) (study, error) {
 }
 
 func readChoice(c *urfave.Context) (impact.Choice, error) {
-	if err := exclusive(c, flagNode, flagSelector); err != nil {
+	if err := checkExclusive(c, flagNode, flagSelector); err != nil {
 		return impact.Choice{}, err
 	}
 	if names := commaSeparated(c, flagNode); len(names) > 0 {
@@ -86,7 +90,7 @@ func readChoice(c *urfave.Context) (impact.Choice, error) {
 	return impact.Choice{Selector: selector}, nil
 }
 
-func compare(project *pipeline.Project, oldFiles []string) (impact.Result, error) {
+func compareWithOldInventory(project *pipeline.Project, oldFiles []string) (impact.Result, error) {
 	if len(project.Clusters) > 1 {
 		return impact.Result{}, usagef("--from is the older inventory of one cluster: say which with --cluster")
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 )
 
@@ -14,7 +13,7 @@ func manifest(kind, name, own, pod string) string {
 `, kind, name, own, pod)
 }
 
-func apart(name string) string {
+func onePerNode(name string) string {
 	return "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
 		"[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: " + name + "}}}]}},"
 }
@@ -49,51 +48,72 @@ ignore: [{workload: Deployment/waived, reason: Known.}]
 -- daemon.yaml --
 ` + manifest("DaemonSet", "agent", "", "") + manifest("DaemonSet", "disks", "", "nodeSelector: {disk: ssd},") + `
 -- pair.yaml --
-` + manifest("StatefulSet", "pair", "replicas: 2,", "nodeSelector: {role: web}, "+apart("pair")) + `
--- crowd.yaml --
-` + manifest("StatefulSet", "crowd", "replicas: 3,", "nodeSelector: {role: web}, "+apart("crowd")) + `
+` + manifest("StatefulSet", "pair", "replicas: 2,", "nodeSelector: {role: web}, "+onePerNode("pair")) + `
+-- three.yaml --
+` + manifest("StatefulSet", "three", "replicas: 3,", "nodeSelector: {role: web}, "+onePerNode("three")) + `
 -- tough.yaml --
 ` + manifest("Deployment", "tough", "", "nodeSelector: {disk: ssd}, tolerations: [{operator: Exists}],") + `
 -- zoned.yaml --
-` + manifest("Deployment", "in-a", "", "nodeSelector: {zone: a},") + manifest("Deployment", "in-b", "", "nodeSelector: {zone: b},")
+` + manifest("Deployment", "in-a", "", "nodeSelector: {zone: a},") +
+	manifest("Deployment", "in-b", "", "nodeSelector: {zone: b},")
 
 func TestImpactOfAnEdit(t *testing.T) {
 	runExamples(t, smallCluster, []example{
-		{"NoSchedule bites at the next restart", "impact --node store --taint k=v:NoSchedule cold.yaml", 1, says("untolerated-taint", "on store keep running, and fail at their next restart")},
-		{"NoExecute evicts at once", "impact --node store --taint k=v:NoExecute cold.yaml", 1, says("evicted at once (NoExecute)")},
+		{"NoSchedule shows at the next restart", "impact --node store --taint k=v:NoSchedule cold.yaml", 1,
+			says("untolerated-taint", "on store keep running, and fail at their next restart")},
+		{"NoExecute evicts at once", "impact --node store --taint k=v:NoExecute cold.yaml", 1,
+			says("evicted at once (NoExecute)")},
 		{"PreferNoSchedule strands nothing", "impact --node store --taint k=v:PreferNoSchedule cold.yaml", 0, nil},
-		{"a drain evicts at once, but no daemon", "impact --node store --drain cold.yaml daemon.yaml", 1, says("evicted at once by the drain", "!DaemonSet")},
+		{"a drain evicts at once, but no daemon", "impact --node store --drain cold.yaml daemon.yaml", 1,
+			says("evicted at once by the drain", "!DaemonSet")},
 		{"a label is overwritten", "impact --node store --label disk=hdd cold.yaml", 1, says("no-matching-node")},
-		{"a daemon that loses its label is deleted", "impact --node store --label disk- daemon.yaml", 0, says("default/disks", "deleted at once", "!default/agent")},
-		{"a daemon's old gap is no news", "impact --node a --label x=y daemon.yaml", 0, says("0 warnings")},
-		{"a wider one is", "impact --node a --taint k:NoSchedule daemon.yaml", 0, says("default/agent", "are not replaced")},
-		{"a taint is overwritten and removed as by kubectl", "impact --node gpu --taint gpu:NoSchedule- --taint gpu=x:NoExecute cold.yaml", 0, nil},
-		{"what was stranded is only counted", "impact --node store --label disk- broken.yaml", 0, says("left out: 1 pod template", "0 errors")},
-		{"what was short of places and loses more is reported", "impact --node a --drain crowd.yaml", 1, says("too-many-replicas")},
-		{"but not if it loses none", "impact --node store --drain crowd.yaml", 0, nil},
-		{"a selector chooses several nodes", "impact -l role=web --drain pair.yaml", 1, says("nodes-unavailable", "on a, b")},
-		{"and only its part of a pool", "impact --nodes pools.yaml -l zone=a --drain zoned.yaml", 1, says("default/in-a", "spot[a]", "!default/in-b")},
-		{"a pool is chosen whole by name", "impact --nodes pools.yaml --node spot --drain zoned.yaml", 1, says("2 errors")},
-		{"formats and thresholds are those of check", "impact --node store --drain cold.yaml --format github --fail-on never", 0, says("::error ")},
-		{"a waiver is not called stale for lying outside the change", "impact --node a --label x=y", 0, says("!matches nothing")},
+		{"a daemon that loses its label is deleted", "impact --node store --label disk- daemon.yaml", 0,
+			says("default/disks", "deleted at once", "!default/agent")},
+		{"a gap that a DaemonSet already had is not reported", "impact --node a --label x=y daemon.yaml", 0,
+			says("0 warnings")},
+		{"a gap that grows is reported", "impact --node a --taint k:NoSchedule daemon.yaml", 0,
+			says("default/agent", "are not replaced")},
+		{"a taint is overwritten and removed as by kubectl",
+			"impact --node gpu --taint gpu:NoSchedule- --taint gpu=x:NoExecute cold.yaml", 0, nil},
+		{"what was stranded is only counted", "impact --node store --label disk- broken.yaml", 0,
+			says("left out: 1 pod template", "0 errors")},
+		{"what was short of places and loses more is reported", "impact --node a --drain three.yaml", 1,
+			says("too-many-replicas")},
+		{"but not if it loses none", "impact --node store --drain three.yaml", 0, nil},
+		{"a selector chooses several nodes", "impact -l role=web --drain pair.yaml", 1,
+			says("nodes-unavailable", "on a, b")},
+		{"and only its part of a pool", "impact --nodes pools.yaml -l zone=a --drain zoned.yaml", 1,
+			says("default/in-a", "spot[a]", "!default/in-b")},
+		{"a pool is chosen whole by name", "impact --nodes pools.yaml --node spot --drain zoned.yaml", 1,
+			says("2 errors")},
+		{"formats and --fail-on are those of check",
+			"impact --node store --drain cold.yaml --format github --fail-on never", 0, says("::error ")},
+		{"a waiver is not called stale for lying outside the change", "impact --node a --label x=y", 0,
+			says("!matches nothing")},
 	})
 }
 
 func TestImpactOfANewInventory(t *testing.T) {
 	runExamples(t, smallCluster, []example{
-		{"a node is removed", "impact --from old.yaml broken.yaml cold.yaml", 1, says("default/broken", "on fast are evicted when the node is removed", "!default/cold")},
-		{"a node is not ready", "impact --from nodes.yaml --nodes unready.yaml cold.yaml", 1, says("evicted after 300 seconds")},
+		{"a node is removed", "impact --from old.yaml broken.yaml cold.yaml", 1,
+			says("default/broken", "on fast are evicted when the node is removed", "!default/cold")},
+		{"a node is not ready", "impact --from nodes.yaml --nodes unready.yaml cold.yaml", 1,
+			says("evicted after 300 seconds")},
 		{"nothing changed", "impact --from nodes.yaml", 0, says("0 errors, 0 warnings")},
 	})
 }
 
 func TestImpactOfEachLoss(t *testing.T) {
 	runExamples(t, smallCluster, []example{
-		{"a pinned workload names its node", "impact --each-node cold.yaml daemon.yaml", 1, says("after the loss of store", "1 error, 0 warnings")},
-		{"like nodes share one finding", "impact --each-node pair.yaml", 1, says("after the loss of any one of a, b", "1 error")},
-		{"no toleration outlasts a lost node", "impact --each-node tough.yaml", 1, says("after the loss of store")},
+		{"a pinned workload names its node", "impact --each-node cold.yaml daemon.yaml", 1,
+			says("after the loss of store", "1 error, 0 warnings")},
+		{"interchangeable nodes share one finding", "impact --each-node pair.yaml", 1,
+			says("after the loss of any one of a, b", "1 error")},
+		{"no toleration helps when the node is lost", "impact --each-node tough.yaml", 1,
+			says("after the loss of store")},
 		{"even the only one", "impact --each-node --nodes single.yaml tough.yaml cold.yaml", 1, says("2 errors")},
-		{"pools are not tried", "impact --each-node --nodes nodes.yaml --nodes pools.yaml zoned.yaml", 0, says("not tried: 1 pool")},
+		{"pools are not tried", "impact --each-node --nodes nodes.yaml --nodes pools.yaml zoned.yaml", 0,
+			says("not tried: 1 pool")},
 	})
 }
 
@@ -103,67 +123,14 @@ func TestImpactThatWouldTryNothingIsRefused(t *testing.T) {
 		{"no nodes", "impact --drain", 2, says("say which nodes change")},
 		{"an unknown node", "impact --node a --node stor --drain", 2, says(`did you mean "store"?`)},
 		{"a selector that matches nothing", "impact -l disk=hdd --drain", 2, says("matches the selector disk=hdd")},
-		{"a selector that is none", "impact -l =x --drain", 2, says("invalid selector")},
+		{"an invalid selector", "impact -l =x --drain", 2, says("invalid selector")},
 		{"a taint without an effect", "impact --node a --taint k=v", 2, says("it needs an effect")},
 		{"a label without a value", "impact --node a --label disk", 2, says("write KEY=VALUE")},
 		{"a taint that is not there to remove", "impact --node a --taint gpu-", 2, says("has the taint gpu to remove")},
-		{"a label that is not there to remove", "impact --node a --label disk-", 2, says("has the label disk to remove")},
+		{"a label that is not there to remove", "impact --node a --label disk-", 2,
+			says("has the label disk to remove")},
 		{"two kinds of change", "impact --each-node --node a", 2, says("cannot be used together")},
-		{"the loss of a node where there are only pools", "impact --each-node --nodes pools.yaml", 2, says("only pools")},
+		{"the loss of a node where there are only pools", "impact --each-node --nodes pools.yaml", 2,
+			says("only pools")},
 	})
-}
-
-func TestExplain(t *testing.T) {
-	runExamples(t, smallCluster, []example{
-		{"a short name", "explain sts/cold", 0, says("can run on 1 of 4 nodes", "does not match disk=ssd", "DefaultTolerationSeconds", "!broken")},
-		{"a namespace, a plural and a group", "explain default/StatefulSets.apps/cold cold.yaml", 0, nil},
-		{"a stranded workload gets its finding", "explain deploy/broken", 1, says("cannot be scheduled", "error[no-matching-node]", "1 error")},
-		{"a waiver does not get it a node", "explain deploy/waived", 1, says("does not tolerate gpu:NoSchedule (nodes.yaml:5)", "1 waived")},
-		{"too many replicas", "explain sts/crowd", 1, says("only 2 of its 3 replicas")},
-		{"a daemon that wants no node", "explain ds/disks --nodes pools.yaml", 0, says("selects no node")},
-		{"an unknown workload lists the near ones", "explain deploy/cold", 2, says("the nearest: default/StatefulSet/cold\n")},
-		{"no workload", "explain", 2, says("explain needs a workload")},
-	})
-}
-
-func TestNodes(t *testing.T) {
-	runExamples(t, smallCluster+"-- bad.yaml --\napiVersion: v1\nkind: [Pod\n", []example{
-		{"alone it renders nothing", "nodes", 0, says("a, b ", "gpu:NoSchedule", "!can take")},
-		{"a pool shows its choices", "nodes --nodes pools.yaml", 0, says("pool spot  any", "zone=a|b")},
-		{"findings do not fail it", "nodes cold.yaml broken.yaml", 0, says("only here: default/StatefulSet/cold", "None can take: default/Deployment/broken")},
-		{"what could not be read does", "nodes cold.yaml bad.yaml", 2, says("not checked", "bad.yaml")},
-		{"import needs a file", "nodes import", 2, says("needs a file")},
-	})
-	w := newWorkspace(t, "")
-	w.stdin = "{apiVersion: v1, kind: Node, metadata: {name: imported}, spec: {taints: [{key: gpu, effect: NoSchedule}]}}"
-	w.write("nodes.yaml", w.expect("nodes import -", 0).stdout)
-	w.expect("nodes", 0, "gpu:NoSchedule")
-}
-
-func TestViewsOfThousandsOfNodesStayShort(t *testing.T) {
-	var nodes strings.Builder
-	nodes.WriteString("nodes:\n")
-	for i := range 5000 {
-		fmt.Fprintf(&nodes, "  - {name: ip-10-0-%d.eu-west-1.compute.internal, taints: [g=%d:PreferNoSchedule], "+
-			"labels: {group: g%[2]d, topology.kubernetes.io/zone: z%d, instance: i%[1]d}}\n", i, i%10, i%3)
-	}
-	w := newWorkspace(t, "-- nodes.yaml --\n"+nodes.String()+"-- app.yaml --\n"+
-		manifest("StatefulSet", "all", "replicas: 500,", "nodeSelector: {group: g1}, "+apart("all")))
-	for line, want := range map[string]string{
-		"nodes app.yaml":                         "and 499 more",
-		"explain sts/all":                        "500 of 5000 nodes",
-		"impact --each-node":                     "497 more",
-		"impact -l group=g1 --taint k:NoExecute": "497 more",
-	} {
-		screen := w.onTerminal(line, nil)
-		rows := strings.Split(screen, "\n")
-		if len(rows) > 50 || !strings.Contains(strings.Join(strings.Fields(screen), " "), want) {
-			t.Errorf("%s:\n%.4000s", line, screen)
-		}
-		for _, row := range rows {
-			if len(row) > 80 {
-				t.Errorf("%s: too wide: %s", line, row)
-			}
-		}
-	}
 }

@@ -17,29 +17,29 @@ var (
 	starterInventory string
 )
 
-func (s *session) init(c *urfave.Context) error {
-	if err := atMost(c, 0); err != nil {
+func (cmd *invocation) init(c *urfave.Context) error {
+	if err := checkArgumentCount(c, 0); err != nil {
 		return err
 	}
-	fs, err := files.New(s.Dir)
+	fs, err := files.New(cmd.Dir)
 	if err != nil {
 		return err
 	}
 	configName := config.FileName
 	if found, _ := config.Find(fs); filepath.Dir(found) == fs.Dir() {
-		configName = filepath.Base(found) // It may be spelt .yml.
+		configName = filepath.Base(found) // The existing file's name may end in .yml.
 	}
 	for _, starter := range []struct{ name, text, advice string }{
 		{configName, starterConfig, ""},
 		{"nodes.yaml", starterInventory, ": replace its example nodes with your own"},
 	} {
-		said := "wrote " + starter.name + starter.advice
+		message := "wrote " + starter.name + starter.advice
 		if fs.Exists(starter.name) {
-			said = "kept " + starter.name + ", which is already there"
+			message = "kept " + starter.name + ", which is already there"
 		} else if err := files.WriteAtomically(fs.Abs(starter.name), []byte(starter.text)); err != nil {
 			return err
 		}
-		if err := s.stdout.print(said + "\n"); err != nil {
+		if err := cmd.stdout.print(message + "\n"); err != nil {
 			return err
 		}
 	}

@@ -16,34 +16,36 @@ import (
 
 func (s stream) style() views.Style { return views.Style{Color: s.color, Width: s.width} }
 
-func (s *session) nodes(c *urfave.Context) error {
-	out, err := s.readOutlet(c)
+func (cmd *invocation) nodes(c *urfave.Context) error {
+	out, err := cmd.readOutput(c)
 	if err != nil {
 		return err
 	}
-	options := s.options(c, c.Args().Slice())
-	judged := len(options.Paths) > 0
-	load := pipeline.LoadInventories
-	if judged {
-		load = func(options pipeline.Options) (*pipeline.Project, error) {
-			return pipeline.Load(c.Context, options, s.observer)
-		}
+	options := cmd.options(c, c.Args().Slice())
+	hasPaths := len(options.Paths) > 0
+	var project *pipeline.Project
+	if hasPaths {
+		project, err = pipeline.Load(c.Context, options, cmd.observer)
+	} else {
+		project, err = pipeline.LoadInventories(options)
 	}
-	project, err := load(options)
 	if err != nil {
 		return err
 	}
+	onlyTable := out.format == report.Text && len(out.files) == 0
 	var clusters []views.Cluster
 	var results []*pipeline.Result
 	for _, cluster := range project.Clusters {
-		j := project.CheckCluster(cluster, cluster.Inventory)
-		if out.format == report.Text && len(out.files) == 0 {
-			j.Findings = nil
+		result := project.CheckCluster(cluster, cluster.Inventory)
+		if onlyTable {
+			result.Findings = nil // Nobody would see them, and tracing them takes time.
 		}
-		results = append(results, j)
-		clusters = append(clusters, views.Cluster{Name: cluster.Name, Inventory: cluster.Inventory, Judged: judged, Placements: j.Placements})
+		results = append(results, result)
+		clusters = append(clusters, views.Cluster{
+			Name: cluster.Name, Inventory: cluster.Inventory, ShowWorkloads: hasPaths, Placements: result.Placements,
+		})
 	}
-	table := out.table(s.stderr)
+	table := out.tableStream(cmd.stderr)
 	if err := table.print(views.Nodes(clusters, table.style())); err != nil {
 		return err
 	}
@@ -54,41 +56,41 @@ func (s *session) nodes(c *urfave.Context) error {
 	}
 	out.failOn = failNever
 	if out.format == report.Text {
-		s.noteUnchecked(result)
-		out.to = newStream(io.Discard, s.Getenv) // The table has taken the report's place.
+		cmd.noteUnchecked(result)
+		out.stream = newStream(io.Discard, cmd.Getenv) // The table is printed in place of the text report.
 	}
-	s.deliver(out, project.Files, result)
+	cmd.writeReports(out, project.Files, result)
 	return nil
 }
 
-// noteUnchecked keeps a command that prints no report from passing in silence.
-func (s *session) noteUnchecked(r report.Report) {
+// noteUnchecked says what could not be checked, for a command that prints no report.
+func (cmd *invocation) noteUnchecked(r report.Report) {
 	others := 0
 	for _, entry := range r.Unchecked {
 		if entry.Fatal {
-			s.raise(exitFailure)
-			s.note("not checked: %s: %s", entry.Target, entry.Reason)
+			cmd.raiseExitCode(exitFailure)
+			cmd.note("not checked: %s: %s", entry.Target, entry.Reason)
 		} else {
 			others++
 		}
 	}
 	if others > 0 {
-		s.note("not checked: %s of the input; `schedlint check` has the reasons", spelling.Count(others, "part"))
+		cmd.note("not checked: %s of the input; `schedlint check` has the reasons", spelling.Count(others, "part"))
 	}
 }
 
-func (s *session) importNodes(c *urfave.Context) error {
+func (cmd *invocation) importNodes(c *urfave.Context) error {
 	if c.NArg() == 0 {
 		return usagef("nodes import needs a file, or - for standard input")
 	}
-	fs, err := files.New(s.Dir)
+	fs, err := files.New(cmd.Dir)
 	if err != nil {
 		return err
 	}
 	sources := make([]*yamldoc.File, c.NArg())
 	for i, path := range c.Args().Slice() {
 		if path == "-" {
-			sources[i], err = files.ReadText("<stdin>", s.Stdin)
+			sources[i], err = files.ReadText("<stdin>", cmd.Stdin)
 		} else {
 			fs.Allow(path)
 			sources[i], err = fs.Text(path)
@@ -101,9 +103,9 @@ func (s *session) importNodes(c *urfave.Context) error {
 	if err != nil {
 		return err
 	}
-	err = s.stdout.print(text)
+	err = cmd.stdout.print(text)
 	for _, note := range notes {
-		s.note("%s", note)
+		cmd.note("%s", note)
 	}
 	return err
 }

@@ -13,11 +13,13 @@ const (
 	progressInterval = 200 * time.Millisecond
 )
 
-// progress keeps a count of renders on the terminal's last line once a run has become long. The line is
-// there only while something renders, so it is gone before any output.
+// progress shows a count of renders on the terminal's last line during a long run. It erases the line whenever
+// nothing is being rendered, so the line never mixes with other output.
 type progress struct {
-	to    stream
-	next  pipeline.Observer
+	to stream
+	// next is another observer that is also told of each render, or nil.
+	next pipeline.Observer
+	// after is the earliest time at which the line may be drawn.
 	after time.Time
 
 	mu            sync.Mutex
@@ -32,11 +34,11 @@ func newProgress(to stream, next pipeline.Observer) *progress {
 
 // Started implements pipeline.Observer.
 func (p *progress) Started(target string, abandon func(error)) func() {
-	finish := sync.OnceFunc(p.finish)
-	finished := func() {}
+	countFinished := sync.OnceFunc(p.finish)
+	tellNext := func() {}
 	if p.next != nil {
-		finished = p.next.Started(target, func(cause error) {
-			finish()
+		tellNext = p.next.Started(target, func(cause error) {
+			countFinished()
 			abandon(cause)
 		})
 	}
@@ -47,8 +49,8 @@ func (p *progress) Started(target string, abandon func(error)) func() {
 		p.timer = time.AfterFunc(time.Until(p.after), p.draw)
 	}
 	return func() {
-		finished()
-		finish()
+		tellNext()
+		countFinished()
 	}
 }
 

@@ -9,19 +9,19 @@ import (
 	"github.com/schedlint/schedlint/rules"
 )
 
-func (s *session) rules(c *urfave.Context) error {
-	if err := atMost(c, 1); err != nil {
+func (cmd *invocation) rules(c *urfave.Context) error {
+	if err := checkArgumentCount(c, 1); err != nil {
 		return err
 	}
 	if c.NArg() == 0 {
-		return s.stdout.print(views.Rules(rules.All(), s.stdout.style()))
+		return cmd.stdout.print(views.Rules(rules.All(), cmd.stdout.style()))
 	}
 	name := c.Args().First()
 	rule, found := rules.Lookup(name)
 	if !found {
 		return usagef("unknown rule %q; did you mean %q?", name, spelling.Nearest(name, ruleNames()))
 	}
-	return s.stdout.print(views.Rule(rule, s.stdout.style()))
+	return cmd.stdout.print(views.Rule(rule, cmd.stdout.style()))
 }
 
 func ruleNames() []string {
@@ -35,7 +35,9 @@ func ruleNames() []string {
 func ruleInfos() []report.RuleInfo {
 	var infos []report.RuleInfo
 	for _, rule := range rules.All() {
-		infos = append(infos, report.RuleInfo{Name: rule.Name, Summary: rule.Summary, Text: rule.Text(), Default: rule.Default})
+		infos = append(infos, report.RuleInfo{
+			Name: rule.Name, Summary: rule.Summary, Text: rule.Text(), Default: rule.Default,
+		})
 	}
 	return infos
 }

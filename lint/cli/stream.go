@@ -30,12 +30,14 @@ func newStream(w io.Writer, getenv func(string) string) stream {
 		s.width, _, _ = term.GetSize(int(file.Fd())) // A terminal of unknown size gets no wrapping.
 		s.width = max(s.width, 0)
 	}
-	forced := getenv("CLICOLOR_FORCE")
-	s.color = getenv("NO_COLOR") == "" && (s.terminal || forced != "" && forced != "0")
+	forceValue := getenv("CLICOLOR_FORCE")
+	forced := forceValue != "" && forceValue != "0"
+	disabled := getenv("NO_COLOR") != ""
+	s.color = !disabled && (s.terminal || forced)
 	return s
 }
 
-// print writes the command's output. A reader that has left, such as head, wanted no more of it.
+// print writes the command's output. It is not an error if a reader such as head has closed the pipe.
 func (s stream) print(text string) error {
 	if text == "" {
 		return nil

@@ -11,8 +11,8 @@ var version string
 
 const modulePath = "github.com/schedlint/schedlint"
 
-func (s *session) printVersion(*urfave.Context) error {
-	return s.stdout.print("schedlint " + toolVersion() + "\n")
+func (cmd *invocation) printVersion(*urfave.Context) error {
+	return cmd.stdout.print("schedlint " + toolVersion() + "\n")
 }
 
 func toolVersion() string {

@@ -16,14 +16,14 @@ import (
 // An Edit is what kubectl taint, label and drain would do to a node. Its zero value changes nothing.
 type Edit struct {
 	addTaints []corev1.Taint
-	// A taint to remove that has no effect stands for every effect of its key.
+	// If a taint in removeTaints has an empty effect, every taint with its key is removed.
 	removeTaints []corev1.Taint
 	setLabels    map[string]string
 	removeLabels []string
 	drain        bool
 }
 
-// ParseEdit reads taints and labels in kubectl's syntax, where a trailing "-" removes.
+// ParseEdit reads taints and labels in kubectl's syntax, where a trailing "-" removes the taint or label.
 func ParseEdit(taints, labels []string, drain bool) (Edit, error) {
 	e := Edit{setLabels: map[string]string{}, drain: drain}
 	for _, text := range taints {
@@ -41,7 +41,8 @@ func ParseEdit(taints, labels []string, drain bool) (Edit, error) {
 
 func (e *Edit) parseTaint(text string) error {
 	text, remove := strings.CutSuffix(text, "-")
-	if remove && len(validation.IsQualifiedName(text)) == 0 {
+	isBareKey := len(validation.IsQualifiedName(text)) == 0
+	if remove && isBareKey {
 		e.removeTaints = append(e.removeTaints, corev1.Taint{Key: text})
 		return nil
 	}
@@ -65,14 +66,15 @@ func (e *Edit) parseLabel(text string) error {
 	if !set {
 		key, remove = strings.CutSuffix(text, "-")
 	}
-	_, isSet := e.setLabels[key]
-	switch faults := slices.Concat(validation.IsQualifiedName(key), validation.IsValidLabelValue(value)); {
+	_, alreadySet := e.setLabels[key]
+	problems := slices.Concat(validation.IsQualifiedName(key), validation.IsValidLabelValue(value))
+	switch {
 	case !set && !remove:
 		return fmt.Errorf("invalid label %q: write KEY=VALUE, or KEY- to remove it", text)
-	case len(faults) > 0:
-		fault, _, _ := strings.Cut(faults[0], " (")
-		return fmt.Errorf("invalid label %q: %s", text, fault)
-	case isSet || slices.Contains(e.removeLabels, key):
+	case len(problems) > 0:
+		problem, _, _ := strings.Cut(problems[0], " (") // Kubernetes adds examples and a regular expression.
+		return fmt.Errorf("invalid label %q: %s", text, problem)
+	case alreadySet || slices.Contains(e.removeLabels, key):
 		return fmt.Errorf("the label %s is changed twice", key)
 	case remove:
 		e.removeLabels = append(e.removeLabels, key)
@@ -82,52 +84,68 @@ func (e *Edit) parseLabel(text string) error {
 	return nil
 }
 
-// checkRemovals refuses the removal of what none of the nodes has. It is a slip, and would pass.
-func (e Edit) checkRemovals(nodes []chosen) error {
-	for _, gone := range e.removeTaints {
-		if !slices.ContainsFunc(nodes, func(c chosen) bool { return slices.ContainsFunc(c.node.Taints, removes(gone)) }) {
-			return fmt.Errorf("none of the chosen nodes has the taint %s to remove", gone.ToString())
+// checkRemovals refuses to remove a taint or label that none of the chosen nodes has. That is a typing mistake,
+// and the run would pass without having tried anything.
+func (e Edit) checkRemovals(selections []selection) error {
+	for _, taint := range e.removeTaints {
+		if !slices.ContainsFunc(selections, func(s selection) bool { return s.hasTaint(taint) }) {
+			return fmt.Errorf("none of the chosen nodes has the taint %s to remove", taint.ToString())
 		}
 	}
 	for _, key := range e.removeLabels {
-		if !slices.ContainsFunc(nodes, func(c chosen) bool { return mayHaveLabel(c.inventory, c.node, key) }) {
+		if !slices.ContainsFunc(selections, func(s selection) bool { return s.mayHaveLabel(key) }) {
 			return fmt.Errorf("none of the chosen nodes has the label %s to remove", key)
 		}
 	}
 	return nil
 }
 
-func removes(gone corev1.Taint) func(model.Taint) bool {
-	return func(t model.Taint) bool { return t.Key == gone.Key && (gone.Effect == "" || t.Effect == gone.Effect) }
+func (s selection) hasTaint(taint corev1.Taint) bool {
+	return slices.ContainsFunc(s.nodes, func(node *model.Node) bool {
+		return slices.ContainsFunc(node.Taints, matchesTaint(taint))
+	})
 }
 
-func mayHaveLabel(inv *model.Inventory, node *model.Node, key string) bool {
-	_, fixed := node.Labels[key]
-	_, open := node.Choices[key]
-	return fixed || open || isLate(inv, node, key)
+// matchesTaint returns a test for the taints that have the pattern's key and, if it has one, its effect.
+func matchesTaint(pattern corev1.Taint) func(model.Taint) bool {
+	return func(t model.Taint) bool {
+		effectMatches := pattern.Effect == "" || t.Effect == pattern.Effect
+		return t.Key == pattern.Key && effectMatches
+	}
 }
 
-func isLate(inv *model.Inventory, node *model.Node, key string) bool {
+func (s selection) mayHaveLabel(key string) bool {
+	return slices.ContainsFunc(s.nodes, func(node *model.Node) bool {
+		_, isFixed := node.Labels[key]
+		_, isOpen := node.Choices[key]
+		return isFixed || isOpen || isLateLabel(s.inventory, node, key)
+	})
+}
+
+// isLateLabel reports whether the inventory says that the node may get this label after it has joined.
+func isLateLabel(inv *model.Inventory, node *model.Node, key string) bool {
 	return slices.ContainsFunc(slices.Concat(inv.LateLabels, node.LateLabels),
 		func(pattern string) bool { return model.MatchPattern(pattern, key) })
 }
 
-// apply returns a changed copy of a node. What is there is replaced, as with kubectl's --overwrite.
+// apply returns a changed copy of a node. An existing taint or label is replaced, as with kubectl's --overwrite.
 func (e Edit) apply(inv *model.Inventory, original *model.Node) *model.Node {
 	node := clone(original)
-	for _, gone := range e.removeTaints {
-		node.Taints = slices.DeleteFunc(node.Taints, removes(gone))
-		if gone.Key == corev1.TaintNodeUnschedulable {
+	for _, removed := range e.removeTaints {
+		node.Taints = slices.DeleteFunc(node.Taints, matchesTaint(removed))
+		if removed.Key == corev1.TaintNodeUnschedulable {
 			node.Unschedulable = false
 		}
 	}
 	added := e.addTaints
 	if e.drain {
 		node.Unschedulable = true
-		added = append(slices.Clip(added), corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+		cordon := corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+		added = append(slices.Clip(added), cordon)
 	}
 	for _, taint := range added {
-		node.Taints = append(slices.DeleteFunc(node.Taints, removes(taint)), model.Taint{Taint: taint})
+		node.Taints = slices.DeleteFunc(node.Taints, matchesTaint(taint))
+		node.Taints = append(node.Taints, model.Taint{Taint: taint})
 	}
 	for key, value := range e.setLabels {
 		node.Labels[key] = value
@@ -136,8 +154,9 @@ func (e Edit) apply(inv *model.Inventory, original *model.Node) *model.Node {
 	for _, key := range e.removeLabels {
 		delete(node.Labels, key)
 		delete(node.Choices, key)
-		if isLate(inv, node, key) {
-			node.Choices[key] = model.LabelChoice{Optional: true} // With no value to choose, it is absent.
+		if isLateLabel(inv, node, key) {
+			// An optional label with no values is always absent. This overrides the late label.
+			node.Choices[key] = model.LabelChoice{Optional: true}
 		}
 	}
 	return node

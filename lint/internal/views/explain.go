@@ -12,23 +12,23 @@ import (
 	"github.com/schedlint/schedlint/internal/spelling"
 )
 
-// A Subject is a template to explain, with where it was found.
+// A Subject is a pod template to explain, with the cluster and target in which it was found.
 type Subject struct {
 	*placement.Placement
 	ClusterName, Target string
 }
 
-// Stranded reports whether it is proven that the template cannot run as it asks to. A DaemonSet that
-// selects no node asks for no pod.
+// Stranded reports whether it is certain that some or all of the template's pods get no node. A DaemonSet that
+// selects no node is not stranded, because it creates no pod.
 func (s Subject) Stranded() bool {
-	return s.FailsAt != placement.None && len(s.Uncertainties) == 0 && !s.idle()
+	return s.FailsAt != placement.None && len(s.Uncertainties) == 0 && !s.isUnusedDaemonSet()
 }
 
-func (s Subject) idle() bool {
+func (s Subject) isUnusedDaemonSet() bool {
 	return s.FailsAt == placement.Selection && s.Template.Controller == model.DaemonSet
 }
 
-// Explain shows each template as admission leaves it, and how every node fares at every step.
+// Explain shows each template as it is after admission, and which nodes pass each scheduling step.
 func Explain(subjects []Subject, style Style) string {
 	p := &page{Style: style}
 	for _, s := range subjects {
@@ -38,7 +38,7 @@ func Explain(subjects []Subject, style Style) string {
 		p.additions(s.Pod.Additions)
 		if len(s.Groups) > 0 {
 			p.blank()
-			p.steps(s.Placement)
+			p.stepTable(s.Placement)
 		}
 	}
 	return p.String()
@@ -49,7 +49,7 @@ func (s Subject) verdict() string {
 	switch {
 	case s.FailsAt == placement.None:
 		return "can run on " + open
-	case s.idle():
+	case s.isUnusedDaemonSet():
 		return "selects no node"
 	case len(s.Uncertainties) > 0:
 		return "may not be schedulable"
@@ -63,21 +63,21 @@ func (s Subject) verdict() string {
 
 // describeCount gives "1 of 5 nodes" or "0 of 2 nodes and 1 of 3 pools".
 func describeCount(set placement.NodeSet, inv *model.Inventory) string {
-	some := tally(slices.Collect(set.All()))
-	all := tally(inv.Nodes)
+	usable := countNodes(slices.Collect(set.All()))
+	all := countNodes(inv.Nodes)
 	var parts []string
 	if all.nodes > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s", some.nodes, spelling.Count(all.nodes, "node")))
+		parts = append(parts, fmt.Sprintf("%d of %s", usable.nodes, spelling.Count(all.nodes, "node")))
 	}
 	if all.pools > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s", some.pools, spelling.Count(all.pools, "pool")))
+		parts = append(parts, fmt.Sprintf("%d of %s", usable.pools, spelling.Count(all.pools, "pool")))
 	}
 	return strings.Join(parts, " and ")
 }
 
-type entries struct{ nodes, pools int }
+type nodeCount struct{ nodes, pools int }
 
-func tally(nodes []*model.Node) (count entries) {
+func countNodes(nodes []*model.Node) (count nodeCount) {
 	for _, node := range nodes {
 		if node.Pool {
 			count.pools++
@@ -88,7 +88,7 @@ func tally(nodes []*model.Node) (count entries) {
 	return count
 }
 
-// field writes a label and its values, one to a line.
+// field writes a label and its values, one on each line. Empty values are skipped.
 func (p *page) field(label string, values ...string) {
 	for _, value := range values {
 		if value != "" {
@@ -104,20 +104,26 @@ func (p *page) pod(s Subject) {
 	if s.Template.Controller != model.DaemonSet && s.Template.Replicas != 1 {
 		p.field("replicas", fmt.Sprint(s.Template.Replicas))
 	}
-	p.field("selects", selection(s.Requirements())...)
-	tolerations := mapped(s.Template.Spec.Tolerations, admission.FormatToleration)
+	p.field("selects", describeSelection(s.Requirements())...)
+	tolerations := formatEach(s.Template.Spec.Tolerations, admission.FormatToleration)
 	if len(tolerations) == 0 {
 		tolerations = []string{"nothing of its own"}
 	}
 	p.field("tolerates", tolerations...)
-	p.field("requests", strings.Join(mapped(s.Pod.Requests, amount), ", "))
-	p.field("claims", mapped(s.Bindings, describeBinding)...)
-	p.field("refused", mapped(s.Pod.Refusals, func(r admission.Refusal) string { return r.Path.String() + " " + r.Problem })...)
-	p.field("doubt", s.Uncertainties...)
+	p.field("requests", strings.Join(formatEach(s.Pod.Requests, amount), ", "))
+	p.field("claims", formatEach(s.Bindings, describeBinding)...)
+	p.field("refused", formatEach(s.Pod.Refusals, describeRefusal)...)
+	p.field("uncertain", s.Uncertainties...)
 }
 
-// selection gives what must always hold, and then the terms of node affinity, of which one must.
-func selection(requirements []placement.Requirement) []string {
+func describeRefusal(r admission.Refusal) string { return r.Path.String() + " " + r.Problem }
+
+// describeSelection gives one line for the requirements that must all hold, and then one for each term of node
+// affinity. At least one of the terms must hold.
+func describeSelection(requirements []placement.Requirement) []string {
+	if len(requirements) == 0 {
+		return []string{"any node"}
+	}
 	var always []string
 	var terms [][]string
 	for _, r := range requirements {
@@ -143,9 +149,6 @@ func selection(requirements []placement.Requirement) []string {
 		}
 		lines = append(lines, lead+cmp.Or(strings.Join(term, " and "), "nothing"))
 	}
-	if len(requirements) == 0 {
-		return []string{"by no label"}
-	}
 	return lines
 }
 
@@ -156,14 +159,16 @@ func describeBinding(binding placement.ClaimBinding) string {
 	if len(binding.Candidates) == 0 {
 		return binding.Name
 	}
-	return binding.Name + ", from " + Some(mapped(binding.Candidates, placement.CandidateVolume.String), mostNodes)
+	candidates := formatEach(binding.Candidates, placement.CandidateVolume.String)
+	return binding.Name + ", from " + ShortList(candidates, maxNodeNames)
 }
 
-// additions lists what admission added under each source, in the order that it was added.
+// additions lists what admission added to the pod, in order, under the name of what added it.
 func (p *page) additions(additions []admission.Addition) {
 	source := ""
 	for _, addition := range additions {
-		if from := withPlace(addition.Source.String(), addition.Source.Pos.String()); from != source {
+		from := withLocation(addition.Source.String(), addition.Source.Pos.String())
+		if from != source {
 			source = from
 			p.field("added by", from)
 		}
@@ -171,7 +176,7 @@ func (p *page) additions(additions []admission.Addition) {
 	}
 }
 
-// describeAddition gives a toleration in the syntax of the taint that it covers, which fits on a line.
+// describeAddition writes a toleration like the taint that it tolerates, which is short enough for one line.
 func describeAddition(a admission.Addition) string {
 	t := a.Toleration
 	if t == nil || t.Key == "" || t.Operator != "Exists" {
@@ -184,14 +189,14 @@ func describeAddition(a admission.Addition) string {
 	return text
 }
 
-func withPlace(text, place string) string {
-	if place == "" {
+func withLocation(text, location string) string {
+	if location == "" {
 		return text
 	}
-	return text + " (" + place + ")"
+	return text + " (" + location + ")"
 }
 
-func mapped[T any](values []T, text func(T) string) []string {
+func formatEach[T any](values []T, text func(T) string) []string {
 	texts := make([]string, len(values))
 	for i, value := range values {
 		texts[i] = text(value)

@@ -12,35 +12,46 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// How much a view spells out before it counts the rest.
+// These limit how many items a view lists before it only counts the rest.
 const (
-	mostNodes     = 3
-	mostWorkloads = 8
-	mostRows      = 40
-	// nameRoom is the width up to which the names of like nodes are listed.
-	nameRoom = 32
+	maxNodeNames     = 3
+	maxWorkloadNames = 8
+	maxStepRows      = 40
+	// maxNamesWidth is the widest list of node names that the first column of a table shows.
+	maxNamesWidth = 32
 )
+
+// ShortList joins the first limit names and counts the rest. It never says "and 1 more", but gives that name.
+func ShortList(names []string, limit int) string {
+	if len(names) <= limit+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
 
 // nameNodes lists as many names as fit in a table's first column, and at least one.
 func nameNodes(nodes []*model.Node) string {
-	names := mapped(nodes, func(node *model.Node) string {
+	names := formatEach(nodes, func(node *model.Node) string {
 		if node.Pool {
 			return "pool " + node.Name
 		}
 		return node.Name
 	})
-	if all := Some(names, 2*mostNodes); len(all) <= nameRoom || len(names) == 1 {
+	all := ShortList(names, 2*maxNodeNames)
+	if len(all) <= maxNamesWidth || len(names) == 1 {
 		return all
 	}
-	// A cloud's names end in a long domain that tells nothing. An address is kept whole.
+	// In a cloud, node names end in the same long domain, which is dropped. An IP address is kept whole.
 	example := names[0]
-	if host, _, _ := strings.Cut(example, "."); strings.ContainsFunc(host, unicode.IsLetter) && !nodes[0].Pool {
+	host, _, _ := strings.Cut(example, ".")
+	isHostname := !nodes[0].Pool && strings.ContainsFunc(host, unicode.IsLetter)
+	if isHostname {
 		example = host
 	}
 	return fmt.Sprintf("%s and %d more", example, len(names)-1)
 }
 
-// nameWorkload gives a template's name as explain takes it.
+// nameWorkload gives a pod template's name in the form that ParseWorkload reads.
 func nameWorkload(t *model.Template) string {
 	return strings.TrimSuffix(t.Object.Namespace+"/"+t.Object.Kind+"/"+t.Object.Name+"#"+t.Name, "#")
 }
@@ -50,14 +61,16 @@ func amount(a admission.Amount) string { return string(a.Name) + " " + quantity(
 // quantity rounds a size such as a node's 16393256Ki to 15.6Gi.
 func quantity(a admission.Amount) string {
 	exact := a.Quantity()
-	if isSize := a.Name == corev1.ResourceMemory || a.Name == corev1.ResourceEphemeralStorage; !isSize || len(exact) <= 6 {
+	isSize := a.Name == corev1.ResourceMemory || a.Name == corev1.ResourceEphemeralStorage
+	isShort := len(exact) <= len("1024Mi")
+	if !isSize || isShort {
 		return exact
 	}
 	size := float64(a.Value)
 	unit := ""
 	for _, larger := range []string{"Ki", "Mi", "Gi", "Ti"} {
 		if size >= 1024 {
-			size = size / 1024
+			size /= 1024
 			unit = larger
 		}
 	}

@@ -20,17 +20,17 @@ import (
 type Cluster struct {
 	Name      string
 	Inventory *model.Inventory
-	// Judged says that there was input, of which Placements holds the verdicts.
-	Judged     bool
-	Placements []*placement.Placement
+	// ShowWorkloads says that workloads were checked, so each row lists those of Placements that it can take.
+	ShowWorkloads bool
+	Placements    []*placement.Placement
 }
 
 var resourceColumns = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourcePods}
 
-// mostListed is about how many workloads a table names, shared out among its rows.
-const mostListed = 60
+// maxNamesInTable is roughly how many workloads a table names. They are divided between its rows.
+const maxNamesInTable = 60
 
-// Nodes shows each inventory as a table and, where there was input, what each kind of node can take.
+// Nodes shows each inventory as a table and, if workloads were checked, which of them each group of nodes can take.
 func Nodes(clusters []Cluster, style Style) string {
 	p := &page{Style: style}
 	for _, c := range clusters {
@@ -49,15 +49,15 @@ func (p *page) inventory(c Cluster) {
 	for i, group := range groups {
 		labels[i] = describeLabels(group)
 	}
-	shared := slices.DeleteFunc(slices.Clone(labels[0]), func(label string) bool {
-		return slices.ContainsFunc(labels, func(own []string) bool { return !slices.Contains(own, label) })
-	})
-	loads, homeless := assign(groups, c.Placements)
+	shared := sharedLabels(labels)
+	isShared := func(label string) bool { return slices.Contains(shared, label) }
+	workloads, unplaceable := workloadsByGroup(groups, c.Placements)
+	namesPerRow := max(maxNamesInTable/len(groups), 2)
 	rows := make([]row, len(groups))
 	for i, group := range groups {
-		rows[i] = nodeRow(group, slices.DeleteFunc(labels[i], func(label string) bool { return slices.Contains(shared, label) }))
-		if c.Judged {
-			rows[i].remarks = append(rows[i].remarks, loads[i].remarks(max(mostListed/len(groups), 2))...)
+		rows[i] = nodeRow(group, slices.DeleteFunc(labels[i], isShared))
+		if c.ShowWorkloads {
+			rows[i].details = append(rows[i].details, workloads[i].details(namesPerRow)...)
 		}
 	}
 	p.table([]string{"NODES", "COUNT", "CPU", "MEMORY", "PODS"}, rows)
@@ -68,11 +68,20 @@ func (p *page) inventory(c Cluster) {
 	if len(c.Inventory.LateLabels) > 0 {
 		p.line("Any may get: ", strings.Join(c.Inventory.LateLabels, ", "))
 	}
-	if len(homeless) > 0 {
-		p.line("None can take: ", Some(homeless, mostWorkloads))
+	if len(unplaceable) > 0 {
+		p.line("None can take: ", ShortList(unplaceable, maxWorkloadNames))
 	}
-	count := tally(c.Inventory.Nodes)
+	count := countNodes(c.Inventory.Nodes)
 	p.line("", spelling.Count(count.nodes, "node")+" and "+spelling.Count(count.pools, "pool"))
+}
+
+// sharedLabels returns the labels that are in every one of the lists.
+func sharedLabels(lists [][]string) []string {
+	shared := slices.Clone(lists[0])
+	for _, list := range lists[1:] {
+		shared = slices.DeleteFunc(shared, func(label string) bool { return !slices.Contains(list, label) })
+	}
+	return shared
 }
 
 func nodeRow(group []*model.Node, labels []string) row {
@@ -83,10 +92,10 @@ func nodeRow(group []*model.Node, labels []string) row {
 	} else if first.Pool {
 		count = fmt.Sprintf("0-%d", first.MaxNodes)
 	}
-	r := row{cells: plain(nameNodes(group), count)}
+	r := row{cells: plainCells(nameNodes(group), count)}
 	others := maps.Clone(first.Capacity)
 	for _, name := range resourceColumns {
-		text := notJudged
+		text := markNotChecked
 		if stated, found := first.Capacity[name]; found {
 			text = quantity(admission.NewAmount(name, stated))
 		}
@@ -97,65 +106,71 @@ func nodeRow(group []*model.Node, labels []string) row {
 		label string
 		items []string
 	}{
-		{"taints", mapped(first.Taints, describeTaint)}, {"labels", labels},
+		{"taints", formatEach(first.Taints, describeTaint)}, {"labels", labels},
 		{"also has", amounts(others)}, {"reserved", amounts(first.Reserved)},
 	} {
 		if len(list.items) > 0 {
-			r.remarks = append(r.remarks, remark{list.label, strings.Join(list.items, ", ")})
+			r.details = append(r.details, detail{list.label, strings.Join(list.items, ", ")})
 		}
 	}
 	return r
 }
 
-// A load is the templates that some nodes can take: those that have no other nodes, and the rest.
-type load struct{ only, shared []string }
+// groupWorkloads names the workloads that a group of nodes can take.
+type groupWorkloads struct {
+	// only can run on no other group, and shared can.
+	only, shared []string
+}
 
-func (l load) remarks(most int) []remark {
-	switch only, shared := Some(l.only, most), Some(l.shared, most); {
+func (w groupWorkloads) details(maxNames int) []detail {
+	only := ShortList(w.only, maxNames)
+	shared := ShortList(w.shared, maxNames)
+	switch {
 	case only == "":
-		return []remark{{"can take", cmp.Or(shared, "nothing")}}
+		return []detail{{"can take", cmp.Or(shared, "nothing")}}
 	case shared == "":
-		return []remark{{"only here", only}}
+		return []detail{{"only here", only}}
 	default:
-		return []remark{{"only here", only}, {"also takes", shared}}
+		return []detail{{"only here", only}, {"also takes", shared}}
 	}
 }
 
-// assign gives each group's load, and the templates that no node can take.
-func assign(groups [][]*model.Node, placements []*placement.Placement) (loads []load, homeless []string) {
+// workloadsByGroup returns the workloads that each group can take, and those that no node can take.
+func workloadsByGroup(groups [][]*model.Node, placements []*placement.Placement) ([]groupWorkloads, []string) {
 	groupOf := map[*model.Node]int{}
 	for i, group := range groups {
 		for _, node := range group {
 			groupOf[node] = i
 		}
 	}
-	loads = make([]load, len(groups))
-	// Many templates have the same open nodes, so each such set is counted once.
+	workloads := make([]groupWorkloads, len(groups))
+	var unplaceable []string
+	// Many templates can use the same set of nodes, so each set is counted only once.
 	counted := map[string]map[int]int{}
 	for _, p := range placements {
-		open := p.OpenNodes()
-		shares := counted[open.Key()]
-		if shares == nil {
-			shares = map[int]int{}
-			for node := range open.All() {
-				shares[groupOf[node]]++
+		usable := p.OpenNodes()
+		usableInGroup := counted[usable.Key()]
+		if usableInGroup == nil {
+			usableInGroup = map[int]int{}
+			for node := range usable.All() {
+				usableInGroup[groupOf[node]]++
 			}
-			counted[open.Key()] = shares
+			counted[usable.Key()] = usableInGroup
 		}
 		name := nameWorkload(p.Template)
-		if len(shares) == 0 {
-			homeless = append(homeless, name)
+		if len(usableInGroup) == 0 {
+			unplaceable = append(unplaceable, name)
 		}
-		for i, share := range shares {
+		for i, count := range usableInGroup {
 			switch {
-			case len(shares) > 1:
-				loads[i].shared = append(loads[i].shared, name)
-			case share < len(groups[i]):
-				loads[i].only = append(loads[i].only, name+" on "+nameNodes(slices.Collect(open.All())))
+			case len(usableInGroup) > 1:
+				workloads[i].shared = append(workloads[i].shared, name)
+			case count < len(groups[i]):
+				workloads[i].only = append(workloads[i].only, name+" on "+nameNodes(slices.Collect(usable.All())))
 			default:
-				loads[i].only = append(loads[i].only, name)
+				workloads[i].only = append(workloads[i].only, name)
 			}
 		}
 	}
-	return loads, homeless
+	return workloads, unplaceable
 }

@@ -1,5 +1,5 @@
-// Package views writes what explain, nodes and rules show a person. Like nodes are shown once, so that a
-// view of thousands of nodes is as short as one of five.
+// Package views writes the tables and pages that the commands explain, nodes and rules print for people. Similar
+// nodes share a row, so that a view of thousands of nodes is as short as a view of five.
 package views
 
 import (
@@ -19,13 +19,13 @@ type Style struct {
 	Width int
 }
 
-// A page is a view being written. Its methods make all text printable.
+// A page is a view being written. Its methods escape all text with report.Printable.
 type page struct {
 	strings.Builder
 	Style
 }
 
-// Wrap breaks text between words, after a prefix and then under its end. A width of 0 breaks nothing.
+// Wrap writes the prefix and the text, and indents continuation lines to the prefix. A width of 0 wraps nothing.
 func Wrap(prefix, text string, width int) string {
 	var lines strings.Builder
 	indent := strings.Repeat(" ", report.DisplayWidth(prefix))
@@ -37,7 +37,8 @@ func Wrap(prefix, text string, width int) string {
 		line = ""
 	}
 	for word := range strings.FieldsSeq(report.Printable(text)) {
-		if line != "" && width > 0 && report.DisplayWidth(prefix+line+word) > width {
+		tooWide := width > 0 && report.DisplayWidth(prefix+line+word) > width
+		if tooWide && line != "" {
 			flush()
 		}
 		line += word + " "
@@ -50,14 +51,14 @@ func (p *page) paint(text string, attributes ...color.Attribute) string {
 	if !p.Color || len(attributes) == 0 {
 		return text
 	}
-	brush := color.New(attributes...)
-	brush.EnableColor()
-	return brush.Sprint(text)
+	painter := color.New(attributes...)
+	painter.EnableColor()
+	return painter.Sprint(text)
 }
 
 func (p *page) blank() { p.WriteByte('\n') }
 
-// gap parts what follows from whatever is already there.
+// gap writes a blank line, except at the top of the page.
 func (p *page) gap() {
 	if p.Len() > 0 {
 		p.blank()
@@ -78,7 +79,9 @@ type cell struct {
 	paint []color.Attribute
 }
 
-func plain(texts ...string) []cell {
+func (c cell) width() int { return report.DisplayWidth(report.Printable(c.text)) }
+
+func plainCells(texts ...string) []cell {
 	cells := make([]cell, len(texts))
 	for i, text := range texts {
 		cells[i].text = text
@@ -86,24 +89,26 @@ func plain(texts ...string) []cell {
 	return cells
 }
 
-// A row is a line of a table and the remarks that stand under it.
+// A row is a line of a table and the details that are printed under it.
 type row struct {
 	cells   []cell
-	remarks []remark
+	details []detail
 }
 
-type remark struct{ label, text string }
+type detail struct{ label, text string }
 
 const (
 	columnGap = 2
-	// leastFirstColumn is the room that the first column keeps however narrow the terminal is.
-	leastFirstColumn = 12
+	// defaultTableWidth applies when the output is not a terminal.
+	defaultTableWidth = 120
+	// minFirstColumn is the width that the first column may take, however narrow the terminal is.
+	minFirstColumn = 12
 )
 
 // table aligns the rows under a header. A first cell that would push a row past the width gets a line of
 // its own, so that no name is ever cut.
 func (p *page) table(header []string, rows []row) {
-	head := row{cells: plain(header...)}
+	head := row{cells: plainCells(header...)}
 	for i := range head.cells {
 		head.cells[i].paint = []color.Attribute{color.Bold}
 	}
@@ -111,28 +116,34 @@ func (p *page) table(header []string, rows []row) {
 	widths := p.columnWidths(rows)
 	labelWidth := 0
 	for _, r := range rows {
-		for _, remark := range r.remarks {
-			labelWidth = max(labelWidth, len(remark.label))
+		for _, detail := range r.details {
+			labelWidth = max(labelWidth, len(detail.label))
 		}
 	}
 	for _, r := range rows {
 		p.cells(r.cells, widths)
-		for _, remark := range r.remarks {
-			p.line(fmt.Sprintf("  %-*s ", labelWidth+1, remark.label+":"), remark.text)
+		for _, detail := range r.details {
+			p.line(fmt.Sprintf("  %-*s ", labelWidth+1, detail.label+":"), detail.text)
 		}
 	}
 }
 
+// columnWidths makes each column as wide as its widest cell. The first column gets the width that the others
+// leave, and its cells that are wider than that do not count.
 func (p *page) columnWidths(rows []row) []int {
 	widths := make([]int, len(rows[0].cells))
-	room := cmp.Or(p.Width, 120)
-	for i := len(widths) - 1; i >= 0; i-- {
+	remaining := cmp.Or(p.Width, defaultTableWidth)
+	for i := 1; i < len(widths); i++ {
 		for _, r := range rows {
-			if width := report.DisplayWidth(report.Printable(r.cells[i].text)); i > 0 || width <= max(room, leastFirstColumn) {
-				widths[i] = max(widths[i], width)
-			}
+			widths[i] = max(widths[i], r.cells[i].width())
 		}
-		room -= widths[i] + columnGap
+		remaining -= widths[i] + columnGap
+	}
+	limit := max(remaining, minFirstColumn)
+	for _, r := range rows {
+		if width := r.cells[0].width(); width <= limit {
+			widths[0] = max(widths[0], width)
+		}
 	}
 	return widths
 }
@@ -150,12 +161,4 @@ func (p *page) cells(cells []cell, widths []int) {
 		line.WriteString(strings.Repeat(" ", padding+columnGap))
 	}
 	p.WriteString(strings.TrimRight(line.String(), " ") + "\n")
-}
-
-// Some names the first few and counts the rest.
-func Some(names []string, most int) string {
-	if len(names) <= most+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

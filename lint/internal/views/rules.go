@@ -20,7 +20,7 @@ func Rules(all []rules.Rule, style Style) string {
 	return p.String()
 }
 
-// Rule gives a rule's page, with its paragraphs filled to the width. Examples stay as they are.
+// Rule gives a rule's page, with its paragraphs wrapped to the width. Code and tables stay as they are.
 func Rule(rule rules.Rule, style Style) string {
 	if style.Width == 0 {
 		return rule.Text()
@@ -30,8 +30,10 @@ func Rule(rule rules.Rule, style Style) string {
 	for block := range strings.SplitSeq(strings.TrimSpace(rule.Text()), "\n\n") {
 		p.gap()
 		fences := strings.Count(block, "```")
+		isCode := inCode || fences > 0 || strings.HasPrefix(block, "    ")
+		isTable := strings.HasPrefix(block, "|")
 		switch {
-		case inCode || fences > 0 || strings.HasPrefix(block, "|") || strings.HasPrefix(block, "    "):
+		case isCode || isTable:
 			p.WriteString(block + "\n")
 		case strings.HasPrefix(block, "#"):
 			p.heading(strings.TrimLeft(block, "# "))
@@ -42,7 +44,9 @@ func Rule(rule rules.Rule, style Style) string {
 		default:
 			p.line("", strings.ReplaceAll(block, "\n", " "))
 		}
-		inCode = inCode != (fences%2 == 1)
+		if fences%2 == 1 {
+			inCode = !inCode
+		}
 	}
 	return p.String()
 }

@@ -13,23 +13,26 @@ import (
 	"github.com/schedlint/schedlint/internal/spelling"
 )
 
-// A line is a command line taken apart as helm and kubectl would: flags stand anywhere, short ones may be
-// joined to each other and to their value, and "--" ends them. urfave/cli takes none of that, so it is
-// handed the line in the one form that it reads without surprises.
-type line struct {
-	// named is nil where the command was left out, and command is then the default.
-	named, command *urfave.Command
-	settings       []setting
-	operands       []string
-	// leading counts the operands that stand before "--".
-	leading int
+// A commandLine is the arguments, parsed as helm and kubectl parse theirs: flags may come anywhere, short flags
+// may be joined to each other and to their value, and "--" ends the flags. urfave/cli supports none of that, so
+// it is given the arguments in the normal form that the method canonical returns.
+type commandLine struct {
+	// named is the command that the user typed, or nil if there was none.
+	named *urfave.Command
+	// command is the command to run: the named one, or else the default.
+	command  *urfave.Command
+	settings []setting
+	// operands are the arguments that are neither flags nor the command's name.
+	operands []string
+	// beforeDashes is the number of operands that come before "--".
+	beforeDashes int
 }
 
 // A setting is one use of a flag, by its long name.
 type setting struct{ name, value string }
 
-func parseLine(commands []*urfave.Command, args []string) (*line, error) {
-	l := &line{}
+func parseCommandLine(commands []*urfave.Command, args []string) (*commandLine, error) {
+	l := &commandLine{}
 	known := allFlags(commands)
 	for len(args) > 0 && args[0] != "--" {
 		arg := args[0]
@@ -49,7 +52,7 @@ func parseLine(commands []*urfave.Command, args []string) (*line, error) {
 		args = rest
 	}
 	l.takeCommand(commands)
-	l.leading = len(l.operands)
+	l.beforeDashes = len(l.operands)
 	if len(args) > 0 {
 		l.operands = append(l.operands, args[1:]...)
 	}
@@ -57,11 +60,12 @@ func parseLine(commands []*urfave.Command, args []string) (*line, error) {
 }
 
 // takeCommand removes the longest command name that the operands start with.
-func (l *line) takeCommand(commands []*urfave.Command) {
+func (l *commandLine) takeCommand(commands []*urfave.Command) {
 	longest := 0
 	for _, command := range commands {
 		name := strings.Fields(command.Name)
-		if len(name) > longest && len(name) <= len(l.operands) && slices.Equal(name, l.operands[:len(name)]) {
+		matches := len(name) <= len(l.operands) && slices.Equal(name, l.operands[:len(name)])
+		if matches && len(name) > longest {
 			l.named = command
 			longest = len(name)
 		}
@@ -70,7 +74,7 @@ func (l *line) takeCommand(commands []*urfave.Command) {
 	l.command = cmp.Or(l.named, commands[0])
 }
 
-func (l *line) longFlag(known []urfave.Flag, arg string, rest []string) ([]string, error) {
+func (l *commandLine) longFlag(known []urfave.Flag, arg string, rest []string) ([]string, error) {
 	name, value, hasValue := strings.Cut(arg[2:], "=")
 	flag := findFlag(known, name)
 	if flag == nil || name != longName(flag) {
@@ -79,8 +83,8 @@ func (l *line) longFlag(known []urfave.Flag, arg string, rest []string) ([]strin
 	return l.set(flag, value, hasValue, rest)
 }
 
-func (l *line) shortFlags(known []urfave.Flag, arg string, rest []string) ([]string, error) {
-	// Read letter by letter, -nodes would set the namespace to "odes".
+func (l *commandLine) shortFlags(known []urfave.Flag, arg string, rest []string) ([]string, error) {
+	// A long flag with one dash is refused. Otherwise -nodes would be read as -n with the value "odes".
 	word, _, _ := strings.Cut(arg, "=")
 	if len(word) > 2 && findFlag(known, word[1:]) != nil {
 		return nil, unknownFlag(known, word)
@@ -92,7 +96,8 @@ func (l *line) shortFlags(known []urfave.Flag, arg string, rest []string) ([]str
 			return nil, unknownFlag(known, word)
 		}
 		letters = letters[size:]
-		if value, explicit := strings.CutPrefix(letters, "="); explicit || takesValue(flag) {
+		value, hasEquals := strings.CutPrefix(letters, "=")
+		if hasEquals || takesValue(flag) {
 			return l.set(flag, value, letters != "", rest)
 		}
 		l.settings = append(l.settings, setting{longName(flag), "true"})
@@ -100,8 +105,8 @@ func (l *line) shortFlags(known []urfave.Flag, arg string, rest []string) ([]str
 	return rest, nil
 }
 
-// set records a flag, takes its value from the next argument if it needs one, and returns those left.
-func (l *line) set(flag urfave.Flag, value string, hasValue bool, rest []string) ([]string, error) {
+// set records a flag. If it still needs a value, it takes the next argument. It returns the remaining arguments.
+func (l *commandLine) set(flag urfave.Flag, value string, hasValue bool, rest []string) ([]string, error) {
 	name := longName(flag)
 	switch {
 	case !takesValue(flag):
@@ -116,8 +121,8 @@ func (l *line) set(flag urfave.Flag, value string, hasValue bool, rest []string)
 		value = rest[0]
 		rest = rest[1:]
 	}
-	// This is most often an unset shell variable, and falling back on a default would hide that.
-	if value == "" && namesPath(flag) {
+	// An empty path usually comes from an unset shell variable. Using the default would hide that mistake.
+	if value == "" && takesPath(flag) {
 		return nil, usagef("--%s was given an empty name", name)
 	}
 	l.settings = append(l.settings, setting{name, value})
@@ -143,7 +148,8 @@ func unknownFlag(known []urfave.Flag, written string) error {
 	return usagef("unknown flag %s; did you mean --%s?", written, nearest)
 }
 
-func (l *line) check(commands []*urfave.Command) error {
+// check refuses an empty argument, and a flag that belongs to another command.
+func (l *commandLine) check(commands []*urfave.Command) error {
 	if l.has(flagHelp) || l.has(flagVersion) {
 		return nil
 	}
@@ -165,9 +171,13 @@ func (l *line) check(commands []*urfave.Command) error {
 	return nil
 }
 
-func (l *line) has(name string) bool { return slices.Contains(l.settings, setting{name, "true"}) }
+// has reports whether a flag that takes no value was switched on.
+func (l *commandLine) has(name string) bool {
+	return slices.Contains(l.settings, setting{name, "true"})
+}
 
-func (l *line) canonical() []string {
+// canonical returns the arguments as "schedlint COMMAND --flag=value... -- OPERAND...".
+func (l *commandLine) canonical() []string {
 	args := []string{"schedlint", l.command.Name}
 	for _, s := range l.settings {
 		args = append(args, "--"+s.name+"="+s.value)
@@ -175,9 +185,9 @@ func (l *line) canonical() []string {
 	return append(append(args, "--"), l.operands...)
 }
 
-// refuseMisspeltCommand catches a first word that is no path but is nearly a command.
-func (s *session) refuseMisspeltCommand(commands []*urfave.Command, l *line) error {
-	if l.named != nil || l.leading == 0 || l.has(flagChanged) {
+// refuseMisspeltCommand refuses a first operand that is not an existing path and looks like a command's name.
+func (cmd *invocation) refuseMisspeltCommand(commands []*urfave.Command, l *commandLine) error {
+	if l.named != nil || l.beforeDashes == 0 || l.has(flagChanged) {
 		return nil
 	}
 	word := l.operands[0]
@@ -185,14 +195,14 @@ func (s *session) refuseMisspeltCommand(commands []*urfave.Command, l *line) err
 		if !spelling.Close(word, command.Name) && !sameLetters(word, command.Name) {
 			continue
 		}
-		if fs, err := files.New(s.Dir); err == nil && !fs.Exists(word) {
+		if fs, err := files.New(cmd.Dir); err == nil && !fs.Exists(word) {
 			return usagef("%q is neither a command nor a path; did you mean %q?", word, command.Name)
 		}
 	}
 	return nil
 }
 
-// sameLetters recognises two letters that were swapped, which an edit distance counts as two slips.
+// sameLetters recognises a word with swapped letters. An edit distance counts a swap as two mistakes.
 func sameLetters(a, b string) bool {
 	return slices.Equal(slices.Sorted(strings.SplitSeq(a, "")), slices.Sorted(strings.SplitSeq(b, "")))
 }

@@ -21,36 +21,46 @@ func TestLinesAreReadAsHelmReadsThem(t *testing.T) {
 		command string
 		want    options
 	}{
-		{"flags follow paths", list("a", "--strict", "b", "--nodes", "n"), "check", options{Paths: list("a", "b"), Nodes: list("n"), Strict: true}},
-		{"flags precede the command", list("--nodes", "n", "impact", "a"), "impact", options{Paths: list("a"), Nodes: list("n")}},
-		{"a flag's value is no command", list("--nodes", "rules", "-n", "init"), "check", options{Nodes: list("rules"), Namespace: "init"}},
-		{"all spellings mix, in order", list("-f", "a", "--values", "b", "-fc", "--values=d", "-f=e"), "check", options{Values: list("a", "b", "c", "d", "e")}},
+		{"flags follow paths", list("a", "--strict", "b", "--nodes", "n"), "check",
+			options{Paths: list("a", "b"), Nodes: list("n"), Strict: true}},
+		{"flags precede the command", list("--nodes", "n", "impact", "a"), "impact",
+			options{Paths: list("a"), Nodes: list("n")}},
+		{"a flag's value is no command", list("--nodes", "rules", "-n", "init"), "check",
+			options{Nodes: list("rules"), Namespace: "init"}},
+		{"all spellings mix, in order", list("-f", "a", "--values", "b", "-fc", "--values=d", "-f=e"), "check",
+			options{Values: list("a", "b", "c", "d", "e")}},
 		{"short flags join", list("-qf", "a", "-qnweb"), "check", options{Values: list("a"), Namespace: "web"}},
-		{"values files split at commas", list("-f", `a,"b,c"`, "-a", "x/v1,y/v1"), "check", options{Values: list("a", "b,c"), APIVersions: list("x/v1", "y/v1")}},
-		{"nothing else is split or trimmed", list("--set", " a={1, 2},b= ", "--nodes", "n,m"), "check", options{Set: list(" a={1, 2},b= "), Nodes: list("n,m")}},
-		{"a value may look like a flag", list("--set", "--fix", "--set-json=a=1"), "check", options{Set: list("--fix"), SetJSON: list("a=1")}},
-		{"the last of a single flag wins", list("-n", "a", "--namespace", "b", "--strict", "--strict=false"), "check", options{Namespace: "b"}},
-		{"two dashes end flags and commands", list("--", "rules", "--fix", "-", "--"), "check", options{Paths: list("rules", "--fix", "-", "--")}},
+		{"values files split at commas", list("-f", `a,"b,c"`, "-a", "x/v1,y/v1"), "check",
+			options{Values: list("a", "b,c"), APIVersions: list("x/v1", "y/v1")}},
+		{"nothing else is split or trimmed", list("--set", " a={1, 2},b= ", "--nodes", "n,m"), "check",
+			options{Set: list(" a={1, 2},b= "), Nodes: list("n,m")}},
+		{"a value may look like a flag", list("--set", "--fix", "--set-json=a=1"), "check",
+			options{Set: list("--fix"), SetJSON: list("a=1")}},
+		{"the last of a single flag wins", list("-n", "a", "--namespace", "b", "--strict", "--strict=false"), "check",
+			options{Namespace: "b"}},
+		{"two dashes end flags and commands", list("--", "rules", "--fix", "-", "--"), "check",
+			options{Paths: list("rules", "--fix", "-", "--")}},
 		{"a command may have two words", list("nodes", "import", "-"), "nodes import", options{Paths: list("-")}},
-		{"which two dashes part", list("nodes", "--", "import"), "nodes", options{Paths: list("import")}},
-		{"only the first word is a command", list("check", "help", "rules"), "check", options{Paths: list("help", "rules")}},
+		{"two dashes end a command's name", list("nodes", "--", "import"), "nodes", options{Paths: list("import")}},
+		{"only the first word is a command", list("check", "help", "rules"), "check",
+			options{Paths: list("help", "rules")}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			s := &session{}
-			commands := s.commands()
+			cmd := &invocation{}
+			commands := cmd.commands()
 			var command string
 			var got options
 			for _, c := range commands {
 				c.Action = func(c *urfave.Context) error {
 					command = c.Command.Name
-					got = s.options(c, nil)
+					got = cmd.options(c, nil)
 					if c.NArg() > 0 {
 						got.Paths = c.Args().Slice()
 					}
 					return nil
 				}
 			}
-			if err := s.dispatch(t.Context(), commands, test.args); err != nil {
+			if err := cmd.dispatch(t.Context(), commands, test.args); err != nil {
 				t.Fatal(err)
 			}
 			if command != test.command || !reflect.DeepEqual(got, test.want) {
@@ -60,7 +70,7 @@ func TestLinesAreReadAsHelmReadsThem(t *testing.T) {
 	}
 }
 
-func TestBadUsageIsExitTwoWithTheCure(t *testing.T) {
+func TestBadUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
 	runExamples(t, repository, []example{
 		{"a misspelt flag", "--nodse nodes.yaml", 2, says("unknown flag --nodse; did you mean --nodes?")},
 		{"a long flag with one dash", "-nodes nodes.yaml", 2, says("unknown flag -nodes; did you mean --nodes?")},
@@ -93,8 +103,10 @@ func TestInputCannotForgeALineInAnError(t *testing.T) {
 
 func TestHelp(t *testing.T) {
 	runExamples(t, "", []example{
-		{"lists the commands and the default's flags", "--help", 0, says("nodes import", "-f, --values FILE", "!--drain")},
-		{"describes a command, wherever the flag stands", "-h impact", 0, says("Usage: schedlint impact", "--drain", "!--fix")},
+		{"lists the commands and the default's flags", "--help", 0,
+			says("nodes import", "-f, --values FILE", "!--drain")},
+		{"describes a command, wherever the flag stands", "-h impact", 0,
+			says("Usage: schedlint impact", "--drain", "!--fix")},
 		{"is a command too", "help nodes import", 0, says("Usage: schedlint nodes import")},
 		{"the version needs no inventory", "app.yaml --version", 0, says("schedlint ")},
 	})
@@ -105,7 +117,7 @@ func TestEveryFlagIsInHelpAndTheManual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	commands := new(session).commands()
+	commands := new(invocation).commands()
 	for _, command := range append(commands, nil) {
 		for line := range strings.Lines(help(commands, command)) {
 			if len(line) > helpWidth+1 {
@@ -145,12 +157,13 @@ func TestCompletion(t *testing.T) {
 
 func TestTheVersionIsThisModules(t *testing.T) {
 	module := debug.Module{Path: modulePath, Version: "v1.2.3"}
+	other := debug.Module{Path: "example.com/x", Version: "v9.0.0"}
 	for name, test := range map[string]struct {
 		info *debug.BuildInfo
 		want string
 	}{
 		"when it is the program":         {&debug.BuildInfo{Main: module}, "v1.2.3"},
-		"when another program embeds it": {&debug.BuildInfo{Main: debug.Module{Path: "example.com/x", Version: "v9.0.0"}, Deps: []*debug.Module{&module}}, "v1.2.3"},
+		"when another program embeds it": {&debug.BuildInfo{Main: other, Deps: []*debug.Module{&module}}, "v1.2.3"},
 		"and none is made up":            {nil, "(devel)"},
 	} {
 		if got := builtVersion(test.info); got != test.want {
