@@ -28,46 +28,16 @@ type Config struct {
 	ChartDirs []string
 	Rules     map[string]model.Severity
 	Ignore    []Ignore
-	// Kinds is left as it was written, for the render stage to check.
+	// Kinds is not checked here. The render stage reads it together with the built-in table of kinds.
 	Kinds    *yamldoc.Node
 	Baseline string
 
-	// ruleNames holds each mention of a rule, for CheckRules.
+	// ruleNames holds every place where the file names a rule, for CheckRules.
 	ruleNames []*yamldoc.Node
 }
 
-// A Cluster is an inventory and what is deployed to it.
-type Cluster struct {
-	model.Cluster
-	// Nodes are the cluster's own, else those at the top of the file.
-	Nodes   []string
-	Targets []Target
-}
-
-// A Target is a path to lint, with the values that apply if it is a chart.
-type Target struct {
-	Path               string
-	Values, Set        []string
-	Release, Namespace string
-	Pos                yamldoc.Pos
-}
-
-// An Ignore waives what matches all of its fields. An empty field matches anything.
-type Ignore struct {
-	Rule string
-	// Workload is the pattern as it was written, and Kind, Name and Template are its parts.
-	Workload, Kind, Name, Template string
-	Namespace, Cluster             string
-	// Path is a doublestar pattern, relative to the configuration's folder.
-	Path string
-	// Unchecked is set in an entry that waives unchecked entries and no finding.
-	Unchecked model.UncheckedCode
-	Reason    string
-	Pos       yamldoc.Pos
-}
-
-// Load reads the file at a path or, if the path is "", the nearest one from the working directory
-// upward. Finding none gives an empty Config.
+// Load reads the configuration at the path. If the path is "", it takes the nearest one from the working directory
+// upward, and returns an empty Config if there is none.
 func Load(fs *files.FS, path string) (*Config, error) {
 	named := path != ""
 	if !named {
@@ -88,7 +58,7 @@ func Load(fs *files.FS, path string) (*Config, error) {
 	}
 	config, err := parse(file, path)
 	if err == nil && outside {
-		config.allow(fs)
+		config.allowNamedPaths(fs)
 	}
 	return config, err
 }
@@ -98,7 +68,9 @@ func Find(fs *files.FS) (string, error) {
 	for dir := fs.Dir(); ; dir = filepath.Dir(dir) {
 		long := filepath.Join(dir, FileName)
 		short := filepath.Join(dir, ".schedlint.yml")
-		switch hasLong, hasShort := fs.Exists(long), fs.Exists(short); {
+		hasLong := fs.Exists(long)
+		hasShort := fs.Exists(short)
+		switch {
 		case hasLong && hasShort:
 			return "", fmt.Errorf("there are two configurations, %s and %s: keep one", fs.Name(long), fs.Name(short))
 		case hasLong:
@@ -111,9 +83,9 @@ func Find(fs *files.FS) (string, error) {
 	}
 }
 
-// allow opens what the file names. That is safe only for a file outside the repository, which no pull
-// request can have changed.
-func (c *Config) allow(fs *files.FS) {
+// allowNamedPaths lets the run read the paths that the configuration names, even outside the repository. That is
+// safe only if the configuration itself lies outside the repository, where no pull request can change it.
+func (c *Config) allowNamedPaths(fs *files.FS) {
 	named := slices.Concat(c.Nodes, c.ChartDirs)
 	if c.Baseline != "" {
 		named = append(named, c.Baseline)
@@ -132,11 +104,11 @@ func (c *Config) allow(fs *files.FS) {
 	}
 }
 
-// CheckRules refuses the first mention of a rule that is not among the names.
+// CheckRules returns an error if the configuration mentions a rule that is not among the names.
 func (c *Config) CheckRules(names []string) error {
 	var r reader
 	for _, mention := range c.ruleNames {
-		r.oneOf(mention, "rule", names)
+		r.KnownName(mention, "rule", names)
 	}
-	return r.err
+	return r.Err()
 }

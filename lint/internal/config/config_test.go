@@ -85,11 +85,16 @@ func TestEveryKeyIsRead(t *testing.T) {
 				Clusters: []Cluster{
 					{Cluster: model.Cluster{Name: "staging"}, Nodes: []string{fs.Abs("nodes.yaml")}},
 					{
-						Cluster: model.Cluster{Name: "prod", Server: "https://prod.example.com", Labels: map[string]string{"tier": "1.10"}},
-						Nodes:   []string{fs.Abs("clusters/prod.yaml"), fs.Abs("/etc/pools.yaml")},
+						Cluster: model.Cluster{
+							Name: "prod", Server: "https://prod.example.com", Labels: map[string]string{"tier": "1.10"},
+						},
+						Nodes: []string{fs.Abs("clusters/prod.yaml"), fs.Abs("/etc/pools.yaml")},
 						Targets: []Target{
 							{Path: fs.Abs("overlays/prod")},
-							{Path: fs.Abs("charts/web"), Values: []string{fs.Abs("운영.yaml")}, Set: []string{"a=1,b=2"}, Release: "web", Namespace: "no"},
+							{
+								Path: fs.Abs("charts/web"), Values: []string{fs.Abs("운영.yaml")},
+								Set: []string{"a=1,b=2"}, Release: "web", Namespace: "no",
+							},
 						},
 					},
 				},
@@ -97,7 +102,8 @@ func TestEveryKeyIsRead(t *testing.T) {
 				Rules: map[string]model.Severity{"daemonset-gap": model.Error, "mixed-os": model.Off},
 				Ignore: []Ignore{
 					{
-						Rule: "untolerated-taint", Workload: "logging/Elasticsearch/logs-*#cold", Reason: "Never run here.",
+						Rule: "untolerated-taint", Workload: "logging/Elasticsearch/logs-*#cold",
+						Reason:    "Never run here.",
 						Namespace: "logging", Kind: "Elasticsearch", Name: "logs-*", Template: "cold",
 					},
 					{Unchecked: model.RemoteChart, Cluster: "prod", Path: "apps", Reason: "Vendored later."},
@@ -111,34 +117,73 @@ func TestEveryKeyIsRead(t *testing.T) {
 	}
 }
 
-// refusals are the faulty files. The schema must refuse them too, but for what it cannot express.
+// refusals are invalid files. The schema must refuse them too, unless it cannot express the rule.
 var refusals = []struct {
 	name, text, want string
 	beyondSchema     bool
 }{
-	{name: "a misspelt key names the nearest", text: "nodes: [a]\nexclued: [b]", want: `:2: unknown key "exclued" in the configuration; did you mean "exclude"?`},
-	{name: "so does one in a cluster", text: "clusters:\n  prod: {target: [a]}", want: `:2: unknown key "target" in the cluster prod; did you mean "targets"?`},
-	{name: "and one in a target", text: "clusters: {prod: {targets: [{path: a, value: [b]}]}}", want: `did you mean "values"?`},
+	{
+		name: "a misspelt key names the nearest", text: "nodes: [a]\nexclued: [b]",
+		want: `:2: unknown key "exclued" in the configuration; did you mean "exclude"?`,
+	},
+	{
+		name: "so does one in a cluster", text: "clusters:\n  prod: {target: [a]}",
+		want: `:2: unknown key "target" in the cluster prod; did you mean "targets"?`,
+	},
+	{
+		name: "and one in a target", text: "clusters: {prod: {targets: [{path: a, value: [b]}]}}",
+		want: `did you mean "values"?`,
+	},
 	{name: "a target needs a path", text: "clusters: {prod: {targets: [{release: a}]}}", want: "a target needs a path"},
-	{name: "set is not a map", text: "clusters: {prod: {targets: [{path: a, set: {a: b}}]}}", want: "set must be a list, not a map"},
+	{
+		name: "set is not a map", text: "clusters: {prod: {targets: [{path: a, set: {a: b}}]}}",
+		want: "set must be a list, not a map",
+	},
 	{name: "clusters is not a list", text: "clusters: [prod]", want: "clusters must be a map, not a list"},
-	{name: "a newer version is named before its keys", text: "future: 1\nversion: 2", want: `:2: this schedlint reads version 1 of the configuration, not "2"`},
-	{name: "an inventory is not a configuration", text: "nodes: [{name: a}]", want: "nodes lists the inventory's files"},
+	{
+		name: "a newer version is named before its keys", text: "future: 1\nversion: 2",
+		want: `:2: this schedlint reads version 1 of the configuration, not "2"`,
+	},
+	{
+		name: "an inventory is not a configuration", text: "nodes: [{name: a}]",
+		want: "nodes lists the inventory's files",
+	},
 	{name: "an empty path is no path", text: `nodes: [""]`, want: "nodes has an empty entry"},
-	{name: "a severity is one of three", text: "rules: {mixed-os: false}", want: `must be error, warning or off, not "false"`},
-	{name: "a misspelt rule names the nearest", text: "rules:\n  mixed-oss: error", want: `:2: unknown rule "mixed-oss"; did you mean "mixed-os"?`},
+	{
+		name: "a severity is one of three", text: "rules: {mixed-os: false}",
+		want: `must be error, warning or off, not "false"`,
+	},
+	{
+		name: "a misspelt rule names the nearest", text: "rules:\n  mixed-oss: error",
+		want: `:2: unknown rule "mixed-oss"; did you mean "mixed-os"?`,
+	},
 	{name: "so does one in an ignore", text: "ignore: [{rule: mixedos, reason: r}]", want: `did you mean "mixed-os"?`},
-	{name: "a misspelt code names the nearest", text: "ignore: [{unchecked: remote-charts, reason: r}]", want: `did you mean "remote-chart"?`},
+	{
+		name: "a misspelt code names the nearest", text: "ignore: [{unchecked: remote-charts, reason: r}]",
+		want: `did you mean "remote-chart"?`,
+	},
 	{name: "an ignore needs a reason", text: "ignore:\n  - rule: mixed-os", want: ":2: an ignore entry needs a reason"},
 	{name: "a reason alone would waive everything", text: "ignore: [{reason: r}]", want: "needs a rule, workload"},
-	{name: "so would a blank field", text: "ignore:\n  - rule: mixed-os\n    workload:\n    reason: r", want: ":3: workload is empty"},
-	{name: "an unchecked entry has no rule", text: "ignore: [{unchecked: remote-chart, rule: mixed-os, reason: r}]", want: "unchecked goes with cluster and path only"},
+	{
+		name: "so would a blank field", text: "ignore:\n  - rule: mixed-os\n    workload:\n    reason: r",
+		want: ":3: workload is empty",
+	},
+	{
+		name: "an unchecked entry has no rule", text: "ignore: [{unchecked: remote-chart, rule: mixed-os, reason: r}]",
+		want: "unchecked goes with cluster and path only",
+	},
 	{name: "a list is no configuration", text: "- nodes.yaml", want: "the configuration must be a map, not a list"},
-	{name: "a workload has a slash, not a space", text: "ignore: [{workload: Job default/a, reason: r}]", want: "workload must be KIND/NAME", beyondSchema: true},
+	{
+		name: "a workload has a slash, not a space", text: "ignore: [{workload: Job default/a, reason: r}]",
+		want: "workload must be KIND/NAME", beyondSchema: true,
+	},
 	{name: "a pattern must be whole", text: `exclude: ["a/[b"]`, want: "is not a valid pattern", beyondSchema: true},
 	{name: "a pattern cannot be negated", text: `exclude: ["!a"]`, want: "cannot be negated", beyondSchema: true},
 	{name: "a repeated key would lose the first", text: "exclude: [a]\nexclude: [b]", want: ":2: ", beyondSchema: true},
-	{name: "a second document would be lost", text: "nodes: [a]\n---\nexclude: [b]", want: ":3: a second document", beyondSchema: true},
+	{
+		name: "a second document would be lost", text: "nodes: [a]\n---\nexclude: [b]", want: ":3: a second document",
+		beyondSchema: true,
+	},
 }
 
 func TestFaultsAreRefusedWithLineAndCause(t *testing.T) {
@@ -162,11 +207,26 @@ func TestTheFileIsFound(t *testing.T) {
 		want, wantErr     string
 	}{
 		{name: "none is no fault", from: ".", texts: map[string]string{}},
-		{name: "one of comments only is empty", from: ".", texts: map[string]string{FileName: "# later"}, want: FileName},
-		{name: "the nearest wins", from: "a/b", texts: map[string]string{FileName: "", "a/.schedlint.yml": ""}, want: "../.schedlint.yml"},
-		{name: "a named one wins", from: ".", named: "ci.yaml", texts: map[string]string{FileName: "", "ci.yaml": ""}, want: "ci.yaml"},
-		{name: "a named one must exist", from: ".", named: "ci.yaml", texts: map[string]string{}, wantErr: "reading the configuration: ci.yaml"},
-		{name: "both spellings at once are ambiguous", from: ".", texts: map[string]string{FileName: "", ".schedlint.yml": ""}, wantErr: "keep one"},
+		{
+			name: "one of comments only is empty", from: ".", texts: map[string]string{FileName: "# later"},
+			want: FileName,
+		},
+		{
+			name: "the nearest wins", from: "a/b", texts: map[string]string{FileName: "", "a/.schedlint.yml": ""},
+			want: "../.schedlint.yml",
+		},
+		{
+			name: "a named one wins", from: ".", named: "ci.yaml",
+			texts: map[string]string{FileName: "", "ci.yaml": ""}, want: "ci.yaml",
+		},
+		{
+			name: "a named one must exist", from: ".", named: "ci.yaml", texts: map[string]string{},
+			wantErr: "reading the configuration: ci.yaml",
+		},
+		{
+			name: "both spellings at once are ambiguous", from: ".",
+			texts: map[string]string{FileName: "", ".schedlint.yml": ""}, wantErr: "keep one",
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			fs := tree(t, test.from, test.texts)
@@ -192,7 +252,10 @@ func TestOnlyAFileOutsideTheRepositoryOpensWhatLiesOutside(t *testing.T) {
 		"one inside does not":           {"repo/" + FileName, "nodes: [../nodes.yaml]", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			fs := tree(t, "repo", map[string]string{test.at: test.text, "repo/.git/HEAD": "", "nodes.yaml": "", "other.yaml": ""})
+			fs := tree(
+				t, "repo",
+				map[string]string{test.at: test.text, "repo/.git/HEAD": "", "nodes.yaml": "", "other.yaml": ""},
+			)
 			config, err := Load(fs, "")
 			if err != nil {
 				t.Fatal(err)

@@ -39,13 +39,15 @@ func TestSchemaListsWhatTheCodeAccepts(t *testing.T) {
 		ruleNames = append(ruleNames, rule.Name)
 	}
 	for name, lists := range map[string][2][]string{
-		"top keys":        {keysOf(schema), topKeys},
-		"cluster keys":    {keysOf(schema.Get("$defs", "cluster")), clusterKeys},
-		"target keys":     {keysOf(schema.Get("$defs", "target")), targetKeys},
-		"ignore keys":     {keysOf(schema.Get("$defs", "ignore")), ignoreKeys},
-		"severities":      {schema.Get("properties", "rules", "additionalProperties", "enum").Strings(), severities},
-		"unchecked codes": {schema.Get("$defs", "ignore", "properties", "unchecked", "enum").Strings(), uncheckedCodes()},
-		"rules":           {schema.Get("$defs", "rule", "enum").Strings(), ruleNames},
+		"top keys":     {keysOf(schema), topKeys},
+		"cluster keys": {keysOf(schema.Get("$defs", "cluster")), clusterKeys},
+		"target keys":  {keysOf(schema.Get("$defs", "target")), targetKeys},
+		"ignore keys":  {keysOf(schema.Get("$defs", "ignore")), ignoreKeys},
+		"severities":   {schema.Get("properties", "rules", "additionalProperties", "enum").Strings(), severities},
+		"unchecked codes": {
+			schema.Get("$defs", "ignore", "properties", "unchecked", "enum").Strings(), uncheckedCodes(),
+		},
+		"rules": {schema.Get("$defs", "rule", "enum").Strings(), ruleNames},
 	} {
 		if !slices.Equal(slices.Sorted(slices.Values(lists[0])), slices.Sorted(slices.Values(lists[1]))) {
 			t.Errorf("%s: the schema has %v, the code %v", name, lists[0], lists[1])
@@ -53,7 +55,7 @@ func TestSchemaListsWhatTheCodeAccepts(t *testing.T) {
 	}
 }
 
-func TestSchemaJudgesAsTheCodeDoes(t *testing.T) {
+func TestSchemaAcceptsAndRefusesWhatTheCodeDoes(t *testing.T) {
 	schema, err := jsonschema.NewCompiler().Compile(schemaPath)
 	if err != nil {
 		t.Fatal(err)
