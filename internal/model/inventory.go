@@ -11,19 +11,20 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// An Inventory is the whole of one cluster, as declared.
+// An Inventory describes one whole cluster, as the user declared it.
 type Inventory struct {
 	// Nodes holds nodes and pools, in the order declared.
 	Nodes             []*Node
 	KubernetesVersion string
 	APIVersions       []string
 	// LateLabels are patterns of the label keys that add-ons set later on any node.
-	LateLabels      []string
+	LateLabels []string
+	// StorageComplete says that every StorageClass and static volume is declared.
 	StorageComplete bool
 	Provider        Provider
 	Admission       Admission
 	Resources       Resources
-	// Notes tell the user what its files leave unknown and what had to be assumed.
+	// Notes tell the user what the inventory's files leave unknown and what had to be assumed.
 	Notes []string
 }
 
@@ -46,9 +47,9 @@ type Admission struct {
 
 // An Injection is what a mutating webhook adds to the pods that it matches.
 type Injection struct {
-	// Namespaces are patterns; none means every namespace.
+	// Namespaces holds patterns. If it is empty, every namespace matches.
 	Namespaces []string
-	// Selector is nil for every pod.
+	// Selector chooses pods by their labels. If it is nil, every pod matches.
 	Selector     labels.Selector
 	Tolerations  []corev1.Toleration
 	NodeSelector map[string]string
@@ -63,28 +64,29 @@ const Unbounded = -1
 type Node struct {
 	Name string
 	Pos  yamldoc.Pos
-	// Pool says that there may be anything from no node to MaxNodes, under names not yet known.
+	// Pool says that this stands for between zero and MaxNodes nodes, whose names are not yet known.
 	Pool bool
 	// MaxNodes is 1 for a node. For a pool it may be 0 or Unbounded.
 	MaxNodes int
-	// Dumped says that it was read from a Node object, and so shows one moment.
+	// Dumped says that the node was read from a Node object, which shows its state at one moment only.
 	Dumped bool
 
-	// Labels are those that every such node has with just this value.
+	// Labels holds the labels that have one known value.
 	Labels map[string]string
-	// Choices are the labels whose value is open. No key is in both.
+	// Choices holds the labels that may have one of several values. No key is in both Labels and Choices.
 	Choices map[string]LabelChoice
-	// LateLabels are further patterns of keys that may be anything or absent, beside the inventory's.
-	// A key in Labels or Choices is never late.
+	// LateLabels holds patterns of the keys that may have any value or be absent, in addition to the
+	// inventory's patterns. They do not apply to a key that is in Labels or Choices.
 	LateLabels []string
 
-	// Taints include those that stand for a cordon and for not being ready.
+	// Taints includes the taints that Kubernetes puts on a node that is cordoned or not ready.
 	Taints        []Taint
 	Unschedulable bool
 
-	// Capacity is what pods may use, and nil if resources are not judged. Where it lacks cpu, memory,
-	// pods or ephemeral-storage they are unbounded; any other resource is then zero.
+	// Capacity is the node's allocatable. If it is nil, resources are not checked. Otherwise a missing cpu,
+	// memory, pods or ephemeral-storage is unbounded, and any other missing resource is zero.
 	Capacity corev1.ResourceList
+	// Reserved is the part of Capacity that is held by pods outside the manifests.
 	Reserved corev1.ResourceList
 }
 
@@ -92,8 +94,8 @@ type Node struct {
 type LabelChoice struct {
 	// Values lists the choices, unless Any is set.
 	Values []string
-	// Any allows every value but those in Except and, with Above or Below, only whole numbers strictly
-	// between them.
+	// Any allows every value except those in Except. If Above or Below is set, the value must also be a
+	// whole number strictly between them.
 	Any          bool
 	Except       []string
 	Above, Below *int64
@@ -108,7 +110,9 @@ func (c LabelChoice) Allows(value string) bool {
 	}
 	if c.Above != nil || c.Below != nil {
 		number, err := strconv.ParseInt(value, 10, 64)
-		if err != nil || c.Above != nil && number <= *c.Above || c.Below != nil && number >= *c.Below {
+		tooLow := c.Above != nil && number <= *c.Above
+		tooHigh := c.Below != nil && number >= *c.Below
+		if err != nil || tooLow || tooHigh {
 			return false
 		}
 	}

@@ -3,38 +3,37 @@ package model
 import (
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/intstr"
-
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// Controller says how the pods of a template come to be, and so what may be counted.
+// Controller says what creates the pods of a template. That decides how the pods are counted.
 type Controller uint8
 
 // The controllers.
 const (
-	// Replicated pods all run at once: a ReplicaSet's, an operator's, or a bare Pod.
+	// Replicated pods all run at once. They come from a ReplicaSet or an operator, or are a bare Pod.
 	Replicated Controller = iota
 	Deployment
 	StatefulSet
 	DaemonSet
-	// Job pods may run in waves.
+	// Job pods need not all run at once.
 	Job
 )
 
-// A Template is one pod template, with only what bears on scheduling.
+// A Template is one pod template, reduced to the fields that affect scheduling.
 type Template struct {
 	Object *Object
-	// Name tells the template from the object's others. It is "" where a kind holds only one.
+	// Name tells the templates of one object apart. It is "" if the kind holds only one.
 	Name       string
 	Controller Controller
-	// FirstOrdinal numbers a StatefulSet's first pod. It is negative where it is unknown.
+	// FirstOrdinal is the number of a StatefulSet's first pod. It is negative if it is unknown.
 	FirstOrdinal int32
-	// Replicas is the number of pods that must run at once; 1 where it is unstated or unknown.
+	// Replicas is the number of pods that must run at once. It is 1 if it is unstated or unknown.
 	Replicas int
-	// ReplicasAt is nil where the number is not written.
+	// ReplicasAt is where the number is written, or nil.
 	ReplicasAt *yamldoc.Node
 	// Rollout is set for a Deployment or DaemonSet that is updated by rolling.
 	Rollout *Rollout
@@ -49,23 +48,23 @@ type Template struct {
 	// Claims are the claim templates, of which each replica gets its own copy.
 	Claims []Claim
 
-	// Tree returns what Spec was decoded from, in the shape of a pod spec, wherever the object keeps
-	// each field. It may parse the object again: call it only to report something.
+	// Tree returns the YAML that Spec was decoded from. It has the shape of a pod spec, even if the object
+	// keeps the fields elsewhere. It may parse the object again, so call it only to report something.
 	Tree func() *yamldoc.Node
-	// At is the key under which the pod spec stands, or the nearest thing to it.
+	// At is the key of the pod spec. If the object has no pod spec, it is the nearest key that is written.
 	At *yamldoc.Node
 	// TolerationsPath is where in the object this template's tolerations are, or would be written.
 	// It is nil if they cannot be written in this object.
 	TolerationsPath yamldoc.Path
 
-	// Mismatches are the values of a wrong type, which Spec lacks. Paths start at the pod spec.
+	// Mismatches are the values of a wrong type. They are left out of Spec. Their paths start at the pod spec.
 	Mismatches []yamldoc.Mismatch
 	// Placeholders are the scheduling values that something will replace before they reach a cluster,
-	// such as ${VAR}. Spec holds those that are strings there, and lacks the others.
+	// such as ${VAR}. Spec holds such a value only if its field is a string.
 	Placeholders []Placeholder
 	Misplaced    []Misplaced
-	// Uncertainties each say, as a clause, why the pod may differ from Spec. Any of them turns an error into
-	// a warning.
+	// Uncertainties holds a clause for each reason why the real pod may differ from Spec. If there is any,
+	// errors become warnings.
 	Uncertainties []string
 	// Waived lists the rules that the schedlint/ignore annotation names.
 	Waived []string
@@ -79,7 +78,7 @@ func (t *Template) Locate(path yamldoc.Path) *yamldoc.Node {
 	return t.At
 }
 
-// ReplicasUnfilled reports whether the number of replicas is a placeholder, so that there may be more.
+// ReplicasUnfilled reports whether the number of replicas is a placeholder. The real number may be higher.
 func (t *Template) ReplicasUnfilled() bool { return Unfilled(t.ReplicasAt.Str()) }
 
 // String names the template as reports do: "Elasticsearch logging/logs (cold)".
@@ -93,7 +92,7 @@ func (t *Template) String() string {
 
 // A Separation is a term of required anti-affinity that an operator adds.
 type Separation struct {
-	// Term is its index in Spec.
+	// Term is the index of the term in Spec's required pod anti-affinity.
 	Term int
 	// Undo is a clause that says how to switch it off, or "" if there is no way.
 	Undo string
@@ -112,7 +111,7 @@ type Placeholder struct {
 	At   *yamldoc.Node
 }
 
-// Unfilled reports whether a name or label holds a placeholder. No valid one has these characters.
+// Unfilled reports whether a name or label holds a placeholder. No valid name or label contains $, { or <.
 func Unfilled(text string) bool { return strings.ContainsAny(text, "${<") }
 
 // A Misplaced is a scheduling field that is dropped, because of its spelling or its level.
@@ -120,6 +119,6 @@ type Misplaced struct {
 	Key *yamldoc.Node
 	// Path leads to the key from the root of the object.
 	Path yamldoc.Path
-	// Want is where it would take effect, from the root of the object.
+	// Want is the path at which the field would take effect, from the root of the object.
 	Want yamldoc.Path
 }
