@@ -1,9 +1,6 @@
 package inventory
 
 import (
-	"cmp"
-	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,71 +17,70 @@ const (
 	gpuResource      = "nvidia.com/gpu"
 )
 
-// The keys that a cloud sets on its nodes and that no definition lists. A key among them that tells one
-// pool from another is stated for each pool, if only as absent.
+// These are patterns of the keys that a cloud sets on its nodes and that no definition lists. They become late
+// labels, which match any selector. So if such a key tells pools apart, an importer must state it for every
+// pool, either with its value or as absent.
 var (
 	oldTopologyLabels = []string{"failure-domain.beta.kubernetes.io/*"}
 	awsLabels         = []string{"k8s.io/cloud-provider-aws", "topology.k8s.aws/*", "vpc.amazonaws.com/*"}
 	googleLabels      = []string{"cloud.google.com/*", "*.gke.io/*", "node.kubernetes.io/masq-agent-ds-ready"}
 	azureLabels       = []string{
-		"kubernetes.azure.com/*", "accelerator", "storageprofile", "storagetier", "kubernetes.io/role", rolePrefix + "agent",
+		"kubernetes.azure.com/*", "accelerator", "storageprofile", "storagetier", "kubernetes.io/role",
+		rolePrefix + "agent",
 	}
 )
 
-// define adds a node or pool that another tool will make.
-func (l *loader) define(node *model.Node, source string) {
-	// A node is rid of its start-up taints before it counts.
+// addDefinition adds a node or pool that another tool will create, with the labels that its kubelet will set. The
+// source names the tool.
+func (l *loader) addDefinition(node *model.Node, source string) {
+	// Start-up taints are gone by the time that a node takes pods.
 	node.Taints = slices.DeleteFunc(node.Taints, func(taint model.Taint) bool {
 		if taint.Transient() {
-			l.note("dropped the start-up taint %s", taint)
+			l.notes.add("dropped the start-up taint %s", taint)
 		}
 		return taint.Transient()
 	})
 	if node.Pool {
-		l.openPlaceholders(node)
+		l.widenPlaceholders(node)
 	}
 	addKubeletLabels(node)
 	node.LateLabels = append(node.LateLabels, "beta.kubernetes.io/*")
-	l.defined = append(l.defined, node)
-	l.add(node, source)
+	l.nodes.defined = append(l.nodes.defined, node)
+	l.addNode(node, source)
 }
 
-// openPlaceholders lets a label be anything where its value is one that no node can have, such as the
-// ${CLUSTER_NAME} of a file that is passed through envsubst.
-func (l *loader) openPlaceholders(pool *model.Node) {
-	invalid := func(value string) bool { return l.checkValue(value) != nil }
+// widenPlaceholders lets a label have any value if its stated value is one that no node can have. An example is
+// ${CLUSTER_NAME} in a file that is passed through envsubst.
+func (l *loader) widenPlaceholders(pool *model.Node) {
 	for _, key := range labelKeys(pool) {
 		choice, _ := choiceOf(pool, key)
-		if slices.ContainsFunc(choice.Values, invalid) {
-			l.note("%s: the value of the label %s is not known, so it may be anything", pool.Name, key)
+		if slices.ContainsFunc(choice.Values, l.isInvalidValue) {
+			l.notes.add("%s: the value of the label %s is not known, so it may be anything", pool.Name, key)
 			choice = model.LabelChoice{Any: true, Optional: choice.Optional}
 		}
-		choice.Except = slices.DeleteFunc(slices.Clone(choice.Except), invalid)
+		choice.Except = slices.DeleteFunc(slices.Clone(choice.Except), l.isInvalidValue)
 		setChoice(pool, key, choice)
 	}
 }
 
-func labelKeys(node *model.Node) []string {
-	return distinct(slices.AppendSeq(slices.Collect(maps.Keys(node.Labels)), maps.Keys(node.Choices)))
-}
-
-// addCloudLabels adds those that the machines of every cloud have, and the patterns of one cloud's own.
-func addCloudLabels(pool *model.Node, own ...[]string) {
+// addCloudLabels adds the labels that machines have in every cloud. The given patterns become late labels.
+func addCloudLabels(pool *model.Node, patterns ...[]string) {
 	for _, key := range []string{corev1.LabelInstanceTypeStable, corev1.LabelTopologyRegion, corev1.LabelTopologyZone} {
-		defaultChoice(pool, key, anyValue)
+		setDefault(pool, key, anyValue)
 	}
-	pool.LateLabels = slices.Concat(pool.LateLabels, slices.Concat(own...), oldTopologyLabels)
+	pool.LateLabels = slices.Concat(pool.LateLabels, slices.Concat(patterns...), oldTopologyLabels)
 }
 
-// definedLabels sets the labels of a map in a definition.
-func (r *reader) definedLabels(node *model.Node, parent *yamldoc.Node, name string) {
-	for key, value := range r.section(parent, name).Entries() {
-		r.definedLabel(node, key.Pos, key.Text, r.scalar(value, "the value of a label"))
+// readLabels sets the labels of a map in a definition.
+func (r *reader) readLabels(node *model.Node, parent *yamldoc.Node, name string) {
+	for key, value := range r.Map(parent, name).Entries() {
+		r.readLabel(node, key.Pos, key.Text, r.Scalar(value, "the value of a label"))
 	}
 }
 
-// definedLabel leaves the value of a pool's label to openPlaceholders.
-func (r *reader) definedLabel(node *model.Node, pos yamldoc.Pos, key, value string) {
+// readLabel sets one label. It does not check the value for a pool, where widenPlaceholders deals with invalid
+// values.
+func (r *reader) readLabel(node *model.Node, pos yamldoc.Pos, key, value string) {
 	r.checkLabel(pos, key)
 	if !node.Pool {
 		r.checkLabel(pos, key, value)
@@ -92,18 +88,18 @@ func (r *reader) definedLabel(node *model.Node, pos yamldoc.Pos, key, value stri
 	setLabel(node, key, value)
 }
 
-// labelText sets labels written as KEY=VALUE,KEY=VALUE.
-func (r *reader) labelText(node *model.Node, n *yamldoc.Node) {
-	for _, label := range commaSeparated(r.scalar(n, "a label")) {
+// readLabelText sets labels written as KEY=VALUE,KEY=VALUE.
+func (r *reader) readLabelText(node *model.Node, n *yamldoc.Node) {
+	for _, label := range commaSeparated(r.Scalar(n, "a label")) {
 		key, value, _ := strings.Cut(label, "=")
-		r.definedLabel(node, n.Pos, key, value)
+		r.readLabel(node, n.Pos, key, value)
 	}
 }
 
-// taintsText adds taints written as KEY=VALUE:EFFECT,KEY:EFFECT.
-func (r *reader) taintsText(node *model.Node, n *yamldoc.Node) {
-	for _, text := range commaSeparated(r.scalar(n, "a taint")) {
-		addTaints(node, r.taintText(text, n.Pos))
+// readTaintText adds taints written as KEY=VALUE:EFFECT,KEY:EFFECT.
+func (r *reader) readTaintText(node *model.Node, n *yamldoc.Node) {
+	for _, text := range commaSeparated(r.Scalar(n, "a taint")) {
+		addTaints(node, r.taintFromText(text, n.Pos))
 	}
 }
 
@@ -111,80 +107,26 @@ func commaSeparated(text string) []string {
 	return strings.FieldsFunc(text, func(char rune) bool { return char == ',' || char == ' ' || char == '\n' })
 }
 
-// taintsOrMap adds a list of taints, or a map from each key to VALUE:EFFECT or to an effect alone.
-func (r *reader) taintsOrMap(node *model.Node, parent *yamldoc.Node, name string) {
+// readTaintListOrMap adds a list of taints, or a map from each key to VALUE:EFFECT or to an effect alone.
+func (r *reader) readTaintListOrMap(node *model.Node, parent *yamldoc.Node, name string) {
 	if !parent.Get(name).Is(yamldoc.Map) {
 		addTaints(node, r.taints(parent, name)...)
 		return
 	}
 	for key, value := range parent.Get(name).Entries() {
-		text := r.scalar(value, "the value and effect of a taint")
+		text := r.Scalar(value, "the value and effect of a taint")
 		if !strings.Contains(text, ":") {
 			text = ":" + text
 		}
-		addTaints(node, r.taintText(key.Text+"="+text, key.Pos))
+		addTaints(node, r.taintFromText(key.Text+"="+text, key.Pos))
 	}
 }
 
-// kubeletArgs reads the kubelet's flags, given as a map or as a list of names and values.
-func (r *reader) kubeletArgs(node *model.Node, args *yamldoc.Node) {
-	flag := func(name string, value *yamldoc.Node) {
-		for _, n := range oneOrMany(value) {
-			switch name {
-			case "node-labels":
-				r.labelText(node, n)
-			case "register-with-taints":
-				r.taintsText(node, n)
-			}
-		}
+// countOrUnbounded reads a number of nodes. Any other text, such as a placeholder, gives no bound.
+func countOrUnbounded(text string) int {
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || number < 0 {
+		return model.Unbounded
 	}
-	for name, value := range args.Entries() {
-		flag(name.Text, value)
-	}
-	for _, arg := range args.Items() {
-		flag(arg.Get("name").Str(), arg.Get("value"))
-	}
-}
-
-func oneOrMany(n *yamldoc.Node) []*yamldoc.Node {
-	if n.Is(yamldoc.List) || n.IsNull() {
-		return n.Items()
-	}
-	return []*yamldoc.Node{n}
-}
-
-// nodeRegistration reads kubeadm's section of that name, and reports whether it states the taints, in
-// which case a control plane does not get its usual one.
-func (r *reader) nodeRegistration(node *model.Node, configuration *yamldoc.Node) (statesTaints bool) {
-	registration := r.section(configuration, "nodeRegistration")
-	r.kubeletArgs(node, registration.Get("kubeletExtraArgs"))
-	addTaints(node, r.taints(registration, "taints")...)
-	return !registration.Get("taints").IsNull()
-}
-
-func labelControlPlane(node *model.Node) {
-	defaultChoice(node, controlPlaneRole, among(""))
-	node.LateLabels = append(node.LateLabels, corev1.LabelNodeExcludeBalancers)
-}
-
-// imageTag returns the tag of a reference such as kindest/node:v1.34.0@sha256:0123.
-func imageTag(image string) string {
-	image, _, _ = strings.Cut(image, "@")
-	return image[strings.LastIndexByte(image, ':')+1:]
-}
-
-// nameAfterFile names a pool whose source gives no name.
-func (l *loader) nameAfterFile(file *yamldoc.File) string {
-	base := path.Base(file.Name)
-	return unusedName(cmp.Or(strings.TrimSuffix(base, path.Ext(base)), "nodes"), l.isTaken)
-}
-
-func (l *loader) isTaken(name string) bool { return l.names[name].node != nil }
-
-func unusedName(wanted string, isTaken func(string) bool) string {
-	name := wanted
-	for i := 2; isTaken(name); i++ {
-		name = wanted + "-" + strconv.Itoa(i)
-	}
-	return name
+	return int(number)
 }

@@ -11,78 +11,95 @@ import (
 
 const eksctlGroupLabel = "alpha.eksctl.io/nodegroup-name"
 
-func (l *loader) readEksctl(object *model.Object) {
+var eksctlImporter = importer{
+	kinds: map[groupKind]func(*loader, *model.Object){{"eksctl.io", "ClusterConfig"}: readEksctl},
+}
+
+func readEksctl(l *loader, object *model.Object) {
 	root := object.Root()
-	l.implyProvider(model.EKS)
-	l.implyVersion(l.text(l.section(root, "metadata"), "version"))
-	for _, group := range l.maps(root, "managedNodeGroups") {
-		pool := l.eksctlGroup(root, group)
-		labelManagedGroup(pool, among(pool.Name), l.eksctlCapacityType(group))
-		l.define(pool, "eksctl")
+	l.implied.addProvider(model.EKS)
+	l.implied.addVersion(l.Text(l.Map(root, "metadata"), "version"))
+	for _, group := range l.Maps(root, "managedNodeGroups") {
+		pool := eksctlGroup(l.reader, root, group)
+		labelManagedGroup(pool, oneOf(pool.Name), eksctlCapacityType(l.reader, group))
+		l.addDefinition(pool, "eksctl")
 	}
-	for _, group := range l.maps(root, "nodeGroups") {
-		pool := l.eksctlGroup(root, group)
+	for _, group := range l.Maps(root, "nodeGroups") {
+		pool := eksctlGroup(l.reader, root, group)
 		addCloudLabels(pool, []string{"alpha.eksctl.io/instance-id", "node-lifecycle"}, awsLabels)
-		l.define(pool, "eksctl")
+		l.addDefinition(pool, "eksctl")
 	}
-	if autoMode := l.section(root, "autoModeConfig"); l.flag(autoMode, "enabled", false) {
-		names := builtInPools
+	if autoMode := l.Map(root, "autoModeConfig"); l.Bool(autoMode, "enabled", false) {
+		names := autoModePools
 		if !autoMode.Get("nodePools").IsNull() {
-			names = l.texts(autoMode, "nodePools")
+			names = l.Texts(autoMode, "nodePools")
 		}
-		l.addBuiltInPools(names, autoMode.Pos)
+		addAutoModePools(l, names, autoMode.Pos)
 	}
-	for _, profile := range l.maps(root, "fargateProfiles") {
-		for _, selector := range l.maps(profile, "selectors") {
-			l.addFargateSelector(l.text(selector, "namespace"), l.section(selector, "labels").StringMap(), selector.Pos)
+	for _, profile := range l.Maps(root, "fargateProfiles") {
+		for _, selector := range l.Maps(profile, "selectors") {
+			addFargateSelector(l, l.Text(selector, "namespace"), l.Map(selector, "labels").StringMap(), selector.Pos)
 		}
 	}
 	if root.Get("karpenter") != nil {
-		l.note("%s installs Karpenter, whose NodePools belong in the inventory too", object.Pos)
+		l.notes.add("%s installs Karpenter, whose NodePools belong in the inventory too", object.Pos)
 	}
 }
 
-func (r *reader) eksctlGroup(cluster, group *yamldoc.Node) *model.Node {
-	const defaultSize = 2
-	pool := newPool(r.required(group, "name", "a node group"), group.Pos, r.count(group, defaultSize, "maxSize", "desiredCapacity", "minSize"))
-	metadata := r.section(cluster, "metadata")
+func eksctlGroup(r *reader, cluster, group *yamldoc.Node) *model.Node {
+	name := r.Required(group, "name", "a node group")
+	pool := newPool(name, group.Pos, eksctlMaxNodes(r, group))
+	metadata := r.Map(cluster, "metadata")
 	setLabel(pool, eksctlGroupLabel, pool.Name)
-	setChoice(pool, "alpha.eksctl.io/cluster-name", amongKnown(r.text(metadata, "name")))
-	setChoice(pool, corev1.LabelTopologyRegion, amongKnown(r.text(metadata, "region")))
-	setChoice(pool, corev1.LabelTopologyZone, amongKnown(r.eksctlZones(cluster, group)...))
-	setChoice(pool, corev1.LabelInstanceTypeStable, amongKnown(r.eksctlInstanceTypes(group)...))
-	if namesWindows(r.text(group, "amiFamily")) {
+	setChoice(pool, "alpha.eksctl.io/cluster-name", oneOfOrAny(r.Text(metadata, "name")))
+	setChoice(pool, corev1.LabelTopologyRegion, oneOfOrAny(r.Text(metadata, "region")))
+	setChoice(pool, corev1.LabelTopologyZone, oneOfOrAny(eksctlZones(r, cluster, group)...))
+	setChoice(pool, corev1.LabelInstanceTypeStable, oneOfOrAny(eksctlInstanceTypes(r, group)...))
+	if isWindowsImage(r.Text(group, "amiFamily")) {
 		labelWindows(pool)
 	}
-	r.definedLabels(pool, group, "labels")
-	r.taintsOrMap(pool, group, "taints")
+	r.readLabels(pool, group, "labels")
+	r.readTaintListOrMap(pool, group, "taints")
 	return pool
 }
 
-func (r *reader) eksctlZones(cluster, group *yamldoc.Node) []string {
-	if zones := slices.Concat(r.texts(group, "availabilityZones"), r.texts(group, "localZones")); len(zones) > 0 || group.Get("subnets") != nil {
+func eksctlZones(r *reader, cluster, group *yamldoc.Node) []string {
+	zones := slices.Concat(r.Texts(group, "availabilityZones"), r.Texts(group, "localZones"))
+	if len(zones) > 0 || group.Get("subnets") != nil {
 		return zones
 	}
-	return r.texts(cluster, "availabilityZones")
+	return r.Texts(cluster, "availabilityZones")
 }
 
-func (r *reader) eksctlInstanceTypes(group *yamldoc.Node) []string {
-	types := slices.Concat(r.texts(group, "instanceTypes"), r.texts(r.section(group, "instancesDistribution"), "instanceTypes"))
-	if single := r.text(group, "instanceType"); single != "" && single != "mixed" {
+func eksctlInstanceTypes(r *reader, group *yamldoc.Node) []string {
+	distribution := r.Map(group, "instancesDistribution")
+	types := slices.Concat(r.Texts(group, "instanceTypes"), r.Texts(distribution, "instanceTypes"))
+	if single := r.Text(group, "instanceType"); single != "" && single != "mixed" {
 		types = append(types, single)
 	}
 	if len(types) == 0 && group.Get("instanceSelector") == nil && group.Get("launchTemplate") == nil {
-		return []string{"m5.large"}
+		return []string{"m5.large"} // This is eksctl's default.
 	}
 	return types
 }
 
-func (r *reader) eksctlCapacityType(group *yamldoc.Node) model.LabelChoice {
+func eksctlCapacityType(r *reader, group *yamldoc.Node) model.LabelChoice {
 	switch {
-	case r.flag(group, "spot", false):
-		return among("SPOT")
+	case r.Bool(group, "spot", false):
+		return oneOf("SPOT")
 	case group.Get("instanceMarketOptions") != nil:
 		return anyValue
 	}
-	return among("ON_DEMAND")
+	return oneOf("ON_DEMAND")
+}
+
+// eksctlMaxNodes takes the first size that the group states, as eksctl does.
+func eksctlMaxNodes(r *reader, group *yamldoc.Node) int {
+	const defaultSize = 2
+	for _, key := range []string{"maxSize", "desiredCapacity", "minSize"} {
+		if !group.Get(key).IsNull() {
+			return r.Count(group, key, defaultSize)
+		}
+	}
+	return defaultSize
 }

@@ -44,7 +44,10 @@ pools:
 	if text != want {
 		t.Errorf("got\n%s", text)
 	}
-	for _, part := range []string{"ToBeDeletedByClusterAutoscaler, node.kubernetes.io/unschedulable", "nodegroup-image, kubernetes.io/hostname", "scaled to zero"} {
+	for _, part := range []string{
+		"ToBeDeletedByClusterAutoscaler, node.kubernetes.io/unschedulable",
+		"nodegroup-image, kubernetes.io/hostname", "scaled to zero",
+	} {
 		if !strings.Contains(notes, part) {
 			t.Errorf("the notes lack %q:\n%s", part, notes)
 		}
@@ -55,36 +58,49 @@ pools:
 func dumpOf(labels, spec string, numbers ...int) string {
 	var text strings.Builder
 	for _, number := range numbers {
-		node := fmt.Sprintf("---\napiVersion: v1\nkind: Node\nmetadata: {name: n#, labels: {kubernetes.io/hostname: n#, %s}}\nspec: %s\n"+
+		node := fmt.Sprintf("---\napiVersion: v1\nkind: Node\n"+
+			"metadata: {name: n#, labels: {kubernetes.io/hostname: n#, %s}}\nspec: %s\n"+
 			"status: {allocatable: {cpu: 2, memory: %dKi}}\n", labels, spec, 7220000+number)
 		text.WriteString(strings.ReplaceAll(node, "#", fmt.Sprint(number)))
 	}
 	return text.String()
 }
 
-func TestImportDoesNotChangeWhenNodesChurn(t *testing.T) {
+func TestImportDoesNotChangeWhenNodesAreReplaced(t *testing.T) {
 	const (
 		web       = "tier: web, topology.example.com/node: n#, serial: 5a9c0e1b#"
 		managed   = "cloud.google.com/gke-nodepool: db, feature.node.kubernetes.io/kernel-version.revision: r#"
 		launched  = "karpenter.sh/nodepool: spot, node.kubernetes.io/instance-type: c#.large"
 		dedicated = "{taints: [{key: db, effect: NoSchedule}]}"
-		leaving   = "{unschedulable: true, taints: [{key: karpenter.sh/disrupted, effect: NoSchedule}, {key: db, effect: NoSchedule}]}"
+		leaving   = "{unschedulable: true, taints: [{key: karpenter.sh/disrupted, effect: NoSchedule}, {key: db, " +
+			"effect: NoSchedule}]}"
 	)
 	before, _ := mustImport(t, typed(dumpOf(web, "{}", 1, 2)+dumpOf(managed, dedicated, 3)+dumpOf(launched, "{}", 4)))
-	after, _ := mustImport(t, typed(dumpOf(launched, "{}", 11, 12)+dumpOf(managed, leaving, 13)+dumpOf(managed, dedicated, 14)+dumpOf(web, "{}", 15, 16, 17)))
+	after, _ := mustImport(
+		t,
+		typed(
+			dumpOf(launched, "{}", 11, 12)+dumpOf(managed, leaving, 13)+dumpOf(managed, dedicated, 14)+
+				dumpOf(web, "{}", 15, 16, 17),
+		),
+	)
 	if before != after {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
 	facts{
-		"workers": {"size": "unbounded", "tier": "web", "serial": "late", "topology.example.com/node": "late", "capacity": "{cpu: 2, memory: 7104Mi}"},
-		"db":      {"taints": "[db:NoSchedule]", "tier": "absent"},
-		"spot":    {instanceType: "late", "capacity": "unjudged"},
+		"workers": {
+			"size": "unbounded", "tier": "web", "serial": "late", "topology.example.com/node": "late",
+			"capacity": "{cpu: 2, memory: 7104Mi}",
+		},
+		"db":   {"taints": "[db:NoSchedule]", "tier": "absent"},
+		"spot": {instanceType: "late", "capacity": "unchecked"},
 	}.check(t, mustLoad(t, typed(after)))
 }
 
 func TestImportKeepsApartANodeThatWasTaintedByHand(t *testing.T) {
 	const labels = "cloud.google.com/gke-nodepool: web"
-	text, _ := mustImport(t, typed(dumpOf(labels, "{}", 1, 2)+dumpOf(labels, "{taints: [{key: db, effect: NoSchedule}]}", 3)))
+	text, _ := mustImport(
+		t, typed(dumpOf(labels, "{}", 1, 2)+dumpOf(labels, "{taints: [{key: db, effect: NoSchedule}]}", 3)),
+	)
 	facts{"web": {"taints": "[]"}, "web-2": {"taints": "[db:NoSchedule]"}}.check(t, mustLoad(t, typed(text)))
 }
 
@@ -92,7 +108,10 @@ func TestImportKeepsApartANodeThatWasTaintedByHand(t *testing.T) {
 func summary(inventory *model.Inventory) string {
 	var lines []string
 	for _, node := range inventory.Nodes {
-		line := fmt.Sprint(node.Name, node.Unschedulable, flowMap(node.Reserved, quantityText), distinct(slices.Concat(inventory.LateLabels, node.LateLabels)))
+		line := fmt.Sprint(
+			node.Name, node.Unschedulable, flowMap(node.Reserved, quantityText),
+			distinct(slices.Concat(inventory.LateLabels, node.LateLabels)),
+		)
 		for _, what := range append(labelKeys(node), "size", "taints", "capacity") {
 			line += " " + what + "=" + fact(inventory, node, what)
 		}
@@ -106,11 +125,13 @@ func summary(inventory *model.Inventory) string {
 			lines = append(lines, toleration.String())
 		}
 	}
-	return fmt.Sprintln(strings.Join(lines, "\n"), inventory.KubernetesVersion, inventory.APIVersions, inventory.Provider, inventory.StorageComplete,
-		admission.ExtendedResourceToleration, admission.PodNodeSelector, admission.PodTolerationRestriction, len(inventory.Resources.StorageClasses))
+	return fmt.Sprintln(strings.Join(lines, "\n"), inventory.KubernetesVersion, inventory.APIVersions,
+		inventory.Provider, inventory.StorageComplete,
+		admission.ExtendedResourceToleration, admission.PodNodeSelector, admission.PodTolerationRestriction,
+		len(inventory.Resources.StorageClasses))
 }
 
-// FuzzLoad holds that no input panics, and that what loads, dumps aside, means the same once imported.
+// FuzzLoad checks that no input panics, and that an inventory without dumps means the same once imported.
 func FuzzLoad(f *testing.F) {
 	for _, c := range definitions {
 		f.Add(fixture(f, strings.Fields(c.files)...)[0].Text)
@@ -130,7 +151,9 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := summary(mustLoad(t, typed(imported))), summary(inventory); got != want {
+		got := summary(mustLoad(t, typed(imported)))
+		want := summary(inventory)
+		if got != want {
 			t.Errorf("imported:\n%s\ndirect:\n%s", got, want)
 		}
 	})

@@ -10,41 +10,51 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/internal/yamlfield"
 )
 
-// k3sKeys mark the configuration of k3s or RKE2, which has no kind.
-var k3sKeys = []string{"node-label", "node-taint", "node-name", "token", "token-file", "server", "cluster-init", "tls-san", "write-kubeconfig-mode"}
+// k3sKeys are the keys by which the configuration of k3s or RKE2 is recognised, since it has no kind.
+var k3sKeys = []string{
+	"node-label", "node-taint", "node-name", "token", "token-file", "server", "cluster-init", "tls-san",
+	"write-kubeconfig-mode",
+}
+
+// k3sImporter reads the config.yaml of k3s or RKE2.
+var k3sImporter = importer{recognises: isK3sConfig, readDocument: readK3s}
 
 func isK3sConfig(root *yamldoc.Node) bool {
 	has := func(key string) bool { return root.Get(key) != nil || root.Get(key+"+") != nil }
 	return slices.ContainsFunc(k3sKeys, has) && !slices.ContainsFunc(inventoryKeys, has)
 }
 
-// readK3s reads config.yaml together with those of the given files that lie in config.yaml.d beside it.
-func (l *loader) readK3s(root *yamldoc.Node) {
-	layers := l.k3sLayers(root)
+// readK3s reads a config.yaml, together with the given files that lie in the config.yaml.d beside it.
+func readK3s(l *loader, root *yamldoc.Node) {
+	layers := k3sLayers(l.input, root)
 	if layers[0] != root {
+		// The node is read once, from its first layer.
 		return
 	}
-	// The position names no line, since a report might quote it and the first is often the token.
-	node := newPool(l.nameAfterFile(root.File), yamldoc.Pos{File: root.File}, model.Unbounded)
-	if names := k3sValues(layers, "node-name"); len(names) > 0 && names[0].Str() != "" && l.checkValue(names[0].Text) == nil {
+	// The position has no line, because a report would quote that line and it may hold the cluster's token.
+	node := newPool(l.nodes.nameAfterFile(root.File), yamldoc.Pos{File: root.File}, model.Unbounded)
+	names := k3sValues(layers, "node-name")
+	if len(names) > 0 && names[0].Str() != "" && !l.isInvalidValue(names[0].Text) {
 		node = newNode(names[0].Text, names[0].Pos)
 	}
 	for _, label := range k3sValues(layers, "node-label") {
-		l.labelText(node, label)
+		l.readLabelText(node, label)
 	}
 	for _, taint := range k3sValues(layers, "node-taint") {
-		l.taintsText(node, taint)
+		l.readTaintText(node, taint)
 	}
-	// The file need not say whether it is a server's, and servers are not tainted.
+	// The file does not always show whether the node is a server, so it may have a server's role labels.
+	// Servers have no taint of their own.
 	node.LateLabels = append(node.LateLabels, controlPlaneRole, rolePrefix+"etcd", rolePrefix+"master",
 		corev1.LabelInstanceTypeStable, "*.k3s.cattle.io/*", "*.k3s.io/*", "*.rke2.io/*")
-	l.define(node, "k3s")
+	l.addDefinition(node, "k3s")
 }
 
 // k3sLayers returns the documents that configure the same node as this one, in the order that they apply.
-func (l *loader) k3sLayers(root *yamldoc.Node) []*yamldoc.Node {
+func k3sLayers(in *input, root *yamldoc.Node) []*yamldoc.Node {
 	mainFile := func(n *yamldoc.Node) string {
 		if main, isDropIn := strings.CutSuffix(path.Dir(n.File.Name), ".d"); isDropIn {
 			return main
@@ -52,8 +62,10 @@ func (l *loader) k3sLayers(root *yamldoc.Node) []*yamldoc.Node {
 		return n.File.Name
 	}
 	var layers []*yamldoc.Node
-	for _, d := range l.documents {
-		if d.root == root || d.root.File != root.File && isK3sConfig(d.root) && mainFile(d.root) == mainFile(root) {
+	for _, d := range in.documents {
+		inOtherFile := d.root.File != root.File
+		sameNode := inOtherFile && isK3sConfig(d.root) && mainFile(d.root) == mainFile(root)
+		if d.root == root || sameNode {
 			layers = append(layers, d.root)
 		}
 	}
@@ -61,14 +73,15 @@ func (l *loader) k3sLayers(root *yamldoc.Node) []*yamldoc.Node {
 	return layers
 }
 
-// k3sValues lets a later key replace the values so far, or add to them if it ends in +.
+// k3sValues returns the values of a key across the layers. A later layer replaces the values, or adds to them if
+// its key ends in +.
 func k3sValues(layers []*yamldoc.Node, name string) []*yamldoc.Node {
 	var values []*yamldoc.Node
 	for _, layer := range layers {
 		if n := layer.Get(name); n != nil {
-			values = oneOrMany(n)
+			values = yamlfield.OneOrMany(n)
 		}
-		values = slices.Concat(values, oneOrMany(layer.Get(name+"+")))
+		values = slices.Concat(values, yamlfield.OneOrMany(layer.Get(name+"+")))
 	}
 	return values
 }

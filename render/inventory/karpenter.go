@@ -24,72 +24,90 @@ const (
 	ebsZoneLabel   = "topology.ebs.csi.aws.com/zone"
 )
 
-// karpenterAliases maps each key to the one that Karpenter reads it as.
+// karpenterAliases maps each alias to the label that Karpenter treats it as.
 var karpenterAliases = map[string]string{
-	"beta.kubernetes.io/arch": corev1.LabelArchStable, "beta.kubernetes.io/os": corev1.LabelOSStable,
-	corev1.LabelInstanceType: corev1.LabelInstanceTypeStable, corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
-	corev1.LabelFailureDomainBetaZone: corev1.LabelTopologyZone, ebsZoneLabel: corev1.LabelTopologyZone,
+	"beta.kubernetes.io/arch":           corev1.LabelArchStable,
+	"beta.kubernetes.io/os":             corev1.LabelOSStable,
+	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
+	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
+	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
+	ebsZoneLabel:                        corev1.LabelTopologyZone,
 }
 
 type nodeClassRef struct{ group, kind, name string }
 
-func (l *loader) readNodePool(object *model.Object) {
-	spec := l.section(object.Root(), "spec")
-	template := l.section(spec, "template", "spec")
+// karpenterImporter reads NodePools, including those of EKS Auto Mode.
+var karpenterImporter = importer{
+	kinds: map[groupKind]func(*loader, *model.Object){{karpenterGroup, "NodePool"}: readNodePool},
+	allows: func(_ *input, object *model.Object) bool {
+		return strings.HasSuffix(object.Kind, "NodeClass") ||
+			object.Is(karpenterGroup, "NodeClaim") || object.Is(karpenterGroup, "NodeOverlay")
+	},
+	finish: assumeAutoModePools,
+}
+
+func readNodePool(l *loader, object *model.Object) {
+	spec := l.Map(object.Root(), "spec")
+	template := l.Map(spec, "template", "spec")
 	if template == nil {
-		l.failAt(object.Pos, "a NodePool needs a spec.template.spec")
+		l.FailAt(object.Pos, "a NodePool needs a spec.template.spec")
 	}
-	pool := newPool(l.objectName(object), object.Pos, l.karpenterLimit(spec))
-	class := l.nodeClassRef(template)
-	l.definedLabels(pool, l.section(spec, "template", "metadata"), "labels")
-	l.openPlaceholders(pool)
-	for _, requirement := range l.maps(template, "requirements") {
-		key := l.required(requirement, "key", "a requirement")
+	pool := newPool(l.objectName(object), object.Pos, karpenterLimit(l, spec))
+	class := readNodeClassRef(l, template)
+	l.readLabels(pool, l.Map(spec, "template", "metadata"), "labels")
+	l.widenPlaceholders(pool)
+	for _, requirement := range l.Maps(template, "requirements") {
+		key := l.Required(requirement, "key", "a requirement")
 		l.checkLabel(requirement.Pos, key)
-		l.narrow(pool, cmp.Or(karpenterAliases[key], key), l.requirement(requirement))
+		addRequirement(l, pool, cmp.Or(karpenterAliases[key], key), karpenterRequirement(l.reader, requirement))
 	}
-	if l.isWindows(class) {
-		defaultChoice(pool, corev1.LabelOSStable, among("windows"))
+	if runsWindows(l.input, class) {
+		setDefault(pool, corev1.LabelOSStable, oneOf("windows"))
 	}
-	// Pods need not tolerate startupTaints.
+	// The startupTaints are not read, because pods need not tolerate them.
 	addTaints(pool, l.taints(template, "taints")...)
-	l.defineKarpenterPool(pool, class)
+	addKarpenterPool(l, pool, class)
 	if class.group == autoModeGroup && class.name == "default" {
-		l.defaultNodeClassUser = pool
+		l.autoMode.defaultClassUser = pool
 	}
 }
 
-func (l *loader) defineKarpenterPool(pool *model.Node, class nodeClassRef) {
-	setLabels(pool, map[string]string{karpenterPoolLabel: pool.Name, "karpenter.sh/registered": "true", "karpenter.sh/initialized": "true"})
-	if key := class.group + "/" + strings.ToLower(class.kind); l.checkKey(key) == nil {
+func addKarpenterPool(l *loader, pool *model.Node, class nodeClassRef) {
+	setLabel(pool, karpenterPoolLabel, pool.Name)
+	setLabel(pool, "karpenter.sh/registered", "true")
+	setLabel(pool, "karpenter.sh/initialized", "true")
+	if key := class.group + "/" + strings.ToLower(class.kind); l.validateKey(key) == nil {
 		setLabel(pool, key, class.name)
 	}
-	defaultChoice(pool, karpenterCapacityType, among("on-demand", "reserved", "spot"))
+	setDefault(pool, karpenterCapacityType, oneOf("on-demand", "reserved", "spot"))
 	if os, _ := choiceOf(pool, corev1.LabelOSStable); os.Allows("windows") {
 		pool.LateLabels = append(pool.LateLabels, corev1.LabelWindowsBuild)
 	}
-	l.addKarpenterProvider(pool, class.group)
+	addKarpenterProviderLabels(l, pool, class.group)
 	for alias, key := range karpenterAliases {
-		// An alias that is left out is a late label, which is right where the key itself is open.
-		if choice, stated := choiceOf(pool, key); stated && !isOpen(choice) && (alias != ebsZoneLabel || class.group == karpenterAWS) {
-			defaultChoice(pool, alias, choice)
+		if alias == ebsZoneLabel && class.group != karpenterAWS {
+			continue
+		}
+		// If the key may have any value, its alias needs no entry, because the alias is a late label.
+		if choice, stated := choiceOf(pool, key); stated && !allowsAnyValue(choice) {
+			setDefault(pool, alias, choice)
 		}
 	}
-	l.define(pool, "karpenter")
+	l.addDefinition(pool, "karpenter")
 }
 
-func (l *loader) addKarpenterProvider(pool *model.Node, group string) {
+func addKarpenterProviderLabels(l *loader, pool *model.Node, group string) {
 	switch group {
 	case karpenterAWS:
-		l.implyProvider(model.EKS)
+		l.implied.addProvider(model.EKS)
 		addCloudLabels(pool, []string{karpenterAWS + "/*"}, awsLabels)
 	case autoModeGroup:
-		l.implyProvider(model.EKS)
+		l.implied.addProvider(model.EKS)
 		setLabel(pool, eksComputeType, "auto")
-		defaultChoice(pool, eksGroupLabel, absent)
+		setDefault(pool, eksGroupLabel, absent)
 		addCloudLabels(pool, []string{autoModeGroup + "/*"}, awsLabels)
 	case karpenterAzure:
-		l.implyProvider(model.AKS)
+		l.implied.addProvider(model.AKS)
 		addCloudLabels(pool, []string{karpenterAzure + "/*"}, azureLabels)
 	case "":
 		addCloudLabels(pool, []string{karpenterAWS + "/*", karpenterAzure + "/*"}, awsLabels, azureLabels)
@@ -98,53 +116,56 @@ func (l *loader) addKarpenterProvider(pool *model.Node, group string) {
 	}
 }
 
-// nodeClassRef also reads v1beta1's form, which has an apiVersion or only a name.
-func (l *loader) nodeClassRef(template *yamldoc.Node) nodeClassRef {
-	ref := l.section(template, "nodeClassRef")
-	group, _, _ := strings.Cut(cmp.Or(l.text(ref, "group"), l.text(ref, "apiVersion")), "/")
-	class := nodeClassRef{group, l.text(ref, "kind"), l.text(ref, "name")}
-	for _, object := range l.objects {
+// readNodeClassRef also reads v1beta1's form, which has an apiVersion or only a name.
+func readNodeClassRef(l *loader, template *yamldoc.Node) nodeClassRef {
+	ref := l.Map(template, "nodeClassRef")
+	group, _, _ := strings.Cut(cmp.Or(l.Text(ref, "group"), l.Text(ref, "apiVersion")), "/")
+	class := nodeClassRef{group, l.Text(ref, "kind"), l.Text(ref, "name")}
+	for _, object := range l.input.objects {
 		if class.group == "" && object.Name == class.name && strings.HasSuffix(object.Kind, "NodeClass") {
 			class.group = object.Group()
 			class.kind = object.Kind
 		}
 	}
-	class.group = cmp.Or(class.group, map[string]string{"EC2NodeClass": karpenterAWS, "AKSNodeClass": karpenterAzure}[class.kind])
+	groupOfKind := map[string]string{"EC2NodeClass": karpenterAWS, "AKSNodeClass": karpenterAzure}
+	class.group = cmp.Or(class.group, groupOfKind[class.kind])
 	return class
 }
 
-func (l *loader) isWindows(class nodeClassRef) bool {
-	spec := l.find(class.kind, class.name, func(group string) bool { return group == class.group }).Get("spec")
+func runsWindows(in *input, class nodeClassRef) bool {
+	spec := in.find(class.group, class.kind, class.name).Get("spec")
 	families := []string{spec.Get("amiFamily").Str(), spec.Get("imageFamily").Str()}
 	for _, term := range spec.Get("amiSelectorTerms").Items() {
 		families = append(families, term.Get("alias").Str())
 	}
-	return slices.ContainsFunc(families, namesWindows)
+	return slices.ContainsFunc(families, isWindowsImage)
 }
 
-func namesWindows(image string) bool { return strings.HasPrefix(strings.ToLower(image), "windows") }
+func isWindowsImage(image string) bool { return strings.HasPrefix(strings.ToLower(image), "windows") }
 
-// karpenterLimit bounds the number of nodes. Limits on resources do so only when they are zero, since
-// the size of a node is not known.
-func (l *loader) karpenterLimit(spec *yamldoc.Node) int {
-	limits := l.section(spec, "limits")
+// karpenterLimit returns the most nodes that a NodePool can have. A limit on CPU or memory counts only if it is
+// zero, because the size of a node is not known.
+func karpenterLimit(l *loader, spec *yamldoc.Node) int {
+	limits := l.Map(spec, "limits")
 	for _, name := range []string{"cpu", "memory"} {
 		if quantity, err := limits.Get(name).Quantity(); err == nil && quantity.IsZero() {
 			return 0
 		}
 	}
-	return l.count(spec, l.count(limits, model.Unbounded, "nodes"), "replicas")
+	maxNodes := l.Count(limits, "nodes", model.Unbounded)
+	return l.Count(spec, "replicas", maxNodes)
 }
 
-func (r *reader) requirement(n *yamldoc.Node) model.LabelChoice {
-	r.required(n, "operator", "a requirement")
-	values := r.texts(n, "values")
-	switch operator := r.oneOf(n, "operator", "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "Lte"); operator {
+func karpenterRequirement(r *reader, n *yamldoc.Node) model.LabelChoice {
+	r.Required(n, "operator", "a requirement")
+	values := r.Texts(n, "values")
+	operator := r.OneOf(n, "operator", "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "Lte")
+	switch operator {
 	case "In":
-		if slices.ContainsFunc(values, func(value string) bool { return r.checkValue(value) != nil }) {
+		if slices.ContainsFunc(values, r.isInvalidValue) {
 			return anyValue
 		}
-		return among(values...)
+		return oneOf(values...)
 	case "NotIn":
 		return model.LabelChoice{Any: true, Except: values, Optional: true}
 	case "DoesNotExist":
@@ -152,56 +173,43 @@ func (r *reader) requirement(n *yamldoc.Node) model.LabelChoice {
 	case "Gt", "Lt", "Gte", "Lte":
 		number, err := strconv.ParseInt(strings.Join(values, ","), 10, 64)
 		if err != nil || number == math.MinInt64 || number == math.MaxInt64 {
-			r.fail(n, "the operator %s needs one whole number in values", operator)
+			r.Fail(n, "the operator %s needs one whole number in values", operator)
 		}
-		number += map[string]int64{"Gte": -1, "Lte": 1}[operator]
-		if operator[0] == 'G' {
-			return model.LabelChoice{Any: true, Above: &number}
-		}
-		return model.LabelChoice{Any: true, Below: &number}
+		return numberRange(operator, number)
 	}
 	return anyValue
 }
 
-// narrow holds a label to one more requirement.
-func (l *loader) narrow(pool *model.Node, key string, choice model.LabelChoice) {
+// numberRange turns a comparison into a choice. The bounds of a choice are exclusive.
+func numberRange(operator string, number int64) model.LabelChoice {
+	switch operator {
+	case "Gt":
+		return model.LabelChoice{Any: true, Above: &number}
+	case "Gte":
+		return model.LabelChoice{Any: true, Above: new(number - 1)}
+	case "Lt":
+		return model.LabelChoice{Any: true, Below: &number}
+	}
+	return model.LabelChoice{Any: true, Below: new(number + 1)}
+}
+
+// addRequirement restricts a label of the pool to the values that also meet one more requirement.
+func addRequirement(l *loader, pool *model.Node, key string, choice model.LabelChoice) {
 	switch key {
 	case corev1.LabelOSStable:
-		choice = intersect(choice, among("linux", "windows"))
-	case corev1.LabelArchStable, corev1.LabelInstanceTypeStable, corev1.LabelTopologyZone, corev1.LabelTopologyRegion, karpenterCapacityType:
+		choice = intersect(choice, oneOf("linux", "windows"))
+	case corev1.LabelArchStable, corev1.LabelInstanceTypeStable, corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
+		karpenterCapacityType:
+		// Every node has these labels, even under NotIn.
 		choice.Optional = false
 	}
 	if old, stated := choiceOf(pool, key); stated {
 		choice = intersect(old, choice)
 	}
 	if !choice.Any && !choice.Optional && len(choice.Values) == 0 {
-		l.note("%s can make no node, since no value of %s meets its requirements", pool.Name, key)
+		l.notes.add("%s can make no node, since no value of %s meets its requirements", pool.Name, key)
 		pool.MaxNodes = 0
 		choice = absent
 	}
 	setChoice(pool, key, choice)
-}
-
-func intersect(a, b model.LabelChoice) model.LabelChoice {
-	both := model.LabelChoice{Optional: a.Optional && b.Optional}
-	if !a.Any || !b.Any {
-		both.Values = slices.DeleteFunc(slices.Concat(a.Values, b.Values), func(value string) bool { return !a.Allows(value) || !b.Allows(value) })
-		return both
-	}
-	both.Any = true
-	both.Except = slices.Concat(a.Except, b.Except)
-	both.Above = a.Above
-	both.Below = a.Below
-	if b.Above != nil && (a.Above == nil || *b.Above > *a.Above) {
-		both.Above = b.Above
-	}
-	if b.Below != nil && (a.Below == nil || *b.Below < *a.Below) {
-		both.Below = b.Below
-	}
-	return both
-}
-
-// isOpen reports whether the label may have any value at all.
-func isOpen(choice model.LabelChoice) bool {
-	return choice.Any && len(choice.Except) == 0 && choice.Above == nil && choice.Below == nil
 }

@@ -18,20 +18,26 @@ const (
 )
 
 var (
-	// The G4ad family, whose GPUs are AMD's, is left out.
+	// nvidiaInstanceType matches the EC2 families with NVIDIA GPUs. G4ad is left out, because its GPUs are AMD's.
 	nvidiaInstanceType = regexp.MustCompile(`^(p\d|gr?[235-9]|g4dn)`)
 	// kopsLabels depend on the cloud, on the version of kOps or on how a machine was bought.
 	kopsLabels = []string{"kops.k8s.io/kops-controller-pki", "kubernetes.io/role", rolePrefix + "spot-worker"}
 )
 
-func (l *loader) readInstanceGroup(object *model.Object) {
-	spec := l.section(object.Root(), "spec")
+var kopsImporter = importer{
+	kinds:  map[groupKind]func(*loader, *model.Object){{kopsGroup, "InstanceGroup"}: readInstanceGroup},
+	allows: func(_ *input, object *model.Object) bool { return object.Group() == kopsGroup },
+}
+
+func readInstanceGroup(l *loader, object *model.Object) {
+	spec := l.Map(object.Root(), "spec")
 	clusterName := object.Root().Get("metadata", "labels", "kops.k8s.io/cluster").Str()
-	cluster := l.find("Cluster", clusterName, func(group string) bool { return group == kopsGroup }).Get("spec")
-	l.implyVersion(cluster.Get("kubernetesVersion").Str())
-	pool := newPool(l.objectName(object), object.Pos, 2)
+	cluster := l.input.find(kopsGroup, "Cluster", clusterName).Get("spec")
+	l.implied.addVersion(cluster.Get("kubernetesVersion").Str())
+	const defaultSize = 2
+	pool := newPool(l.objectName(object), object.Pos, defaultSize)
 	kubelets := []*yamldoc.Node{spec.Get("kubelet"), cluster.Get("kubelet")}
-	switch l.oneOf(spec, "role", "Node", "Master", "ControlPlane", "APIServer", "Bastion") {
+	switch l.OneOf(spec, "role", "Node", "Master", "ControlPlane", "APIServer", "Bastion") {
 	case "Bastion":
 		return
 	case "Master", "ControlPlane":
@@ -44,23 +50,24 @@ func (l *loader) readInstanceGroup(object *model.Object) {
 	default:
 		setLabel(pool, rolePrefix+"node", "")
 	}
-	pool.MaxNodes = l.count(spec, max(pool.MaxNodes, l.count(spec, 0, "minSize")), "maxSize")
+	minSize := l.Count(spec, "minSize", 0)
+	pool.MaxNodes = l.Count(spec, "maxSize", max(pool.MaxNodes, minSize))
 	setLabel(pool, kopsGroupLabel, pool.Name)
-	setChoice(pool, corev1.LabelTopologyZone, amongKnown(l.kopsZones(cluster, spec)...))
-	l.kopsMachines(pool, cluster, spec)
+	setChoice(pool, corev1.LabelTopologyZone, oneOfOrAny(kopsZones(l.reader, cluster, spec)...))
+	readKopsMachines(l.reader, pool, cluster, spec)
 	addTaints(pool, l.taints(spec, "taints")...)
 	for _, kubelet := range slices.Backward(kubelets) {
-		l.definedLabels(pool, kubelet, "nodeLabels")
+		l.readLabels(pool, kubelet, "nodeLabels")
 		addTaints(pool, l.taints(kubelet, "taints")...)
 	}
-	l.definedLabels(pool, spec, "nodeLabels")
+	l.readLabels(pool, spec, "nodeLabels")
 	addCloudLabels(pool, kopsLabels, awsLabels)
-	l.define(pool, "kops")
+	l.addDefinition(pool, "kops")
 }
 
-// kopsZones gives "" for a subnet whose zone is not known.
-func (r *reader) kopsZones(cluster, spec *yamldoc.Node) []string {
-	if zones := r.texts(spec, "zones"); len(zones) > 0 {
+// kopsZones returns the zones of an instance group. It gives "" for a subnet whose zone is not known.
+func kopsZones(r *reader, cluster, spec *yamldoc.Node) []string {
+	if zones := r.Texts(spec, "zones"); len(zones) > 0 {
 		return zones
 	}
 	zoneOf := map[string]string{}
@@ -68,16 +75,16 @@ func (r *reader) kopsZones(cluster, spec *yamldoc.Node) []string {
 		zoneOf[subnet.Get("name").Str()] = subnet.Get("zone").Str()
 	}
 	var zones []string
-	for _, subnet := range r.texts(spec, "subnets") {
+	for _, subnet := range r.Texts(spec, "subnets") {
 		zones = append(zones, zoneOf[subnet])
 	}
 	return zones
 }
 
-func (r *reader) kopsMachines(pool *model.Node, cluster, spec *yamldoc.Node) {
-	policy := r.section(spec, "mixedInstancesPolicy")
-	types := slices.Concat(commaSeparated(r.text(spec, "machineType")), r.texts(policy, "instances"))
-	if r.text(spec, "manager") == "Karpenter" {
+func readKopsMachines(r *reader, pool *model.Node, cluster, spec *yamldoc.Node) {
+	policy := r.Map(spec, "mixedInstancesPolicy")
+	types := slices.Concat(commaSeparated(r.Text(spec, "machineType")), r.Texts(policy, "instances"))
+	if r.Text(spec, "manager") == "Karpenter" {
 		pool.MaxNodes = model.Unbounded
 		types = nil
 		pool.LateLabels = append(pool.LateLabels, karpenterGroup+"/*", karpenterAWS+"/*")
@@ -85,12 +92,14 @@ func (r *reader) kopsMachines(pool *model.Node, cluster, spec *yamldoc.Node) {
 	if policy.Get("instanceRequirements") != nil {
 		types = nil
 	}
-	setChoice(pool, corev1.LabelInstanceTypeStable, amongKnown(types...))
+	setChoice(pool, corev1.LabelInstanceTypeStable, oneOfOrAny(types...))
 	enabled := cmp.Or(spec.Get("containerd", "nvidiaGPU", "enabled"), cluster.Get("containerd", "nvidiaGPU", "enabled"))
 	withoutGPU := slices.DeleteFunc(slices.Clone(types), nvidiaInstanceType.MatchString)
+	noneHasGPU := len(types) > 0 && len(withoutGPU) == len(types)
+	allHaveGPU := len(types) > 0 && len(withoutGPU) == 0
 	switch {
-	case len(types) > 0 && len(withoutGPU) == len(types):
-	case enabled.IsTrue() && len(types) > 0 && len(withoutGPU) == 0:
+	case noneHasGPU:
+	case enabled.IsTrue() && allHaveGPU:
 		setLabel(pool, kopsGPULabel, "1")
 		addTaints(pool, noSchedule(gpuResource, "", enabled.Pos))
 	case enabled.IsTrue() || cluster == nil:

@@ -1,17 +1,16 @@
 package inventory
 
 import (
-	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// addOnLabels are the keys that the usual add-ons set once a node runs, which no definition of it lists.
+// addOnLabels are the keys that common add-ons set once a node is running. No definition of a node lists them.
 var addOnLabels = []string{
 	"*feature.node.kubernetes.io/*", "nvidia.com/*", "amd.com/*", "beta.amd.com/*", "gpu.intel.com/*",
 	"kubevirt.io/*", "*.kubevirt.io/*", "topology.*csi*/*",
@@ -19,57 +18,14 @@ var addOnLabels = []string{
 
 var (
 	anyValue = model.LabelChoice{Any: true}
-	// absent keeps a key that is known to be missing from counting as a late label.
+	// absent marks a label as certainly missing, even if its key matches a pattern of late labels.
 	absent = model.LabelChoice{Optional: true}
 )
 
-func (r *reader) checkKey(key string) error {
-	if !check(&r.validKeys, key, validation.IsQualifiedName) {
-		return fmt.Errorf("%q is not a valid key (an optional DNS prefix and /, then up to 63 letters, digits, '-', '_' or '.')", key)
-	}
-	return nil
-}
-
-func (r *reader) checkValue(value string) error {
-	if !check(&r.validValues, value, validation.IsValidLabelValue) {
-		return fmt.Errorf("%q is not a valid value (up to 63 letters, digits, '-', '_' or '.', with a letter or digit at each end)", value)
-	}
-	return nil
-}
-
-func check(valid *map[string]bool, text string, faults func(string) []string) bool {
-	if *valid == nil {
-		*valid = map[string]bool{}
-	}
-	if !(*valid)[text] {
-		(*valid)[text] = len(faults(text)) == 0
-	}
-	return (*valid)[text]
-}
-
-// checkLabel refuses a label that no node can have, which is always a slip such as {disk=ssd}.
-func (r *reader) checkLabel(pos yamldoc.Pos, key string, values ...string) {
-	if err := r.checkKey(key); err != nil {
-		r.failAt(pos, "invalid label: %v", err)
-	}
-	for _, value := range values {
-		if err := r.checkValue(value); err != nil {
-			r.failAt(pos, "invalid label %s: %v", key, err)
-		}
-	}
-}
-
-// labelMap reads a map of labels, each with one value.
-func (r *reader) labelMap(parent *yamldoc.Node, name string) map[string]string {
-	labels := r.section(parent, name)
-	for key, value := range labels.Entries() {
-		r.checkLabel(key.Pos, key.Text, r.scalar(value, "the value of a label"))
-	}
-	return labels.StringMap()
-}
-
 func newNode(name string, pos yamldoc.Pos) *model.Node {
-	return &model.Node{Name: name, Pos: pos, MaxNodes: 1, Labels: map[string]string{}, Choices: map[string]model.LabelChoice{}}
+	return &model.Node{
+		Name: name, Pos: pos, MaxNodes: 1, Labels: map[string]string{}, Choices: map[string]model.LabelChoice{},
+	}
 }
 
 func newPool(name string, pos yamldoc.Pos, maxNodes int) *model.Node {
@@ -90,7 +46,8 @@ func setLabels(node *model.Node, labels map[string]string) {
 	}
 }
 
-// setChoice stores a choice of one as a plain label.
+// setChoice sets a label to a choice of values. If the choice leaves only one value, it is stored as a plain
+// label.
 func setChoice(node *model.Node, key string, choice model.LabelChoice) {
 	choice.Values = distinct(choice.Values)
 	choice.Except = distinct(choice.Except)
@@ -102,32 +59,33 @@ func setChoice(node *model.Node, key string, choice model.LabelChoice) {
 	node.Choices[key] = choice
 }
 
-// defaultChoice sets a label that the node does not state.
-func defaultChoice(node *model.Node, key string, choice model.LabelChoice) {
+// setDefault sets a label only if the node does not have it yet.
+func setDefault(node *model.Node, key string, choice model.LabelChoice) {
 	if _, stated := choiceOf(node, key); !stated {
 		setChoice(node, key, choice)
 	}
 }
 
-// choiceOf returns what the node states of a label, whether that is one value or many.
+// choiceOf returns the values that a label may have on the node, and whether the node states the label at all.
 func choiceOf(node *model.Node, key string) (model.LabelChoice, bool) {
 	if value, ok := node.Labels[key]; ok {
-		return among(value), true
+		return oneOf(value), true
 	}
 	choice, ok := node.Choices[key]
 	return choice, ok
 }
 
-func among(values ...string) model.LabelChoice { return model.LabelChoice{Values: values} }
+func oneOf(values ...string) model.LabelChoice { return model.LabelChoice{Values: values} }
 
-// amongKnown is any value where a source leaves the values out.
-func amongKnown(values ...string) model.LabelChoice {
+// oneOfOrAny allows the given values. If there are none, or one is "" because it is unknown, it allows any value.
+func oneOfOrAny(values ...string) model.LabelChoice {
 	if len(values) == 0 || slices.Contains(values, "") {
 		return anyValue
 	}
-	return among(values...)
+	return oneOf(values...)
 }
 
+// distinct returns the values sorted and without repeats.
 func distinct(values []string) []string {
 	if len(values) < 2 {
 		return values
@@ -135,13 +93,44 @@ func distinct(values []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
-// addKubeletLabels adds those that every kubelet sets.
+// addKubeletLabels adds the labels that every kubelet sets.
 func addKubeletLabels(node *model.Node) {
 	if node.Pool {
-		defaultChoice(node, corev1.LabelHostname, anyValue)
+		setDefault(node, corev1.LabelHostname, anyValue)
 	} else {
-		defaultChoice(node, corev1.LabelHostname, among(node.Name))
+		setDefault(node, corev1.LabelHostname, oneOf(node.Name))
 	}
-	defaultChoice(node, corev1.LabelOSStable, among("linux"))
-	defaultChoice(node, corev1.LabelArchStable, anyValue)
+	setDefault(node, corev1.LabelOSStable, oneOf("linux"))
+	setDefault(node, corev1.LabelArchStable, anyValue)
+}
+
+// labelKeys returns the sorted keys of all the labels that the node states.
+func labelKeys(node *model.Node) []string {
+	return distinct(slices.AppendSeq(slices.Collect(maps.Keys(node.Labels)), maps.Keys(node.Choices)))
+}
+
+// intersect returns the choice that allows only what both choices allow.
+func intersect(a, b model.LabelChoice) model.LabelChoice {
+	both := model.LabelChoice{Optional: a.Optional && b.Optional}
+	if !a.Any || !b.Any {
+		refused := func(value string) bool { return !a.Allows(value) || !b.Allows(value) }
+		both.Values = slices.DeleteFunc(slices.Concat(a.Values, b.Values), refused)
+		return both
+	}
+	both.Any = true
+	both.Except = slices.Concat(a.Except, b.Except)
+	both.Above = a.Above
+	both.Below = a.Below
+	if b.Above != nil && (a.Above == nil || *b.Above > *a.Above) {
+		both.Above = b.Above
+	}
+	if b.Below != nil && (a.Below == nil || *b.Below < *a.Below) {
+		both.Below = b.Below
+	}
+	return both
+}
+
+// allowsAnyValue reports whether the label may have any value at all.
+func allowsAnyValue(choice model.LabelChoice) bool {
+	return choice.Any && len(choice.Except) == 0 && choice.Above == nil && choice.Below == nil
 }

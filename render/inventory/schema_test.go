@@ -24,8 +24,10 @@ func firstDocument(t *testing.T, file *yamldoc.File) *yamldoc.Node {
 func TestSchemaHasTheKeysThatTheCodeReads(t *testing.T) {
 	schema := firstDocument(t, fixture(t, schemaFile)[0])
 	for name, want := range map[string][]string{
-		"": inventoryKeys, "node": nodeKeys, "pool": poolKeys, "choice": choiceKeys, "taintFields": taintKeys, "admission": admissionKeys,
-		"injection": injectionKeys, "toleration": tolerationKeys, "selector": selectorKeys, "expression": expressionKeys,
+		"": inventoryKeys, "node": nodeKeys, "pool": poolKeys, "choice": choiceKeys, "taintFields": taintKeys,
+		"admission": admissionKeys,
+		"injection": injectionKeys, "toleration": tolerationKeys, "selector": selectorKeys,
+		"expression": expressionKeys,
 	} {
 		definition := schema
 		if name != "" {

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,7 +16,7 @@ var taintKeys = []string{"key", "value", "effect", "timeAdded"}
 
 // ParseTaint reads kubectl's syntax, KEY[=VALUE]:EFFECT. The effect may also be spelt as cloud consoles
 // spell it, such as NO_SCHEDULE.
-func ParseTaint(text string) (corev1.Taint, error) { return new(reader).parseTaint(text) }
+func ParseTaint(text string) (corev1.Taint, error) { return newReader().parseTaint(text) }
 
 func (r *reader) parseTaint(text string) (corev1.Taint, error) {
 	pair, effect, _ := strings.Cut(text, ":")
@@ -28,11 +29,9 @@ func (r *reader) parseTaint(text string) (corev1.Taint, error) {
 }
 
 func (r *reader) newTaint(key, value, effect string) (corev1.Taint, error) {
-	parsed, err := parseEffect(effect)
-	for _, fault := range []error{r.checkKey(key), r.checkValue(value), err} {
-		if fault != nil {
-			return corev1.Taint{}, fault
-		}
+	parsed, effectErr := parseEffect(effect)
+	if err := cmp.Or(r.validateKey(key), r.validateValue(value), effectErr); err != nil {
+		return corev1.Taint{}, err
 	}
 	return corev1.Taint{Key: key, Value: value, Effect: parsed}, nil
 }
@@ -54,43 +53,46 @@ func parseEffect(text string) (corev1.TaintEffect, error) {
 // taints reads a list whose entries are in kubectl's syntax or are maps of key, value and effect.
 func (r *reader) taints(parent *yamldoc.Node, key string) []model.Taint {
 	var taints []model.Taint
-	for _, item := range r.list(parent, key) {
+	for _, item := range r.List(parent, key) {
 		switch {
 		case item.IsScalar():
-			taints = append(taints, r.taintText(item.Text, item.Pos))
+			taints = append(taints, r.taintFromText(item.Text, item.Pos))
 		case item.Is(yamldoc.Map):
-			taints = append(taints, r.taintFields(item))
+			taints = append(taints, r.taintFromMap(item))
 		default:
-			r.fail(item, "a taint must be KEY=VALUE:EFFECT or a map of key, value and effect, not %s", item.Kind)
+			r.Fail(item, "a taint must be KEY=VALUE:EFFECT or a map of key, value and effect, not %s", item.Kind)
 		}
 	}
 	return taints
 }
 
-func (r *reader) taintText(text string, pos yamldoc.Pos) model.Taint {
+func (r *reader) taintFromText(text string, pos yamldoc.Pos) model.Taint {
 	taint, err := r.parseTaint(text)
 	if err != nil {
-		r.failAt(pos, "%v", err)
+		r.FailAt(pos, "%v", err)
 	}
 	return model.Taint{Taint: taint, Pos: pos}
 }
 
-func (r *reader) taintFields(n *yamldoc.Node) model.Taint {
+func (r *reader) taintFromMap(n *yamldoc.Node) model.Taint {
+	// YAML reads "key=value: NoSchedule" as a map with one entry, whose value is an effect.
 	if len(n.Content) == 2 && n.Content[0].Text != "effect" {
 		if _, err := parseEffect(n.Content[1].Text); err == nil {
-			r.fail(n, "a space after the colon makes this taint a map; write %q", n.Content[0].Text+":"+n.Content[1].Text)
+			r.Fail(
+				n, "a space after the colon makes this taint a map; write %q", n.Content[0].Text+":"+n.Content[1].Text,
+			)
 		}
 	}
-	taint, err := r.newTaint(r.text(n, "key"), r.text(n, "value"), r.text(n, "effect"))
+	taint, err := r.newTaint(r.Text(n, "key"), r.Text(n, "value"), r.Text(n, "effect"))
 	if err != nil {
-		// A misspelt key is the likelier cause.
-		r.only(n, "a taint", taintKeys)
-		r.fail(n, "invalid taint %q: %v", r.text(n, "key"), err)
+		// If a key is misspelt, that is the cause to report, so it is checked first.
+		r.CheckKeys(n, "a taint", taintKeys)
+		r.Fail(n, "invalid taint %q: %v", r.Text(n, "key"), err)
 	}
 	return model.Taint{Taint: taint, Pos: n.Pos}
 }
 
-// addTaints keeps the first of the taints with one key and effect, since a node can hold only one.
+// addTaints skips a taint whose key and effect the node already has, because a node can hold only one such taint.
 func addTaints(node *model.Node, taints ...model.Taint) {
 	for _, taint := range taints {
 		if findTaint(node.Taints, taint.Taint) == nil {
@@ -99,16 +101,17 @@ func addTaints(node *model.Node, taints ...model.Taint) {
 	}
 }
 
-func findTaint(taints []model.Taint, like corev1.Taint) *model.Taint {
+// findTaint returns the taint with the same key and effect as the wanted one, or nil.
+func findTaint(taints []model.Taint, wanted corev1.Taint) *model.Taint {
 	for i := range taints {
-		if taints[i].MatchTaint(&like) {
+		if taints[i].MatchTaint(&wanted) {
 			return &taints[i]
 		}
 	}
 	return nil
 }
 
-// noSchedule makes a taint that a tool adds by itself, placed at the line that causes it.
+// noSchedule makes a taint that a tool adds by itself. Its position is the line that causes the tool to add it.
 func noSchedule(key, value string, cause yamldoc.Pos) model.Taint {
 	return model.Taint{Taint: corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffectNoSchedule}, Pos: cause}
 }

@@ -8,31 +8,41 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// talosVersion is the whole apiVersion of the documents that accompany a machine configuration.
-const talosVersion = "v1alpha1"
+// talosAPIVersion is the whole apiVersion of the documents that accompany a machine configuration.
+const talosAPIVersion = "v1alpha1"
 
-func (l *loader) readTalos(root *yamldoc.Node) {
-	machine := l.section(root, "machine")
-	cluster := l.section(root, "cluster")
-	role := l.oneOf(machine, "type", "controlplane", "worker", "init", "join")
+// talosImporter reads Talos's machine configurations.
+var talosImporter = importer{
+	recognises:   func(root *yamldoc.Node) bool { return root.Get("machine").Is(yamldoc.Map) },
+	readDocument: readTalos,
+	allows: func(_ *input, object *model.Object) bool {
+		return object.APIVersion == talosAPIVersion || object.Group() == "kubescheduler.config.k8s.io"
+	},
+}
+
+func readTalos(l *loader, root *yamldoc.Node) {
+	machine := l.Map(root, "machine")
+	cluster := l.Map(root, "cluster")
+	role := l.OneOf(machine, "type", "controlplane", "worker", "init", "join")
 	if role == "" {
-		l.fail(root, "this Talos configuration has no machine.type, so it is only a patch; give the file that results from it")
+		l.Fail(root, "this Talos configuration has no machine.type, so it is only a patch; "+
+			"give the file that results from it")
 		return
 	}
-	node := l.talosNode(root)
-	kubelet := l.section(machine, "kubelet")
-	l.implyVersion(imageTag(l.text(kubelet, "image")))
-	l.definedLabels(node, machine, "nodeLabels")
-	l.taintsOrMap(node, machine, "nodeTaints")
-	l.kubeletArgs(node, kubelet.Get("extraArgs"))
-	addTaints(node, l.taints(l.section(kubelet, "extraConfig"), "registerWithTaints")...)
-	// This newer document lists the control plane's taint where it is wanted.
-	nodeConfig := l.talosDocument(root, "KubeNodeConfig")
-	l.definedLabels(node, nodeConfig, "labels")
-	l.taintsOrMap(node, nodeConfig, "taints")
+	node := talosNode(l, root)
+	kubelet := l.Map(machine, "kubelet")
+	l.implied.addVersion(imageTag(l.Text(kubelet, "image")))
+	l.readLabels(node, machine, "nodeLabels")
+	l.readTaintListOrMap(node, machine, "nodeTaints")
+	l.readKubeletArgs(node, kubelet.Get("extraArgs"))
+	addTaints(node, l.taints(l.Map(kubelet, "extraConfig"), "registerWithTaints")...)
+	// Newer versions of Talos use this document. It lists the control plane's taint itself, if that is wanted.
+	nodeConfig := talosDocument(l.input, root, "KubeNodeConfig")
+	l.readLabels(node, nodeConfig, "labels")
+	l.readTaintListOrMap(node, nodeConfig, "taints")
 	if role == "controlplane" || role == "init" {
 		labelControlPlane(node)
-		if nodeConfig == nil && !l.flag(cluster, "allowSchedulingOnControlPlanes", l.flag(cluster, "allowSchedulingOnMasters", false)) {
+		if nodeConfig == nil && !talosAllowsPodsOnControlPlane(l.reader, cluster) {
 			addTaints(node, noSchedule(controlPlaneRole, "", machine.Get("type").Pos))
 		}
 	}
@@ -40,26 +50,33 @@ func (l *loader) readTalos(root *yamldoc.Node) {
 	if cluster.Get("externalCloudProvider", "enabled").IsTrue() {
 		node.LateLabels = append(node.LateLabels, unknownCloudLabels...)
 	}
-	l.define(node, "talos")
+	l.addDefinition(node, "talos")
 }
 
-// talosNode is one node if the configuration names its host, and otherwise serves any number of them.
-func (l *loader) talosNode(root *yamldoc.Node) *model.Node {
-	hostname := cmp.Or(l.talosDocument(root, "HostnameConfig").Get("hostname").Str(), root.Get("machine", "network", "hostname").Str())
+func talosAllowsPodsOnControlPlane(r *reader, cluster *yamldoc.Node) bool {
+	underOldName := r.Bool(cluster, "allowSchedulingOnMasters", false)
+	return r.Bool(cluster, "allowSchedulingOnControlPlanes", underOldName)
+}
+
+// talosNode returns one node if the configuration names its host. Otherwise the configuration can serve any number
+// of machines, and it returns a pool.
+func talosNode(l *loader, root *yamldoc.Node) *model.Node {
+	hostnameConfig := talosDocument(l.input, root, "HostnameConfig")
+	hostname := cmp.Or(hostnameConfig.Get("hostname").Str(), root.Get("machine", "network", "hostname").Str())
 	if !root.Get("machine", "kubelet", "registerWithFQDN").IsTrue() {
 		hostname, _, _ = strings.Cut(hostname, ".")
 	}
-	if hostname == "" || l.checkValue(hostname) != nil {
-		return newPool(l.nameAfterFile(root.File), root.Pos, model.Unbounded)
+	if hostname == "" || l.isInvalidValue(hostname) {
+		return newPool(l.nodes.nameAfterFile(root.File), root.Pos, model.Unbounded)
 	}
 	return newNode(strings.ToLower(hostname), root.Pos)
 }
 
-// talosDocument finds the document of a kind that belongs to a machine. In a file of several machines,
-// that is one between its configuration and the next.
-func (l *loader) talosDocument(machine *yamldoc.Node, kind string) *yamldoc.Node {
+// talosDocument finds the document of a kind that belongs to a machine. In a file with several machines, a
+// document belongs to the machine before it. Documents before the first machine belong to the first.
+func talosDocument(in *input, machine *yamldoc.Node, kind string) *yamldoc.Node {
 	var owner, found *yamldoc.Node
-	for _, d := range l.documents {
+	for _, d := range in.documents {
 		switch {
 		case d.root.File != machine.File:
 		case d.root.Get("machine") != nil:

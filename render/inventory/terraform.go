@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
@@ -11,16 +10,25 @@ import (
 
 const terraformSource = "terraform"
 
+// terraformImporter reads the output of `terraform show -json`. It also recognises a raw state file, in order
+// to say what to give in its place.
+var terraformImporter = importer{
+	recognises: func(root *yamldoc.Node) bool {
+		return root.Get("format_version") != nil || root.Get("terraform_version") != nil
+	},
+	readDocument: readTerraform,
+}
+
 // An attribute is a value in the output of `terraform show -json`, with what the rest of that output
 // says of it.
 type attribute struct {
 	value *yamldoc.Node
-	// unknown and sensitive have the shape of the value, with true where it is so.
+	// unknown and sensitive have the shape of the value. They hold true for each part that is unknown or sensitive.
 	unknown, sensitive *yamldoc.Node
-	// written is the attribute's expression in a plan's configuration. unset says that its block is
-	// there without it.
+	// written is the attribute's expression in a plan's configuration.
 	written *yamldoc.Node
-	unset   bool
+	// unset says that the configuration has the enclosing block, but not this attribute.
+	unset bool
 }
 
 // A terraformResource is one instance of a managed resource.
@@ -31,6 +39,7 @@ type terraformResource struct {
 }
 
 func (a attribute) at(path yamldoc.Path) attribute {
+	// A mark on a whole value applies to everything inside it.
 	mark := func(n *yamldoc.Node) *yamldoc.Node {
 		if n.IsTrue() {
 			return n
@@ -38,7 +47,13 @@ func (a attribute) at(path yamldoc.Path) attribute {
 		return n.At(path)
 	}
 	written := a.written.At(path)
-	return attribute{a.value.At(path), mark(a.unknown), mark(a.sensitive), written, a.written.Is(yamldoc.Map) && written == nil}
+	return attribute{
+		value:     a.value.At(path),
+		unknown:   mark(a.unknown),
+		sensitive: mark(a.sensitive),
+		written:   written,
+		unset:     a.written.Is(yamldoc.Map) && written == nil,
+	}
 }
 
 func (a attribute) get(name string) attribute { return a.at(yamldoc.Keys(name)) }
@@ -56,7 +71,10 @@ func (a attribute) items() []attribute {
 
 // hidden reports whether the value is known only after apply, or must not be shown. One that is unknown
 // only because the provider fills in its default is not hidden.
-func (a attribute) hidden() bool { return a.sensitive.IsTrue() || a.unknown.IsTrue() && !a.unset }
+func (a attribute) hidden() bool {
+	knownAfterApply := a.unknown.IsTrue() && !a.unset
+	return knownAfterApply || a.sensitive.IsTrue()
+}
 
 func (a attribute) text() string {
 	if a.hidden() {
@@ -65,7 +83,8 @@ func (a attribute) text() string {
 	return a.value.Str()
 }
 
-// choice is the value or values as those of a label.
+// choice returns the value, or the items of a list, as the values of a label. The fallback is for an attribute
+// that has no value.
 func (a attribute) choice(fallback ...string) model.LabelChoice {
 	var values []string
 	for _, item := range a.items() {
@@ -75,11 +94,11 @@ func (a attribute) choice(fallback ...string) model.LabelChoice {
 	case a.hidden():
 		return anyValue
 	case a.text() != "":
-		return among(a.text())
+		return oneOf(a.text())
 	case len(values) == 0:
-		return amongKnown(fallback...)
+		return oneOfOrAny(fallback...)
 	}
-	return amongKnown(values...)
+	return oneOfOrAny(values...)
 }
 
 // visibleMap returns the entries of a map that are not hidden.
@@ -95,17 +114,14 @@ func (a attribute) visibleMap() map[string]string {
 
 func (a attribute) count() int { return countOrUnbounded(a.text()) }
 
-func countOrUnbounded(text string) int {
-	number, err := strconv.ParseInt(text, 10, 32)
-	if err != nil || number < 0 {
-		return model.Unbounded
+func readTerraform(l *loader, root *yamldoc.Node) {
+	if root.Get("format_version") == nil {
+		l.Fail(root, "this is a Terraform state file; give the output of `terraform show -json` instead")
+		return
 	}
-	return int(number)
-}
-
-func (l *loader) readTerraform(root *yamldoc.Node) {
-	if version := root.Get("format_version").Str(); !strings.HasPrefix(version, "0.") && !strings.HasPrefix(version, "1.") {
-		l.fail(root, "this schedlint reads format_version 1 of `terraform show -json`, not %q", version)
+	version := root.Get("format_version").Str()
+	if !strings.HasPrefix(version, "0.") && !strings.HasPrefix(version, "1.") {
+		l.Fail(root, "this schedlint reads format_version 1 of `terraform show -json`, not %q", version)
 	}
 	unknown := map[string]*yamldoc.Node{}
 	for _, change := range root.Get("resource_changes").Items() {
@@ -115,12 +131,12 @@ func (l *loader) readTerraform(root *yamldoc.Node) {
 	}
 	module := cmp.Or(root.Get("planned_values"), root.Get("values")).Get("root_module")
 	resources := terraformResources(module, root.Get("configuration", "root_module"), unknown)
-	before := len(l.inventory.Nodes)
-	l.readTerraformEKS(resources)
-	l.readTerraformGKE(resources)
-	l.readTerraformAKS(resources)
-	if len(l.inventory.Nodes) == before {
-		l.caveat("%s holds no node pool of EKS, GKE or AKS", root.File.Name)
+	before := len(l.nodes.all)
+	readTerraformEKS(l, resources)
+	readTerraformGKE(l, resources)
+	readTerraformAKS(l, resources)
+	if len(l.nodes.all) == before {
+		l.notes.addToReports("%s holds no node pool of EKS, GKE or AKS", root.File.Name)
 	}
 }
 
@@ -138,36 +154,43 @@ func terraformResources(module, configuration *yamldoc.Node, unknown map[string]
 		kind := n.Get("type").Str()
 		address := n.Get("address").Str()
 		local := kind + "." + n.Get("name").Str()
-		values := attribute{value: n.Get("values"), unknown: unknown[address], sensitive: n.Get("sensitive_values"), written: written[local]}
+		values := attribute{
+			value: n.Get("values"), unknown: unknown[address], sensitive: n.Get("sensitive_values"),
+			written: written[local],
+		}
 		resources = append(resources, terraformResource{values, kind, cmp.Or(address, local), n.Pos})
 	}
 	for _, child := range module.Get("child_modules").Items() {
-		call := strings.TrimPrefix(strings.TrimPrefix(child.Get("address").Str(), module.Get("address").Str()+"."), "module.")
+		call := strings.TrimPrefix(child.Get("address").Str(), module.Get("address").Str()+".")
+		call = strings.TrimPrefix(call, "module.")
 		call, _, _ = strings.Cut(call, "[")
-		resources = append(resources, terraformResources(child, configuration.Get("module_calls", call, "module"), unknown)...)
+		childConfiguration := configuration.Get("module_calls", call, "module")
+		resources = append(resources, terraformResources(child, childConfiguration, unknown)...)
 	}
 	return resources
 }
 
-// terraformPool makes a pool with its labels. Its name is the resource's address while not yet known.
-func (l *loader) terraformPool(resource terraformResource, name, labels attribute, maxNodes int) *model.Node {
+// terraformPool makes a pool with its labels. If the pool's name is not yet known, the resource's address is used.
+func terraformPool(l *loader, resource terraformResource, name, labels attribute, maxNodes int) *model.Node {
 	wanted := cmp.Or(name.text(), resource.address)
-	if l.names[wanted].source == terraformSource {
-		l.caveat("there are several pools named %s: if they belong to different clusters, keep one cluster's pools", wanted)
-		wanted = unusedName(wanted, l.isTaken)
+	if l.nodes.sourceOf(wanted) == terraformSource {
+		l.notes.addToReports(
+			"there are several pools named %s: if they belong to different clusters, keep one cluster's pools", wanted,
+		)
+		wanted = unusedName(wanted, l.nodes.hasName)
 	}
 	pool := newPool(wanted, resource.pos, maxNodes)
 	if labels.hidden() {
-		l.caveat("%s: its labels are sensitive or known only after apply, so it may have any", pool.Name)
+		l.notes.addToReports("%s: its labels are sensitive or known only after apply, so it may have any", pool.Name)
 		pool.LateLabels = append(pool.LateLabels, "*")
 		return pool
 	}
 	for key := range labels.value.Entries() {
-		l.definedLabel(pool, key.Pos, key.Text, labels.get(key.Text).text())
+		l.readLabel(pool, key.Pos, key.Text, labels.get(key.Text).text())
 	}
 	for _, marks := range []*yamldoc.Node{labels.unknown, labels.sensitive} {
 		for key, mark := range marks.Entries() {
-			if mark.IsTrue() && l.checkKey(key.Text) == nil {
+			if mark.IsTrue() && l.validateKey(key.Text) == nil {
 				setChoice(pool, key.Text, anyValue)
 			}
 		}
@@ -175,20 +198,22 @@ func (l *loader) terraformPool(resource terraformResource, name, labels attribut
 	return pool
 }
 
-// terraformTaints leaves out a taint that is not wholly known, which can only spare a pod an error.
-func (l *loader) terraformTaints(pool *model.Node, taints attribute) {
+// terraformTaints adds the pool's taints. It leaves out a taint that is not fully known, since that cannot cause a
+// false error.
+func terraformTaints(l *loader, pool *model.Node, taints attribute) {
 	incomplete := taints.hidden()
 	for _, taint := range taints.items() {
+		hasHiddenField := taint.get("key").hidden() || taint.get("value").hidden() || taint.get("effect").hidden()
 		switch {
-		case taint.hidden() || taint.get("key").hidden() || taint.get("value").hidden() || taint.get("effect").hidden():
+		case taint.hidden() || hasHiddenField:
 			incomplete = true
 		case taint.value.IsScalar():
-			addTaints(pool, l.taintText(taint.value.Text, taint.value.Pos))
+			addTaints(pool, l.taintFromText(taint.value.Text, taint.value.Pos))
 		case taint.value.Is(yamldoc.Map):
-			addTaints(pool, l.taintFields(taint.value))
+			addTaints(pool, l.taintFromMap(taint.value))
 		}
 	}
 	if incomplete {
-		l.caveat("%s: taints that are sensitive or known only after apply are left out", pool.Name)
+		l.notes.addToReports("%s: taints that are sensitive or known only after apply are left out", pool.Name)
 	}
 }

@@ -13,38 +13,38 @@ const (
 	aksSpotLabel = "kubernetes.azure.com/scalesetpriority"
 )
 
-func (l *loader) readTerraformAKS(resources []terraformResource) {
+func readTerraformAKS(l *loader, resources []terraformResource) {
 	var regions []string
 	for _, cluster := range resources {
 		if cluster.kind == "azurerm_kubernetes_cluster" {
-			l.implyVersion(cluster.get("kubernetes_version").text())
+			l.implied.addVersion(cluster.get("kubernetes_version").text())
 			regions = append(regions, strings.ToLower(strings.ReplaceAll(cluster.get("location").text(), " ", "")))
 		}
 	}
-	region := amongKnown(distinct(regions)...)
+	region := oneOfOrAny(distinct(regions)...)
 	for _, resource := range resources {
 		switch resource.kind {
 		case "azurerm_kubernetes_cluster":
-			l.aksPool(resource, resource.block("default_node_pool"), among("System"), region)
+			aksPool(l, resource, resource.block("default_node_pool"), oneOf("System"), region)
 		case "azurerm_kubernetes_cluster_node_pool":
-			l.aksPool(resource, resource.attribute, resource.get("mode").choice("User"), region)
+			aksPool(l, resource, resource.attribute, resource.get("mode").choice("User"), region)
 		}
 	}
 }
 
-func (l *loader) aksPool(resource terraformResource, values attribute, mode, region model.LabelChoice) {
-	l.implyProvider(model.AKS)
+func aksPool(l *loader, resource terraformResource, values attribute, mode, region model.LabelChoice) {
+	l.implied.addProvider(model.AKS)
 	name := values.get("name")
 	priority := values.get("priority")
-	pool := l.terraformPool(resource, name, values.get("node_labels"), aksMaxNodes(values))
-	l.terraformTaints(pool, values.get("node_taints"))
+	pool := terraformPool(l, resource, name, values.get("node_labels"), aksMaxNodes(values))
+	terraformTaints(l, pool, values.get("node_taints"))
 	setChoice(pool, aksPoolLabel, name.choice())
-	defaultChoice(pool, "agentpool", name.choice())
-	setChoice(pool, "kubernetes.azure.com/mode", amongKnown(strings.ToLower(strings.Join(mode.Values, ""))))
-	defaultChoice(pool, corev1.LabelInstanceTypeStable, values.get("vm_size").choice())
-	defaultChoice(pool, corev1.LabelTopologyRegion, region)
-	defaultChoice(pool, corev1.LabelTopologyZone, aksZones(values, region))
-	if namesWindows(values.get("os_type").text()) {
+	setDefault(pool, "agentpool", name.choice())
+	setChoice(pool, "kubernetes.azure.com/mode", oneOfOrAny(strings.ToLower(strings.Join(mode.Values, ""))))
+	setDefault(pool, corev1.LabelInstanceTypeStable, values.get("vm_size").choice())
+	setDefault(pool, corev1.LabelTopologyRegion, region)
+	setDefault(pool, corev1.LabelTopologyZone, aksZones(values, region))
+	if isWindowsImage(values.get("os_type").text()) {
 		labelWindows(pool)
 	}
 	labelIf(pool, aksSpotLabel, "spot", priority, priority.text() == "Spot")
@@ -55,7 +55,7 @@ func (l *loader) aksPool(resource terraformResource, values attribute, mode, reg
 		addTaints(pool, noSchedule("CriticalAddonsOnly", "true", critical.Pos))
 	}
 	addCloudLabels(pool, azureLabels)
-	l.define(pool, terraformSource)
+	l.addDefinition(pool, terraformSource)
 }
 
 func aksMaxNodes(values attribute) int {
@@ -80,5 +80,5 @@ func aksZones(values attribute, region model.LabelChoice) model.LabelChoice {
 	for _, number := range zones.choice().Values {
 		labels = append(labels, region.Values[0]+"-"+number)
 	}
-	return amongKnown(labels...)
+	return oneOfOrAny(labels...)
 }

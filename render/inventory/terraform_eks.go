@@ -8,40 +8,44 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-func (l *loader) readTerraformEKS(resources []terraformResource) {
+func readTerraformEKS(l *loader, resources []terraformResource) {
 	for _, resource := range resources {
 		switch resource.kind {
 		case "aws_eks_node_group":
-			l.implyProvider(model.EKS)
-			l.eksNodeGroup(resource)
+			l.implied.addProvider(model.EKS)
+			eksNodeGroup(l, resource)
 		case "aws_eks_cluster":
-			l.implyProvider(model.EKS)
-			l.implyVersion(resource.get("version").text())
+			l.implied.addProvider(model.EKS)
+			l.implied.addVersion(resource.get("version").text())
 			if compute := resource.block("compute_config"); compute.get("enabled").value.IsTrue() {
-				l.addBuiltInPools(compute.get("node_pools").value.Strings(), resource.pos)
+				addAutoModePools(l, compute.get("node_pools").value.Strings(), resource.pos)
 			}
 		case "aws_eks_fargate_profile":
 			for _, selector := range resource.get("selector").items() {
-				l.addFargateSelector(selector.get("namespace").text(), selector.get("labels").visibleMap(), resource.pos)
+				addFargateSelector(
+					l, selector.get("namespace").text(), selector.get("labels").visibleMap(), resource.pos,
+				)
 			}
 		case "aws_autoscaling_group":
-			l.caveat("%s is not read; if its machines join the cluster, declare them as a pool", resource.address)
+			l.notes.addToReports(
+				"%s is not read; if its machines join the cluster, declare them as a pool", resource.address,
+			)
 		}
 	}
 }
 
-func (l *loader) eksNodeGroup(group terraformResource) {
+func eksNodeGroup(l *loader, group terraformResource) {
 	name := group.get("node_group_name")
 	types := group.get("instance_types")
-	pool := l.terraformPool(group, name, group.get("labels"), group.block("scaling_config").get("max_size").count())
-	l.terraformTaints(pool, group.get("taint"))
+	pool := terraformPool(l, group, name, group.get("labels"), group.block("scaling_config").get("max_size").count())
+	terraformTaints(l, pool, group.get("taint"))
 	if template := group.get("launch_template"); len(template.items()) > 0 || template.hidden() {
-		defaultChoice(pool, corev1.LabelInstanceTypeStable, types.choice())
+		setDefault(pool, corev1.LabelInstanceTypeStable, types.choice())
 	} else {
-		defaultChoice(pool, corev1.LabelInstanceTypeStable, types.choice("t3.medium"))
+		setDefault(pool, corev1.LabelInstanceTypeStable, types.choice("t3.medium"))
 	}
 	image := group.get("ami_type").text()
-	if namesWindows(image) {
+	if isWindowsImage(image) {
 		labelWindows(pool)
 	}
 	if strings.Contains(image, "ARM_64") {
@@ -50,5 +54,5 @@ func (l *loader) eksNodeGroup(group terraformResource) {
 		setLabel(pool, corev1.LabelArchStable, "amd64")
 	}
 	labelManagedGroup(pool, name.choice(), group.get("capacity_type").choice("ON_DEMAND"))
-	l.define(pool, terraformSource)
+	l.addDefinition(pool, terraformSource)
 }

@@ -35,7 +35,7 @@ func (p gkePool) config() attribute { return p.block("node_config") }
 
 func (p gkePool) hasGPU() bool { return len(p.config().get("guest_accelerator").items()) > 0 }
 
-func (l *loader) readTerraformGKE(resources []terraformResource) {
+func readTerraformGKE(l *loader, resources []terraformResource) {
 	var pools []gkePool
 	for _, resource := range resources {
 		if resource.kind == "google_container_node_pool" {
@@ -44,54 +44,60 @@ func (l *loader) readTerraformGKE(resources []terraformResource) {
 	}
 	for _, resource := range resources {
 		if resource.kind == "google_container_cluster" {
-			pools = append(pools, l.gkeCluster(resource, pools)...)
+			pools = append(pools, gkeCluster(l, resource, pools)...)
 		}
 	}
-	hasPlainPool := slices.ContainsFunc(pools, func(p gkePool) bool { return !p.hasGPU() })
+	hasPoolWithoutGPU := slices.ContainsFunc(pools, func(p gkePool) bool { return !p.hasGPU() })
 	for _, p := range pools {
-		l.implyProvider(model.GKE)
-		l.implyVersion(p.get("version").text())
-		pool := l.terraformPool(p.resource, p.name, p.config().get("labels"), p.maxNodes())
+		l.implied.addProvider(model.GKE)
+		l.implied.addVersion(p.get("version").text())
+		pool := terraformPool(l, p.resource, p.name, p.config().get("labels"), p.maxNodes())
 		p.addLabels(pool)
-		l.terraformTaints(pool, p.config().get("taint"))
+		terraformTaints(l, pool, p.config().get("taint"))
 		if effective := p.config().get("effective_taints"); effective.value.Is(yamldoc.List) {
-			l.terraformTaints(pool, effective)
-		} else if p.hasGPU() && hasPlainPool {
-			// GKE spares the GPU pools of a cluster that has no other.
+			terraformTaints(l, pool, effective)
+		} else if p.hasGPU() && hasPoolWithoutGPU {
+			// GKE taints a GPU pool only if the cluster also has a pool without GPUs.
 			addTaints(pool, noSchedule(gpuResource, "present", pool.Pos))
 		}
 		p.addTaints(pool)
-		l.define(pool, terraformSource)
+		l.addDefinition(pool, terraformSource)
 	}
 }
 
-// gkeCluster returns the cluster's own pools. Its state also lists those that are resources themselves.
-func (l *loader) gkeCluster(cluster terraformResource, others []gkePool) []gkePool {
-	l.implyProvider(model.GKE)
-	l.implyVersion(cmp.Or(cluster.get("master_version").text(), cluster.get("min_master_version").text()))
+// gkeCluster returns the pools that are declared inside a cluster's resource. A cluster's state also lists the
+// pools that have resources of their own, and those are left out.
+func gkeCluster(l *loader, cluster terraformResource, others []gkePool) []gkePool {
+	l.implied.addProvider(model.GKE)
+	l.implied.addVersion(cmp.Or(cluster.get("master_version").text(), cluster.get("min_master_version").text()))
 	if cluster.get("enable_autopilot").value.IsTrue() {
-		l.caveat("%s is an Autopilot cluster, which declares no nodes", cluster.address)
+		l.notes.addToReports("%s is an Autopilot cluster, which declares no nodes", cluster.address)
 		return nil
 	}
 	if cluster.block("cluster_autoscaling").get("enabled").value.IsTrue() {
-		l.caveat("%s provisions pools by itself, so the pool auto-provisioned may have any label", cluster.address)
-		pool := newPool(unusedName("auto-provisioned", l.isTaken), cluster.pos, model.Unbounded)
+		l.notes.addToReports(
+			"%s provisions pools by itself, so the pool auto-provisioned may have any label", cluster.address,
+		)
+		pool := newPool(unusedName("auto-provisioned", l.nodes.hasName), cluster.pos, model.Unbounded)
 		setChoice(pool, gkePoolLabel, model.LabelChoice{Any: true, Except: gkePoolNames(others)})
 		addCloudLabels(pool, []string{"*"})
-		l.define(pool, terraformSource)
+		l.addDefinition(pool, terraformSource)
 	}
 	var pools []gkePool
 	for _, block := range cluster.get("node_pool").items() {
 		pools = append(pools, gkePool{block, block.get("name"), cluster})
 	}
 	if len(pools) == 0 && !cluster.get("node_pool").value.Is(yamldoc.List) {
-		pools = []gkePool{{cluster.attribute, attribute{value: yamldoc.FromValue(gkeDefaultPool, cluster.pos)}, cluster}}
+		pools = []gkePool{
+			{cluster.attribute, attribute{value: yamldoc.FromValue(gkeDefaultPool, cluster.pos)}, cluster},
+		}
 	}
 	return slices.DeleteFunc(pools, func(p gkePool) bool {
-		return p.name.text() == gkeDefaultPool && cluster.get("remove_default_node_pool").value.IsTrue() ||
-			slices.ContainsFunc(others, func(other gkePool) bool {
-				return other.resource.kind != cluster.kind && other.name.text() == p.name.text()
-			})
+		isRemoved := p.name.text() == gkeDefaultPool && cluster.get("remove_default_node_pool").value.IsTrue()
+		hasOwnResource := slices.ContainsFunc(others, func(other gkePool) bool {
+			return other.resource.kind != cluster.kind && other.name.text() == p.name.text()
+		})
+		return isRemoved || hasOwnResource
 	})
 }
 
@@ -105,7 +111,7 @@ func gkePoolNames(pools []gkePool) []string {
 	return names
 }
 
-// maxNodes multiplies by the zones, for each of which GKE counts nodes.
+// maxNodes returns the most nodes of the pool. GKE's counts are for each zone, except total_max_node_count.
 func (p gkePool) maxNodes() int {
 	autoscaling := p.block("autoscaling")
 	if total := autoscaling.get("total_max_node_count"); total.count() > 0 || total.hidden() {
@@ -126,9 +132,10 @@ func (p gkePool) addLabels(pool *model.Node) {
 	config := p.config()
 	machine := config.get("machine_type").choice("e2-medium")
 	setChoice(pool, gkePoolLabel, p.name.choice())
-	defaultChoice(pool, corev1.LabelInstanceTypeStable, machine)
-	defaultChoice(pool, corev1.LabelTopologyZone, p.get("node_locations").choice())
-	defaultChoice(pool, corev1.LabelTopologyRegion, amongKnown(googleZoneSuffix.ReplaceAllString(p.resource.get("location").text(), "")))
+	setDefault(pool, corev1.LabelInstanceTypeStable, machine)
+	setDefault(pool, corev1.LabelTopologyZone, p.get("node_locations").choice())
+	region := googleZoneSuffix.ReplaceAllString(p.resource.get("location").text(), "")
+	setDefault(pool, corev1.LabelTopologyRegion, oneOfOrAny(region))
 	family, _, _ := strings.Cut(strings.Join(machine.Values, ""), "-")
 	if family != "" && family != "custom" {
 		setLabel(pool, "cloud.google.com/machine-family", family)
@@ -136,15 +143,16 @@ func (p gkePool) addLabels(pool *model.Node) {
 	if slices.Contains(googleArmFamilies, family) {
 		setLabel(pool, corev1.LabelArchStable, "arm64")
 	}
-	if namesWindows(config.get("image_type").text()) {
+	if isWindowsImage(config.get("image_type").text()) {
 		labelWindows(pool)
 	}
+	// Machines of the A and G families have GPUs even if the pool asks for none.
+	mayIncludeGPU := family == "" || family[0] == 'a' || family[0] == 'g'
 	switch {
 	case p.hasGPU():
 		setChoice(pool, gkeAcceleratorLabel, config.block("guest_accelerator").get("type").choice())
-	case family != "" && family[0] != 'a' && family[0] != 'g' && !config.get("guest_accelerator").hidden():
-		// The A and G families come with GPUs unasked.
-		defaultChoice(pool, gkeAcceleratorLabel, absent)
+	case !mayIncludeGPU && !config.get("guest_accelerator").hidden():
+		setDefault(pool, gkeAcceleratorLabel, absent)
 	}
 	sandbox := config.block("sandbox_config")
 	labelIf(pool, gkeSandboxLabel, "gvisor", sandbox, sandbox.value != nil)
@@ -154,20 +162,21 @@ func (p gkePool) addLabels(pool *model.Node) {
 	addCloudLabels(pool, googleLabels)
 }
 
-// labelIf states a label as present or absent, unless what it depends on is hidden.
+// labelIf states a label as present or absent. It states nothing if the attribute that decides this is hidden.
 func labelIf(pool *model.Node, key, value string, cause attribute, present bool) {
 	switch {
 	case cause.hidden():
 	case present:
 		setLabel(pool, key, value)
 	default:
-		defaultChoice(pool, key, absent)
+		setDefault(pool, key, absent)
 	}
 }
 
-// addTaints adds those that GKE puts on every pool of a kind.
+// addTaints adds the taints that GKE puts on every Arm, gVisor and Windows pool.
 func (p gkePool) addTaints(pool *model.Node) {
-	if pool.Labels[corev1.LabelArchStable] == "arm64" && p.config().block("taint_config").get("architecture_taint_behavior").text() != "NONE" {
+	armTaintIsOff := p.config().block("taint_config").get("architecture_taint_behavior").text() == "NONE"
+	if pool.Labels[corev1.LabelArchStable] == "arm64" && !armTaintIsOff {
 		addTaints(pool, noSchedule(corev1.LabelArchStable, "arm64", pool.Pos))
 	}
 	if pool.Labels[gkeSandboxLabel] == "gvisor" {
