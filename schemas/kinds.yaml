@@ -1,8 +1,7 @@
 # yaml-language-server: $schema=kinds.schema.json
 #
 # Where each kind keeps its pod templates. docs/kinds.md explains the keys.
-# A group's entries are parsed only when an object needs them. So each entry starts with its group,
-# alone on the line, and an alias may refer only to an anchor of the same group.
+# Each kind here needs a case in fixtures/cases/kinds, with one object that fails and one that passes.
 
 # Kubernetes
 
@@ -477,7 +476,7 @@
       onePerNode: {unless: {spec.mgr.allowMultiplePerNode: true}}
       claims: []
       merge: rook-daemon
-    # How many OSDs run on hosts follows the disks, so they are not counted.
+    # The number of OSDs on hosts depends on their disks, so these OSDs are not counted.
     - &ceph-osd
       name: osd
       placement: [spec.placement.osd, spec.placement.all]
@@ -547,7 +546,7 @@
       controller: Job
       metadata: .metadata
       claims: [{template: "spec.volumeClaimTemplates[]"}]
-      doubts:
+      uncertainties:
         .podSpecPatch: &argo-patch its podSpecPatch may change the pod
         spec.podSpecPatch: *argo-patch
         spec.templateDefaults.podSpecPatch: *argo-patch
@@ -560,7 +559,7 @@
       at: spec.workflowSpec.templates[]
       placement: [., spec.workflowSpec.templateDefaults, spec.workflowSpec]
       claims: [{template: "spec.workflowSpec.volumeClaimTemplates[]"}]
-      doubts:
+      uncertainties:
         .podSpecPatch: *argo-patch
         spec.workflowSpec.podSpecPatch: *argo-patch
         spec.workflowSpec.templateDefaults.podSpecPatch: *argo-patch
@@ -657,13 +656,13 @@
   templates:
     - podTemplate: spec.template.spec.replicatedJobs[].template.spec.template
       controller: Job
-      doubt: the TrainJob that uses this runtime may patch the pod
+      uncertainty: the TrainJob that uses this runtime may patch the pod
 - group: trainer.kubeflow.org
   kind: TrainJob
   templates:
     - at: spec.runtimeRef
       controller: Job
-      doubts:
+      uncertainties:
         spec.runtimePatches: its runtimePatches may change the pod
         spec.podTemplateOverrides: its podTemplateOverrides may change the pod
         spec.podSpecOverrides: its podSpecOverrides may change the pod
@@ -706,7 +705,7 @@
   templates:
     - at: spec.subsets[]
       controller: Job
-      doubt: the WorkloadSpread may send the pods to another subset
+      uncertainty: the WorkloadSpread may send the pods to another subset
       merge: kruise-spread
 
 - group: apps.openshift.io
@@ -719,14 +718,14 @@
     - placement: spec.podTemplate
       resources: [spec.computeResources, "spec.taskSpec.steps[].computeResources"]
       controller: Job
-      doubts: {"spec.stepSpecs[].computeResources": its stepSpecs may change the steps' resources}
+      uncertainties: {"spec.stepSpecs[].computeResources": its stepSpecs may change the steps' resources}
 - group: tekton.dev
   kind: PipelineRun
   templates:
     - unless: {apiVersion: tekton.dev/v1beta1}
       placement: spec.taskRunTemplate.podTemplate
       controller: Job
-      doubts: {"spec.taskRunSpecs[].podTemplate": &tekton-tasks every task may have a pod template of its own}
+      uncertainties: {"spec.taskRunSpecs[].podTemplate": &tekton-tasks every task may have a pod template of its own}
     - &tekton-task
       at: spec.taskRunSpecs[]
       unless: {apiVersion: tekton.dev/v1beta1}
@@ -737,7 +736,7 @@
     - when: {apiVersion: tekton.dev/v1beta1}
       placement: spec.podTemplate
       controller: Job
-      doubts: {"spec.taskRunSpecs[].taskPodTemplate": *tekton-tasks}
+      uncertainties: {"spec.taskRunSpecs[].taskPodTemplate": *tekton-tasks}
     - <<: *tekton-task
       unless: {}
       when: {apiVersion: tekton.dev/v1beta1}
@@ -773,17 +772,17 @@
       resources: spec.provider.kubernetes.envoyDeployment.container.resources
       replicas: spec.provider.kubernetes.envoyDeployment.replicas
       metadata: spec.provider.kubernetes.envoyDeployment.pod
-      doubts: {spec.provider.kubernetes.envoyDeployment.patch: &envoy-patch its patch may change the pod}
+      uncertainties: {spec.provider.kubernetes.envoyDeployment.patch: &envoy-patch its patch may change the pod}
     - at: spec.provider.kubernetes.envoyDaemonSet
       when: {spec.provider.kubernetes.envoyDaemonSet: "*"}
       placement: .pod
       resources: .container.resources
       controller: DaemonSet
       metadata: .pod
-      doubts: {.patch: *envoy-patch}
+      uncertainties: {.patch: *envoy-patch}
 
-# Kinds that are not searched for pod templates. What looks like one in them is a schema, a pattern
-# to match, a patch, something for another cluster, or something that is judged once it is rendered.
+# Kinds that are not searched for pod templates. Anything in them that resembles a pod is a schema,
+# a pattern to match, a patch, an object for another cluster, or something that is checked after rendering.
 
 - group: apiextensions.k8s.io
   kind: "*"

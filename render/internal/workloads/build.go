@@ -25,58 +25,72 @@ var (
 	portType      = reflect.TypeFor[corev1.ContainerPort]()
 )
 
-// finish decodes the draft's tree. What it returns holds no part of the object's tree but leaves,
-// unless the pod spec had to be put together.
-func (d *draft) finish() *model.Template {
-	if !isBuiltIn(d.object) {
-		// The API server prunes a null from a custom resource, where it would make it "" in a pod.
-		if key, selector := d.spec.Entry(nodeSelector); withoutNulls(selector) != selector {
-			d.spec = d.spec.With(key, withoutNulls(selector))
-		}
+// build decodes the pod spec and returns the finished template.
+func (b *templateBuilder) build() *model.Template {
+	t := b.template
+	interned := &b.reader.table.interned
+	if !isBuiltIn(b.reader.object) {
+		b.pruneNullSelectors()
 	}
-	d.findStrays()
-	mismatches := yamldoc.Decoder{Skip: isUnused, Unknown: d.unknownField}.Decode(d.spec, &d.Spec)
-	d.Mismatches = slices.DeleteFunc(mismatches, func(m yamldoc.Mismatch) bool {
+	finder := b.newMisplacedFinder()
+	finder.searchOutsideSpec()
+	decoder := yamldoc.Decoder{Skip: isUnused, Unknown: finder.checkUnknownField}
+	mismatches := decoder.Decode(b.spec.tree, &t.Spec)
+	t.Mismatches = slices.DeleteFunc(mismatches, func(m yamldoc.Mismatch) bool {
 		return !isSchedulingValue(m.Path) || isPlaceholder(m.At)
 	})
-	d.table.pools.share(d.spec, &d.Spec)
-	d.findPlaceholders()
-	d.keepClaimVolumes()
-	d.dropStandInLimits()
-	d.Tree, d.TolerationsPath = d.tree(), d.table.pools.sharePath(d.home(tolerations))
+	t.Misplaced = finder.found
+	interned.internSpec(b.spec.tree, &t.Spec)
+	b.findPlaceholders()
+	b.keepClaimVolumes()
+	b.dropLimitsThatAreNoRequests()
+	t.Tree = b.treeFunc()
+	t.TolerationsPath = interned.internPath(b.location.pathOf(tolerations))
 
-	for _, metadata := range [...]*yamldoc.Node{d.scope.root.value.Get("metadata"), d.metadata.value} {
-		d.waive(metadata.Get("annotations", ignoreAnnotation).Str())
+	for _, metadata := range [...]*yamldoc.Node{b.root().Get("metadata"), b.metadata.value} {
+		b.waive(metadata.Get("annotations", ignoreAnnotation).Str())
 		if !metadata.Get("labels", kueueQueueLabel).IsEmpty() {
-			d.addDoubt("Kueue admits it, and adds the tolerations and node labels of a ResourceFlavor")
+			b.addUncertainty("Kueue admits it, and adds the tolerations and node labels of a ResourceFlavor")
 		}
 	}
-	return d.Template
+	return t
 }
 
-func (d *draft) tree() func() *yamldoc.Node {
-	object := d.object
-	path := d.table.pools.sharePath(d.block)
-	spec := d.spec
-	if d.whole && d.scope.root.value.At(path) == spec {
+// pruneNullSelectors drops the null values of the node selector, as the API server does in a custom resource.
+// In a Pod, a null would become "".
+func (b *templateBuilder) pruneNullSelectors() {
+	key, selector := b.spec.tree.Entry(nodeSelector)
+	if pruned := withoutNulls(selector); pruned != selector {
+		b.spec.tree = b.spec.tree.With(key, pruned)
+	}
+}
+
+// treeFunc returns the template's Tree function. If the pod spec stands unchanged in the object, the function
+// looks it up again on each call, so that the object's tree can be freed.
+func (b *templateBuilder) treeFunc() func() *yamldoc.Node {
+	object := b.reader.object
+	path := b.reader.table.interned.internPath(b.location.block)
+	spec := b.spec.tree
+	if b.location.isPodSpec && b.root().At(path) == spec {
 		return func() *yamldoc.Node { return object.Root().At(path) }
 	}
 	return func() *yamldoc.Node { return spec }
 }
 
-func (d *draft) waive(annotation string) {
+func (b *templateBuilder) waive(annotation string) {
 	for _, rule := range strings.Fields(strings.ReplaceAll(annotation, ",", " ")) {
-		if !slices.Contains(d.Waived, rule) {
-			d.Waived = append(d.Waived, rule)
+		if !slices.Contains(b.template.Waived, rule) {
+			b.template.Waived = append(b.template.Waived, rule)
 		}
 	}
 }
 
-// isUnused says which fields have no bearing on scheduling, and so are not decoded.
+// isUnused reports whether a field has no effect on scheduling. Such a field is not decoded.
 func isUnused(owner reflect.Type, field string) bool {
 	switch owner {
 	case podSpecType:
-		return !isSchedulingField(field) && field != volumes && field != "priorityClassName" && field != "resourceClaims" && field != "restartPolicy"
+		alsoUsed := []string{volumes, "priorityClassName", "resourceClaims", "restartPolicy"}
+		return !isSchedulingField(field) && !slices.Contains(alsoUsed, field)
 	case containerType:
 		return field != "name" && field != "ports" && field != resources && field != "restartPolicy"
 	case volumeType:
@@ -100,41 +114,44 @@ func isSchedulingValue(path yamldoc.Path) bool {
 	if len(path) == 0 || !isSchedulingField(path[0].Key) {
 		return false
 	}
-	if path[0].Key != containers && path[0].Key != initContainers || len(path) <= 2 {
+	inContainer := len(path) > 2 && (path[0].Key == containers || path[0].Key == initContainers)
+	if !inContainer {
 		return true
 	}
-	return path[2].Key == resources || path[2].Key == "ports" && path[len(path)-1].Key == "hostPort"
+	field := path[2].Key
+	isHostPort := field == "ports" && path[len(path)-1].Key == "hostPort"
+	return field == resources || isHostPort
 }
 
-// keepClaimVolumes lets go of the volumes if none is a claim. Otherwise the rest stay as bare names,
-// so that an index means the same in the spec and in its tree.
-func (d *draft) keepClaimVolumes() {
+// keepClaimVolumes drops the list of volumes if none of them is a claim. Otherwise the other volumes stay as bare
+// names, so that an index means the same in the spec and in its tree.
+func (b *templateBuilder) keepClaimVolumes() {
 	hasClaim := false
-	for i := range d.Spec.Volumes {
-		volume := &d.Spec.Volumes[i]
+	for i := range b.template.Spec.Volumes {
+		volume := &b.template.Spec.Volumes[i]
 		// A claim template takes the place of the volume of the same name.
-		if slices.ContainsFunc(d.Claims, func(c model.Claim) bool { return c.Value.Name == volume.Name }) {
+		if slices.ContainsFunc(b.template.Claims, func(c model.Claim) bool { return c.Value.Name == volume.Name }) {
 			volume.VolumeSource = corev1.VolumeSource{}
 		}
 		hasClaim = hasClaim || volume.PersistentVolumeClaim != nil || volume.Ephemeral != nil
 	}
 	if !hasClaim {
-		d.Spec.Volumes = nil
+		b.template.Spec.Volumes = nil
 	}
 }
 
-// dropStandInLimits removes the limits that would pass for requests, where the operator writes a
-// request of its own.
-func (d *draft) dropStandInLimits() {
-	if d.layout == nil {
+// dropLimitsThatAreNoRequests handles the resources that the operator requests by default. Kubernetes uses a limit
+// as the request only if there is no request, so such a limit must not be counted as one.
+func (b *templateBuilder) dropLimitsThatAreNoRequests() {
+	if b.layout == nil {
 		return
 	}
-	for _, name := range d.layout.operatorRequests {
-		for i := range d.Spec.Containers {
-			asked := &d.Spec.Containers[i].Resources
-			if _, stated := asked.Requests[corev1.ResourceName(name)]; !stated {
-				asked.Limits = maps.Clone(asked.Limits) // Other templates may share the list.
-				delete(asked.Limits, corev1.ResourceName(name))
+	for _, name := range b.layout.operatorRequests {
+		for i := range b.template.Spec.Containers {
+			amounts := &b.template.Spec.Containers[i].Resources
+			if _, stated := amounts.Requests[corev1.ResourceName(name)]; !stated {
+				amounts.Limits = maps.Clone(amounts.Limits) // Other templates may share the list.
+				delete(amounts.Limits, corev1.ResourceName(name))
 			}
 		}
 	}

@@ -10,32 +10,41 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-func (d *draft) readClaims() {
-	for _, c := range d.layout.claims {
-		if !c.when.all(d.scope) || c.unless.any(d.scope) {
+func (b *templateBuilder) readClaims() {
+	for _, c := range b.layout.claims {
+		if !c.condition.holds(b.scope) {
 			continue
 		}
-		scopes := []scope{d.scope}
+		scopes := []scope{b.scope}
 		if c.at != nil {
 			scopes = nil
-			for _, base := range d.all(c.at) {
-				scopes = append(scopes, scope{d.scope.root, base})
+			for _, base := range b.scope.all(c.at) {
+				scopes = append(scopes, scope{b.scope.root, base})
 			}
 		}
 		for _, s := range scopes {
 			for _, template := range s.all(c.template) {
-				d.addClaim(template.value, template.path.String())
+				b.addClaim(template.value, template.path.String())
 			}
-			d.addClaim(c.assemble(s))
+			b.addClaim(c.assemble(s))
 		}
 	}
-	if name := d.layout.defaultClaim; name != "" && len(d.Claims) == 0 && indexByName(d.get(volumes).Items(), name) < 0 {
-		d.addClaim(yamldoc.FromValue(map[string]any{"spec": map[string]any{}}, d.At.Pos), name)
+	b.addDefaultClaim()
+}
+
+// addDefaultClaim adds the claim that the operator makes if there is no other, and no volume of its name.
+func (b *templateBuilder) addDefaultClaim() {
+	name := b.layout.defaultClaim
+	if name == "" || len(b.template.Claims) > 0 {
+		return
+	}
+	if indexByName(b.spec.get(volumes).Items(), name) < 0 {
+		b.addClaim(yamldoc.FromValue(map[string]any{"spec": map[string]any{}}, b.template.At.Pos), name)
 	}
 }
 
-// assemble makes a claim of the parts that an operator keeps apart, named after the map that holds
-// them. It is nil if none is set.
+// assemble makes a claim from the parts that an operator keeps as separate fields. The claim is named after the
+// map that holds them. It is nil if no part is set.
 func (c *claimLayout) assemble(s scope) (claim *yamldoc.Node, name string) {
 	for _, part := range []struct {
 		from *pattern
@@ -47,26 +56,28 @@ func (c *claimLayout) assemble(s scope) (claim *yamldoc.Node, name string) {
 	} {
 		if at := s.one(part.from); !at.value.IsEmpty() {
 			claim = put(claim, at.key, at.value, part.to...)
-			name = cmp.Or(name, at.path[:len(at.path)-min(1, len(at.path))].String())
+			name = cmp.Or(name, at.parentPath().String())
 		}
 	}
 	return claim, name
 }
 
-// addClaim keeps a claim template. A value of a wrong type is left out, which can only widen the
-// volumes that fit, and a claim whose class cannot be read is not judged at all.
-func (d *draft) addClaim(tree *yamldoc.Node, fallbackName string) {
+// addClaim adds a claim template. A value of a wrong type is left out, which can only let more volumes fit. If the
+// storage class cannot be read, the claim is not checked at all.
+func (b *templateBuilder) addClaim(tree *yamldoc.Node, fallbackName string) {
 	if !tree.Is(yamldoc.Map) || tree.IsEmpty() {
 		return
 	}
 	claim := new(corev1.PersistentVolumeClaim)
 	mismatches := yamldoc.Decoder{}.Decode(tree, claim)
-	if slices.ContainsFunc(mismatches, func(m yamldoc.Mismatch) bool { return yamldoc.Keys("spec", "storageClassName").HasPrefix(m.Path) }) {
+	classPath := yamldoc.Keys("spec", "storageClassName")
+	if slices.ContainsFunc(mismatches, func(m yamldoc.Mismatch) bool { return classPath.HasPrefix(m.Path) }) {
 		return
 	}
 	claim.Name = cmp.Or(claim.Name, fallbackName)
-	claim.Namespace = d.object.Namespace
-	at := yamldoc.Keys("volumeClaimTemplates").Index(len(d.Claims)).Key("spec")
-	d.notePlaceholders(at, tree.Get("spec"), func(path yamldoc.Path) bool { return !path.HasPrefix(at.Key(resources)) })
-	d.Claims = append(d.Claims, model.Claim{Value: claim, Tree: tree})
+	claim.Namespace = b.reader.object.Namespace
+	at := yamldoc.Keys("volumeClaimTemplates").Index(len(b.template.Claims)).Key("spec")
+	isNotSize := func(path yamldoc.Path) bool { return !path.HasPrefix(at.Key(resources)) }
+	b.notePlaceholders(at, tree.Get("spec"), isNotSize)
+	b.template.Claims = append(b.template.Claims, model.Claim{Value: claim, Tree: tree})
 }

@@ -8,16 +8,16 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// anyValue in a condition stands for whatever is not empty.
+// anyValue in a comparison matches every value that is not empty.
 const anyValue = "*"
 
-// A condition holds when its path leads to one of its values.
-type condition struct {
+// A comparison holds if its path leads to one of its values.
+type comparison struct {
 	path   *pattern
 	values []*yamldoc.Node
 }
 
-func (c condition) holds(s scope) bool {
+func (c comparison) holds(s scope) bool {
 	return slices.ContainsFunc(s.all(c.path), func(at place) bool {
 		return slices.ContainsFunc(c.values, func(want *yamldoc.Node) bool { return equals(at.value, want) })
 	})
@@ -33,29 +33,34 @@ func equals(value, want *yamldoc.Node) bool {
 	return strings.EqualFold(value.Str(), want.Text)
 }
 
-type conditions []condition
-
-func (cs conditions) all(s scope) bool {
-	return !slices.ContainsFunc(cs, func(c condition) bool { return !c.holds(s) })
+// A condition is the `when` and `unless` of a template, a claim or a rule. An empty condition always holds.
+type condition struct {
+	when, unless []comparison
 }
 
-func (cs conditions) any(s scope) bool {
-	return slices.ContainsFunc(cs, func(c condition) bool { return c.holds(s) })
-}
-
-// undo says what to write so that a rule with these conditions no longer applies, or gives "".
-func undo(when, unless conditions) string {
-	for _, c := range when {
-		if len(c.values) == 1 && c.values[0].Is(yamldoc.Bool) {
-			return fmt.Sprintf("set %s: %t", c.path.source.Text, !c.values[0].IsTrue())
+// holds reports whether all comparisons of when hold, and none of unless.
+func (c condition) holds(s scope) bool {
+	for _, wanted := range c.when {
+		if !wanted.holds(s) {
+			return false
 		}
 	}
-	if len(when) > 0 {
-		return "remove " + when[0].path.source.Text
+	return !slices.ContainsFunc(c.unless, func(unwanted comparison) bool { return unwanted.holds(s) })
+}
+
+// howToDisable says what a user can write so that the condition no longer holds. It returns "" if nothing helps.
+func (c condition) howToDisable() string {
+	for _, wanted := range c.when {
+		if len(wanted.values) == 1 && wanted.values[0].Is(yamldoc.Bool) {
+			return fmt.Sprintf("set %s: %t", wanted.path.source.Text, !wanted.values[0].IsTrue())
+		}
 	}
-	for _, c := range unless {
-		if len(c.values) > 0 && c.values[0].Text != anyValue {
-			return fmt.Sprintf("set %s: %s", c.path.source.Text, c.values[0].Text)
+	if len(c.when) > 0 {
+		return "remove " + c.when[0].path.source.Text
+	}
+	for _, unwanted := range c.unless {
+		if len(unwanted.values) > 0 && unwanted.values[0].Text != anyValue {
+			return fmt.Sprintf("set %s: %s", unwanted.path.source.Text, unwanted.values[0].Text)
 		}
 	}
 	return ""

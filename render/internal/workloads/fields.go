@@ -1,6 +1,8 @@
 package workloads
 
-// The names of the pod spec's fields that are handled by name.
+import "slices"
+
+// The fields of a pod spec that this package refers to.
 const (
 	affinity         = "affinity"
 	containers       = "containers"
@@ -17,22 +19,23 @@ const (
 	tolerations      = "tolerations"
 	volumes          = "volumes"
 
-	required  = "requiredDuringSchedulingIgnoredDuringExecution"
-	preferred = "preferredDuringSchedulingIgnoredDuringExecution"
+	nodeSelectorTerms = "nodeSelectorTerms"
+	required          = "requiredDuringSchedulingIgnoredDuringExecution"
+	preferred         = "preferredDuringSchedulingIgnoredDuringExecution"
 )
 
 var (
 	// coreFields are the four fields that say where a pod may go.
 	coreFields = []string{nodeSelector, affinity, tolerations, spread}
-	// placementFields are those that a block of the table's `placement` may hold.
+	// placementFields are the fields that a map under the table's `placement` key may hold.
 	placementFields = []string{nodeSelector, affinity, tolerations, spread, schedulerName, runtimeClassName}
-	// affinityFields are the members of affinity, which some operators keep apart.
+	// affinityFields are the members of affinity, which some operators keep as separate fields.
 	affinityFields = []string{nodeAffinity, podAffinity, podAntiAffinity}
 )
 
-// inSpec gives the keys that lead to a field in a pod spec.
-func inSpec(field string) []string {
-	if field == nodeAffinity || field == podAffinity || field == podAntiAffinity {
+// keysInSpec gives the keys that lead to a field in a pod spec.
+func keysInSpec(field string) []string {
+	if slices.Contains(affinityFields, field) {
 		return []string{affinity, field}
 	}
 	return []string{field}

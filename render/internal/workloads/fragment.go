@@ -8,9 +8,9 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// IsFragment reports whether the object is a built-in workload that the API server could not take
-// alone, which in a tree of files means that it is a patch. Where nothing applies patches, the lack of a
-// selector alone does not make one.
+// IsFragment reports whether the object is a built-in workload that the API server would not accept on its own.
+// In a tree of files, such an object is a patch. A missing selector counts only if amongPatches is set, which
+// says that something nearby applies patches.
 func IsFragment(o *model.Object, amongPatches bool) bool {
 	if !isBuiltIn(o) {
 		return false
@@ -20,10 +20,12 @@ func IsFragment(o *model.Object, amongPatches bool) bool {
 		return false
 	}
 	root := o.Root()
-	pod := root.Get(e.layouts[0].podTemplate.steps...).Get("spec")
 	needsSelector := o.APIVersion == "apps/v1" || o.APIVersion == "apps/v1beta2"
-	return amongPatches && needsSelector && root.Get("spec", "selector").IsNull() ||
-		pod.Get(containers).IsEmpty() ||
+	if amongPatches && needsSelector && root.Get("spec", "selector").IsNull() {
+		return true
+	}
+	pod := root.Get(e.layouts[0].podTemplate.steps...).Get("spec")
+	return pod.Get(containers).IsEmpty() ||
 		slices.ContainsFunc(pod.Get(containers).Items(), lacksImage) ||
 		slices.ContainsFunc(pod.Get(initContainers).Items(), lacksImage) ||
 		holdsDirective(root)
@@ -34,10 +36,11 @@ func lacksImage(container *yamldoc.Node) bool { return container.Get("image").Is
 // holdsDirective reports whether a tree has a key that only a strategic merge patch has.
 func holdsDirective(n *yamldoc.Node) bool {
 	for key := range n.Entries() {
-		switch directive, _, _ := strings.Cut(key.Text, "/"); directive {
+		directive, _, _ := strings.Cut(key.Text, "/")
+		switch directive {
 		case "$patch", "$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList":
 			return true
 		}
 	}
-	return slices.ContainsFunc(n.Content, func(child *yamldoc.Node) bool { return len(child.Content) > 0 && holdsDirective(child) })
+	return slices.ContainsFunc(n.Content, holdsDirective)
 }

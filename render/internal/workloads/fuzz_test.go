@@ -83,7 +83,15 @@ func TestAMergeSurvivesAKindThatItWasNotWrittenFor(t *testing.T) {
 	}
 	for name := range merges() {
 		for _, o := range objects {
-			table, err := NewTable(parse(t, fmt.Sprintf(`[{group: %q, kind: "*", templates: [{merge: %s}, {at: "spec.*", merge: %[2]s}]}]`, o.Group(), name)))
+			table, err := NewTable(
+				parse(
+					t,
+					fmt.Sprintf(
+						`[{group: %q, kind: "*", templates: [{merge: %s}, {at: "spec.*", merge: %[2]s}]}]`, o.Group(),
+						name,
+					),
+				),
+			)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -93,7 +101,8 @@ func TestAMergeSurvivesAKindThatItWasNotWrittenFor(t *testing.T) {
 }
 
 func FuzzTemplates(f *testing.F) {
-	const declared = `[{group: kubevirt.io, kind: "*", templates: [{at: "spec.*", placement: [., spec], resources: ., merge: argo-template}]}]`
+	const declared = `[{group: kubevirt.io, kind: "*", templates: [{at: "spec.*", placement: [., spec], ` +
+		`resources: ., merge: argo-template}]}]`
 	for _, manifest := range fixtureManifests(f) {
 		f.Add(declared, manifest)
 	}

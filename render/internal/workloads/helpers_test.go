@@ -14,7 +14,9 @@ import (
 )
 
 // shorthand keeps the manifests of the tests short.
-var shorthand = strings.NewReplacer("REQUIRED", required, "PREFERRED", preferred, "APP", "containers: [{name: app, image: app}]")
+var shorthand = strings.NewReplacer(
+	"REQUIRED", required, "PREFERRED", preferred, "APP", "containers: [{name: app, image: app}]",
+)
 
 func parse(tb testing.TB, text string) *yamldoc.Node {
 	tb.Helper()
@@ -76,15 +78,15 @@ func only(tb testing.TB, text string) *model.Template {
 	return templates[0]
 }
 
-// A readingCase gives what summary says of each template, then the reason of each unchecked entry.
-type readingCase struct {
+// A templateCase gives what summary says of each template, then the reason of each unchecked entry.
+type templateCase struct {
 	name, manifest string
 	want           []string
 }
 
 func lines(all ...string) []string { return all }
 
-func runReadingCases(t *testing.T, table *Table, cases []readingCase) {
+func runTemplateCases(t *testing.T, table *Table, cases []templateCase) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
@@ -127,15 +129,39 @@ func summary(t *model.Template) string {
 	case t.Replicas != 1:
 		add("x", fmt.Sprint(t.Replicas))
 	}
-	add("selects ", mapped(slices.Sorted(maps.Keys(t.Spec.NodeSelector)), func(k string) string { return k + "=" + t.Spec.NodeSelector[k] })...)
-	if a := t.Spec.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		add("needs ", mapped(a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, termSummary)...)
+	add(
+		"selects ",
+		mapped(
+			slices.Sorted(maps.Keys(t.Spec.NodeSelector)),
+			func(k string) string { return k + "=" + t.Spec.NodeSelector[k] },
+		)...,
+	)
+	if a := t.Spec.Affinity; a != nil && a.NodeAffinity != nil &&
+		a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
+		add(
+			"needs ",
+			mapped(a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, termSummary)...,
+		)
 	}
 	if a := t.Spec.Affinity; a != nil && a.PodAntiAffinity != nil {
-		add("apart by ", mapped(a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, func(term corev1.PodAffinityTerm) string { return term.TopologyKey })...)
+		add(
+			"apart by ",
+			mapped(
+				a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution,
+				func(term corev1.PodAffinityTerm) string { return term.TopologyKey },
+			)...,
+		)
 	}
-	add("spread by ", mapped(t.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) string { return c.TopologyKey })...)
-	add("tolerates ", mapped(t.Spec.Tolerations, func(toleration corev1.Toleration) string { return toleration.Key })...)
+	add(
+		"spread by ",
+		mapped(
+			t.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) string { return c.TopologyKey },
+		)...,
+	)
+	add(
+		"tolerates ",
+		mapped(t.Spec.Tolerations, func(toleration corev1.Toleration) string { return toleration.Key })...,
+	)
 	for _, c := range t.Spec.Containers {
 		add(c.Name+" asks ", quantities(c.Resources.Requests)...)
 		add(c.Name+" limits ", quantities(c.Resources.Limits)...)
@@ -143,9 +169,12 @@ func summary(t *model.Template) string {
 	add("claims ", mapped(t.Claims, claimSummary)...)
 	add("mismatch ", mapped(t.Mismatches, func(m yamldoc.Mismatch) string { return m.Path.String() })...)
 	add("placeholder ", mapped(t.Placeholders, func(p model.Placeholder) string { return p.Path.String() })...)
-	add("misplaced ", mapped(t.Misplaced, func(m model.Misplaced) string { return m.Path.String() + ">" + m.Want.String() })...)
+	add(
+		"misplaced ",
+		mapped(t.Misplaced, func(m model.Misplaced) string { return m.Path.String() + ">" + m.Want.String() })...,
+	)
 	if len(t.Uncertainties) > 0 {
-		add("", "doubted")
+		add("", "uncertain")
 	}
 	return strings.Join(parts, " ")
 }

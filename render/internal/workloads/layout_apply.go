@@ -4,240 +4,189 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// A reading is the work on one object.
-type reading struct {
-	table  *Table
-	object *model.Object
-	// entry is nil for an unknown kind.
-	entry *entry
-	root  place
-	peers []*model.Object
-
-	unchecked []model.Unchecked
-	// reported holds the misplaced keys found so far, so that templates which share one tell it once.
-	reported []yamldoc.Path
-}
-
-func (t *Table) newReading(o *model.Object, e *entry, peers []*model.Object) *reading {
-	return &reading{table: t, object: o, entry: e, root: rootPlace(o.Root()), peers: peers}
-}
-
-// about starts a clause with the object's name.
-func (r *reading) about(clause string) string {
-	return fmt.Sprintf("%s %s/%s %s", r.object.Kind, r.object.Namespace, r.object.Name, clause)
-}
-
-// skip lists something about the object as unchecked.
-func (r *reading) skip(at *yamldoc.Node, reason, cure string) {
-	r.unchecked = append(r.unchecked, model.Unchecked{Code: model.Unsupported, Reason: r.about(reason), Help: cure, Pos: at.Position()})
-}
-
-// drafts follows the object's entry, or looks for pod templates by their shape if it has none.
-func (r *reading) drafts() []*draft {
-	if r.entry == nil {
-		return r.byShape()
-	}
-	var drafts []*draft
-	found := false
-	for _, l := range r.entry.layouts {
-		bases := l.bases(r.root)
-		found = found || len(bases) > 0
-		for _, base := range bases {
-			if s := (scope{r.root, base}); l.when.all(s) && !l.unless.any(s) {
-				drafts = append(drafts, r.follow(l, s)...)
-			}
-		}
-	}
-	if !found && len(r.entry.layouts) > 0 {
-		r.skipMissing(r.root.key, r.entry.layouts[0].at.source.Text)
-	}
-	return drafts
-}
-
-// bases returns the place of each template that the layout finds in an object.
-func (l *layout) bases(root place) []place {
-	if l.at == nil {
-		return []place{root}
-	}
-	return scope{root, root}.all(l.at)
-}
-
-func (r *reading) skipMissing(at *yamldoc.Node, path string) {
-	cure := "add it, or exclude the file if it is only a patch"
-	if r.entry.declared {
-		cure = "correct the path under `kinds` in the configuration, or give the template an `at` if it is optional"
-	}
-	r.skip(at, "has no pod spec at "+path, cure)
-}
-
-// follow reads one template as its layout says. A merge may turn it into none or several.
-func (r *reading) follow(l *layout, s scope) []*draft {
-	d := r.newDraft(s)
-	d.layout = l
-	if !d.readWhole() {
+// applyLayout reads one template as its layout says. The layout's merge may turn it into none or several.
+func (r *objectReader) applyLayout(l *layout, s scope) []*templateBuilder {
+	b := r.newBuilder(s)
+	b.layout = l
+	if !b.readPodSpec() {
 		return nil
 	}
-	d.readFields()
-	d.readContainers()
-	d.readOverride()
-	d.readName()
-	d.readCount()
-	d.readLabels()
-	d.readClaims()
-	d.readOperatorRules()
-	d.readDoubts()
+	b.readFields()
+	b.readResources()
+	b.readContainers()
+	b.readOverride()
+	b.readName()
+	b.readReplicas()
+	b.readLabels()
+	b.readClaims()
+	b.readOperatorRules()
+	b.readUncertainties()
 	if l.merge != nil {
-		return l.merge.apply(d)
+		return l.merge.apply(b)
 	}
-	return []*draft{d}
+	return []*templateBuilder{b}
 }
 
-// readWhole starts from the layout's whole pod spec, and reports false if that cannot be read.
-func (d *draft) readWhole() bool {
+// readPodSpec starts from the layout's podTemplate or podSpec, if it has one. It reports false if that cannot be
+// read.
+func (b *templateBuilder) readPodSpec() bool {
 	var template, spec place
-	switch l := d.layout; {
+	l := b.layout
+	switch {
 	case l.podTemplate != nil:
-		template = d.one(l.podTemplate)
+		template = b.scope.one(l.podTemplate)
 		spec = template.child("spec")
-		d.metadata = template.child("metadata")
+		b.metadata = template.child("metadata")
 	case l.podSpec != nil:
-		spec = d.one(l.podSpec)
+		spec = b.scope.one(l.podSpec)
 	default:
 		return true
 	}
 	for _, at := range [...]place{template, spec} {
 		if !at.value.IsEmpty() && !at.value.Is(yamldoc.Map) {
-			d.skip(at.key, fmt.Sprintf("has %s at %s, where a map belongs", at.value.Kind, at.path), "write the pod's fields there as a map")
+			predicate := fmt.Sprintf("has %s at %s, where a map belongs", at.value.Kind, at.path)
+			b.reader.reportUnchecked(at.key, predicate, "write the pod's fields there as a map")
 			return false
 		}
 	}
-	if !spec.value.Is(yamldoc.Map) && !d.layout.partial {
-		d.skipMissing(spec.key, spec.path.String())
+	if !spec.value.Is(yamldoc.Map) && !b.layout.partial {
+		b.reader.reportMissingSpec(spec.key, spec.path.String())
 		return false
 	}
-	d.startFrom(spec)
+	b.startFrom(spec)
 	return true
 }
 
-// readFields sets each field that the kind keeps outside a pod spec from the first place that has it.
-func (d *draft) readFields() {
-	l := d.layout
+// readFields sets the fields that the kind keeps outside a pod spec. For each, the first place that has it counts.
+func (b *templateBuilder) readFields() {
+	l := b.layout
 	if len(l.placement) == 0 && len(l.fields) == 0 {
 		return
 	}
 	for _, field := range separateFields {
 		var places []place
-		for _, p := range l.fieldPaths(field) {
-			places = append(places, d.one(p))
+		for _, p := range l.fields[field] {
+			places = append(places, b.scope.one(p))
 		}
 		if l.blockHolds(field) {
 			for _, p := range l.placement {
-				places = append(places, d.one(p).child(field))
+				places = append(places, b.scope.one(p).child(field))
 			}
 		}
-		d.takeFirst(field, places...)
+		b.setFromFirst(field, places...)
 	}
-	if home := d.homes[tolerations]; !d.whole && home != nil {
-		d.block = home[:len(home)-1]
-		d.At = cmp.Or(d.scope.root.value.Nearest(d.block), d.At)
-		if len(d.At.Content) > 0 {
-			d.At = d.At.Content[0]
+	// Without a pod spec, the map that holds the tolerations is the closest thing to one.
+	if path := b.location.fields[tolerations]; !b.location.isPodSpec && len(path) > 0 {
+		b.location.block = path[:len(path)-1]
+		b.template.At = cmp.Or(b.root().Nearest(b.location.block), b.template.At)
+		if len(b.template.At.Content) > 0 {
+			b.template.At = b.template.At.Content[0]
 		}
 	}
 }
 
-func (d *draft) readContainers() {
-	for _, container := range d.layout.resources {
+// readResources gives each container its resources, from the first of its paths that is set.
+func (b *templateBuilder) readResources() {
+	for _, container := range b.layout.resources {
 		for _, p := range container.paths {
-			places := slices.DeleteFunc(d.all(p), func(at place) bool { return at.value.IsEmpty() })
+			places := b.scope.nonEmpty(p)
 			for _, at := range places {
 				name := container.name
-				if owner := at.path[:max(len(at.path)-1, 0)]; p.repeats() {
-					name = cmp.Or(d.scope.root.value.At(owner).Get("name").Str(), at.path.String())
+				if p.repeats() {
+					// The path leads through a list of containers, each of which has its own name.
+					name = cmp.Or(b.root().At(at.parentPath()).Get("name").Str(), at.path.String())
 				}
-				d.setResources(name, at)
+				b.spec.setResources(name, at)
 			}
 			if len(places) > 0 {
 				break
 			}
 		}
 	}
-	if patch := d.one(d.layout.containers); !patch.value.IsEmpty() {
-		d.set(containers, patch.key, mergeByName(d.get(containers), patch.value))
+}
+
+func (b *templateBuilder) readContainers() {
+	if patch := b.scope.one(b.layout.containers); !patch.value.IsEmpty() {
+		b.spec.set(containers, patch.key, mergeByName(b.spec.get(containers), patch.value))
 	}
 }
 
-func (d *draft) readOverride() {
-	if d.layout.override == nil {
+func (b *templateBuilder) readOverride() {
+	if b.layout.override == nil {
 		return
 	}
-	template := d.one(d.layout.override)
+	template := b.scope.one(b.layout.override)
 	patch := template.child("spec")
-	d.spec = mergeSpecs(d.spec, patch.value)
-	d.metadata = template.child("metadata")
+	b.spec.tree = mergeSpecs(b.spec.tree, patch.value)
+	b.metadata = template.child("metadata")
 	for _, field := range placementFields {
-		if at := patch.child(field); d.home(field) == nil || !at.value.IsEmpty() {
-			d.setHome(field, at.path)
+		if at := patch.child(field); b.location.pathOf(field) == nil || !at.value.IsEmpty() {
+			b.location.setPath(field, at.path)
 		}
 	}
 }
 
-func (d *draft) readName() {
-	l := d.layout
+func (b *templateBuilder) readName() {
+	l := b.layout
+	base := b.scope.base
+	name := b.scope.one(l.nameFrom).value.Str()
 	switch {
 	case l.at.repeats():
-		last := d.base.path[len(d.base.path)-1]
-		d.Name = cmp.Or(d.one(l.nameFrom).value.Str(), d.base.value.Get("name").Str(), last.Key, d.base.path.String())
+		key := base.path[len(base.path)-1].Key
+		name = cmp.Or(name, base.value.Get("name").Str(), key, base.path.String())
 		if l.name != "" {
-			d.Name += " " + l.name
+			name += " " + l.name
 		}
-	case l.name == "" && d.entry.declared && len(l.sources()) > 0:
-		d.Name = cmp.Or(d.one(l.nameFrom).value.Str(), d.one(l.sources()[0]).path.String())
+	case l.name == "" && b.reader.entry.declared && len(l.sources()) > 0:
+		// A configuration need not name its templates, so their paths tell them apart.
+		name = cmp.Or(name, b.scope.one(l.sources()[0]).path.String())
 	default:
-		d.Name = cmp.Or(d.one(l.nameFrom).value.Str(), l.name)
+		name = cmp.Or(name, l.name)
 	}
+	b.template.Name = name
 }
 
-func (d *draft) readCount() {
-	l := d.layout
-	d.Controller = l.controller
-	if len(l.daemonSetWhen) > 0 && l.daemonSetWhen.all(d.scope) {
-		d.Controller = model.DaemonSet
+func (b *templateBuilder) readReplicas() {
+	l := b.layout
+	b.template.Controller = l.controller
+	if len(l.daemonSetWhen.when) > 0 && l.daemonSetWhen.holds(b.scope) {
+		b.template.Controller = model.DaemonSet
 	}
-	if isBuiltIn(d.object) {
-		d.Rollout = rolloutOf(d.object, d.scope.root.value.Get("spec"))
-		d.FirstOrdinal = firstOrdinal(d.scope.root.value.Get("spec", "ordinals"))
+	if isBuiltIn(b.reader.object) {
+		b.template.Rollout = rolloutOf(b.reader.object, b.root().Get("spec"))
+		b.template.FirstOrdinal = firstOrdinal(b.root().Get("spec", "ordinals"))
 	}
-	if d.Controller == model.DaemonSet {
+	if b.template.Controller == model.DaemonSet {
 		return
 	}
 	for _, p := range l.replicas {
-		if !d.multiply(d.one(p).value) {
+		if !b.multiplyReplicas(b.scope.one(p).value) {
 			break
 		}
 	}
-	if most, ok := count(d.one(l.maxReplicas).value); ok {
-		d.Replicas = min(d.Replicas, most)
+	if most, ok := podCount(b.scope.one(l.maxReplicas).value); ok {
+		b.template.Replicas = min(b.template.Replicas, most)
 	}
 }
 
+// firstOrdinal returns -1 if the number is still a placeholder.
 func firstOrdinal(ordinals *yamldoc.Node) int32 {
 	if holdsPlaceholder(ordinals) {
 		return -1
 	}
-	start, _ := count(ordinals.Get("start"))
-	return int32(start) //nolint:gosec // count keeps it in range.
+	start, _ := podCount(ordinals.Get("start"))
+	return int32(start) //nolint:gosec // podCount keeps it in range.
 }
 
-// count reads a number of pods. A bad one is not this tool's finding, and counts as unstated.
-func count(n *yamldoc.Node) (int, bool) {
+// podCount reads a number of pods. An invalid number counts as unstated, because reporting it is a job for schema
+// validation.
+func podCount(n *yamldoc.Node) (int, bool) {
 	value, ok := n.Integer()
 	if !ok || value < 0 || value > math.MaxInt32 {
 		return 0, false
@@ -245,47 +194,48 @@ func count(n *yamldoc.Node) (int, bool) {
 	return int(value), true
 }
 
-func (d *draft) readLabels() {
-	if d.layout.metadata != nil {
-		d.metadata = d.one(d.layout.metadata)
+func (b *templateBuilder) readLabels() {
+	if b.layout.metadata != nil {
+		b.metadata = b.scope.one(b.layout.metadata)
 	}
-	d.Labels = d.metadata.value.Get("labels").StringMap()
-	for key, value := range d.operatorLabels() {
-		d.label(key, value)
+	b.template.Labels = b.metadata.value.Get("labels").StringMap()
+	for key, value := range b.operatorLabels() {
+		b.setLabel(key, value)
 	}
 }
 
-func (d *draft) operatorLabels() map[string]string {
-	if len(d.layout.labels) == 0 {
+// operatorLabels returns the layout's labels, with $name and $template filled in.
+func (b *templateBuilder) operatorLabels() map[string]string {
+	if len(b.layout.labels) == 0 {
 		return nil
 	}
 	labels := map[string]string{}
-	names := strings.NewReplacer("$name", d.object.Name, "$template", d.Name)
-	for key, value := range d.layout.labels {
+	names := strings.NewReplacer("$name", b.reader.object.Name, "$template", b.template.Name)
+	for key, value := range b.layout.labels {
 		labels[key] = names.Replace(value)
 	}
 	return labels
 }
 
 // readOperatorRules adds the hard constraints that the operator writes into the pod.
-func (d *draft) readOperatorRules() {
-	if rule := d.layout.onePerNode; rule != nil && rule.when.all(d.scope) && !rule.unless.any(d.scope) {
-		cause := cmp.Or(d.ReplicasAt, d.At)
-		if len(rule.when) > 0 {
-			cause = d.all(rule.when[0].path)[0].value
+func (b *templateBuilder) readOperatorRules() {
+	if rule := b.layout.onePerNode; rule != nil && rule.condition.holds(b.scope) {
+		cause := cmp.Or(b.template.ReplicasAt, b.template.At)
+		if when := rule.condition.when; len(when) > 0 {
+			cause = b.scope.all(when[0].path)[0].value
 		}
-		d.keepApart(d.one(rule.topologyKey).value, cause.Pos, undo(rule.when, rule.unless))
+		b.requireAntiAffinity(b.scope.one(rule.topologyKey).value, cause.Pos, rule.condition.howToDisable())
 	}
-	if key := d.one(d.layout.requiredLabel).value; !key.IsEmpty() {
-		d.requireLabel(key, nil)
+	if key := b.scope.one(b.layout.requiredLabel).value; !key.IsEmpty() {
+		b.spec.requireLabel(key, nil)
 	}
 }
 
-func (d *draft) readDoubts() {
-	d.addDoubt(d.layout.doubt)
-	for _, doubt := range d.layout.doubts {
-		if slices.ContainsFunc(d.all(doubt.path), func(at place) bool { return !at.value.IsEmpty() }) {
-			d.addDoubt(doubt.clause)
+func (b *templateBuilder) readUncertainties() {
+	b.addUncertainty(b.layout.uncertainty)
+	for _, uncertainty := range b.layout.uncertainties {
+		if len(b.scope.nonEmpty(uncertainty.path)) > 0 {
+			b.addUncertainty(uncertainty.clause)
 		}
 	}
 }

@@ -11,46 +11,49 @@ import (
 const argoGroup = "argoproj.io"
 
 // mergeRolloutRef gives a Rollout the pod of the workload that it refers to.
-func mergeRolloutRef(d *draft) []*draft {
-	ref := d.base
-	return d.borrow(d.referent(ref.value), ref.value.Get("kind").Str(), ref)
+func mergeRolloutRef(b *templateBuilder) []*templateBuilder {
+	ref := b.scope.base
+	return b.templatesFrom(b.reader.referencedPeer(ref.value), ref.value.Get("kind").Str(), ref)
 }
 
-// mergeArgoTemplate handles one of a workflow's templates. Only some make a pod, and those inherit
-// from the steps or DAG that calls them before they inherit from the workflow.
-func mergeArgoTemplate(d *draft) []*draft {
-	workflow := d.fallbackBlock()
-	d.doubtTemplateUse(workflow)
-	if !makesPod(d.base.value) {
-		return d.stepsOf(d.base)
+// mergeArgoTemplate handles one template of a workflow. Only some templates make a pod. Those inherit fields from
+// the steps or DAG that calls them, and then from the workflow.
+func mergeArgoTemplate(b *templateBuilder) []*templateBuilder {
+	workflow := b.fallbackBlock()
+	b.noteTemplateUse(workflow)
+	if !makesPod(b.scope.base.value) {
+		return b.stepsOf(b.scope.base)
 	}
-	d.Claims = slices.DeleteFunc(d.Claims, func(c model.Claim) bool { return !mounts(d.base.value, c.Value.Name) })
-	var drafts []*draft
-	for _, caller := range d.callers(workflow) {
-		called := d.clone()
+	isUnmounted := func(c model.Claim) bool { return !mounts(b.scope.base.value, c.Value.Name) }
+	b.template.Claims = slices.DeleteFunc(b.template.Claims, isUnmounted)
+	var builders []*templateBuilder
+	for _, caller := range b.callers(workflow) {
+		called := b.clone()
 		for _, field := range []string{nodeSelector, affinity, tolerations} {
-			called.spec = without(called.spec, field)
-			called.takeFirst(field, d.base.child(field), workflow.child("templateDefaults", field), caller.child(field), workflow.child(field))
+			called.spec.remove(field)
+			called.setFromFirst(field, b.scope.base.child(field),
+				workflow.child("templateDefaults", field), caller.child(field), workflow.child(field))
 		}
-		if slices.ContainsFunc(drafts, called.placedAs) {
+		if slices.ContainsFunc(builders, called.hasSamePlacement) {
 			continue
 		}
-		if len(drafts) > 0 {
-			called.Name += " from " + caller.value.Get("name").Str()
+		if len(builders) > 0 {
+			called.template.Name += " from " + caller.value.Get("name").Str()
 		}
-		drafts = append(drafts, called)
+		builders = append(builders, called)
 	}
-	return drafts
+	return builders
 }
 
-func (d *draft) placedAs(other *draft) bool {
-	return !slices.ContainsFunc(coreFields, func(field string) bool { return d.get(field) != other.get(field) })
+func (b *templateBuilder) hasSamePlacement(other *templateBuilder) bool {
+	return !slices.ContainsFunc(
+		coreFields, func(field string) bool { return b.spec.get(field) != other.spec.get(field) },
+	)
 }
 
 func makesPod(template *yamldoc.Node) bool {
-	return slices.ContainsFunc([]string{"container", "script", "containerSet", "resource", "data"}, func(key string) bool {
-		return !template.Get(key).IsNull()
-	})
+	podKeys := []string{"container", "script", "containerSet", "resource", "data"}
+	return slices.ContainsFunc(podKeys, func(key string) bool { return !template.Get(key).IsNull() })
 }
 
 func mounts(template *yamldoc.Node, volume string) bool {
@@ -68,18 +71,24 @@ func steps(template place) []place {
 	return all
 }
 
-// callers returns the templates that call this one, after an empty place if the workflow itself may.
-func (d *draft) callers(workflow place) []place {
-	const inlineDepth = 4 // Both steps[i][j].inline and dag.tasks[i].inline.
-	if path := d.base.path; len(path) > inlineDepth && path[len(path)-1].Key == "inline" {
+// callers returns the templates that call this one. If the workflow itself may call it, an empty place comes
+// first.
+func (b *templateBuilder) callers(workflow place) []place {
+	const inlineDepth = 4 // Both steps[i][j].inline and dag.tasks[i].inline are four steps long.
+	if path := b.scope.base.path; len(path) > inlineDepth && path[len(path)-1].Key == "inline" {
 		enclosing := path[:len(path)-inlineDepth]
-		return []place{{enclosing, d.base.key, d.scope.root.value.At(enclosing)}}
+		return []place{{enclosing, b.scope.base.key, b.root().At(enclosing)}}
 	}
-	name := d.base.value.Get("name").Str()
-	callers := slices.DeleteFunc(workflow.child("templates").items(), func(template place) bool {
-		return !slices.ContainsFunc(steps(template), func(step place) bool { return step.value.Get("template").Str() == name })
-	})
-	if len(callers) == 0 || workflow.value.Get("entrypoint").Str() == name || workflow.value.Get("onExit").Str() == name {
+	name := b.scope.base.value.Get("name").Str()
+	callsIt := func(step place) bool { return step.value.Get("template").Str() == name }
+	var callers []place
+	for _, template := range workflow.child("templates").items() {
+		if slices.ContainsFunc(steps(template), callsIt) {
+			callers = append(callers, template)
+		}
+	}
+	calledByWorkflow := workflow.value.Get("entrypoint").Str() == name || workflow.value.Get("onExit").Str() == name
+	if len(callers) == 0 || calledByWorkflow {
 		return append([]place{{}}, callers...)
 	}
 	return callers
@@ -87,61 +96,66 @@ func (d *draft) callers(workflow place) []place {
 
 // stepsOf returns the pods that the steps of a template make without naming another template of the
 // same workflow: those written inline, and those that come from a WorkflowTemplate.
-func (d *draft) stepsOf(template place) []*draft {
-	var drafts []*draft
+func (b *templateBuilder) stepsOf(template place) []*templateBuilder {
+	var builders []*templateBuilder
 	for _, step := range steps(template) {
-		name := d.Name + "." + step.value.Get("name").Str()
+		name := b.template.Name + "." + step.value.Get("name").Str()
 		if inline := step.child("inline"); !inline.value.IsEmpty() {
-			for _, inner := range d.follow(d.layout, scope{d.scope.root, inline}) {
-				inner.Name = name
-				drafts = append(drafts, inner)
+			for _, inner := range b.reader.applyLayout(b.layout, scope{b.scope.root, inline}) {
+				inner.template.Name = name
+				builders = append(builders, inner)
 			}
 		}
 		if ref := step.child("templateRef"); !ref.value.IsEmpty() {
-			referring := d.clone()
-			referring.Name = name
-			referring.Claims = nil
-			drafts = append(drafts, referring.runningTemplatesOf(ref)...)
+			referring := b.clone()
+			referring.template.Name = name
+			referring.template.Claims = nil
+			builders = append(builders, referring.placementForReference(ref)...)
 		}
 	}
-	return drafts
+	return builders
 }
 
 // mergeWorkflowRef handles a workflow that runs a WorkflowTemplate.
-func mergeWorkflowRef(d *draft) []*draft { return d.runningTemplatesOf(d.base) }
+func mergeWorkflowRef(b *templateBuilder) []*templateBuilder {
+	return b.placementForReference(b.scope.base)
+}
 
-// runningTemplatesOf judges the placement that a workflow hands to the templates of another object.
-// With none to hand, they are judged where they stand.
-func (d *draft) runningTemplatesOf(ref place) []*draft {
+// placementForReference handles a workflow that runs the templates of another object. It returns the placement
+// that the workflow passes to them, if there is any. The templates themselves are checked in their own object.
+func (b *templateBuilder) placementForReference(ref place) []*templateBuilder {
 	kind := "WorkflowTemplate"
-	namespace := d.object.Namespace
+	namespace := b.reader.object.Namespace
 	name := ref.value.Get("name").Str()
 	if ref.value.Get("clusterScope").IsTrue() {
 		kind = "ClusterWorkflowTemplate"
 		namespace = ""
 	}
-	if hasPlacement(d.spec) {
-		d.addDoubt(fmt.Sprintf("its pods come from %s %s, whose own placement wins", kind, name))
-		return []*draft{d}
+	if hasPlacement(b.spec.tree) {
+		b.addUncertainty(fmt.Sprintf("its pods come from %s %s, whose own placement wins", kind, name))
+		return []*templateBuilder{b}
 	}
-	if isSelf := d.object.Kind == kind && d.object.Name == name; !isSelf && d.peer(argoGroup, kind, namespace, name) == nil {
-		d.skipReference(kind, ref)
+	isSelf := b.reader.object.Kind == kind && b.reader.object.Name == name
+	if !isSelf && b.reader.peer(argoGroup, kind, namespace, name) == nil {
+		b.reader.reportMissingReference(kind, ref)
 	}
 	return nil
 }
 
-// doubtTemplateUse notes that a WorkflowTemplate's pods may get their placement from whoever runs it.
-func (d *draft) doubtTemplateUse(workflow place) {
-	if kind := d.object.Kind; kind != "WorkflowTemplate" && kind != "ClusterWorkflowTemplate" {
+// noteTemplateUse notes that a WorkflowTemplate's pods may get their placement from whoever runs it.
+func (b *templateBuilder) noteTemplateUse(workflow place) {
+	if kind := b.reader.object.Kind; kind != "WorkflowTemplate" && kind != "ClusterWorkflowTemplate" {
 		return
 	}
-	if !d.base.value.Get(tolerations).IsEmpty() && hasPlacement(without(d.base.value, tolerations)) {
+	template := b.scope.base.value
+	if !template.Get(tolerations).IsEmpty() && hasPlacement(without(template, tolerations)) {
+		// The template states both where it runs and what it tolerates, and its own fields win.
 		return
 	}
 	if workflow.value.Get("entrypoint").IsEmpty() {
-		d.addDoubt("it has no entrypoint, so another workflow runs it and may give it other tolerations")
+		b.addUncertainty("it has no entrypoint, so another workflow runs it and may give it other tolerations")
 	}
-	for _, peer := range d.peers {
+	for _, peer := range b.reader.peers {
 		if !peer.Is(argoGroup, "Workflow") && !peer.Is(argoGroup, "CronWorkflow") {
 			continue
 		}
@@ -149,8 +163,10 @@ func (d *draft) doubtTemplateUse(workflow place) {
 		if peer.Kind == "CronWorkflow" {
 			spec = spec.Get("workflowSpec")
 		}
-		if spec.Get("workflowTemplateRef", "name").Str() == d.object.Name && (hasPlacement(spec) || !spec.Get("podSpecPatch").IsEmpty()) {
-			d.addDoubt(fmt.Sprintf("%s %s runs it with a placement of its own", peer.Kind, peer.Name))
+		runsIt := spec.Get("workflowTemplateRef", "name").Str() == b.reader.object.Name
+		changesPlacement := hasPlacement(spec) || !spec.Get("podSpecPatch").IsEmpty()
+		if runsIt && changesPlacement {
+			b.addUncertainty(fmt.Sprintf("%s %s runs it with a placement of its own", peer.Kind, peer.Name))
 		}
 	}
 }

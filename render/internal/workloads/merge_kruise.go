@@ -9,56 +9,58 @@ import (
 const kruiseGroup = "apps.kruise.io"
 
 // mergeSubsets makes a template of each subset of a UnitedDeployment.
-func mergeSubsets(d *draft) []*draft {
-	var drafts []*draft
-	for _, subset := range d.scope.root.child("spec", "topology", "subsets").items() {
-		part := d.clone()
+func mergeSubsets(b *templateBuilder) []*templateBuilder {
+	var builders []*templateBuilder
+	for _, subset := range b.scope.root.child("spec", "topology", "subsets").items() {
+		part := b.clone()
 		part.addSubset(subset, "nodeSelectorTerm")
-		part.multiply(subset.value.Get("replicas"))
-		drafts = append(drafts, part)
+		part.multiplyReplicas(subset.value.Get("replicas"))
+		builders = append(builders, part)
 	}
-	if len(drafts) == 0 {
-		d.Name = ""
-		return []*draft{d}
+	if len(builders) == 0 {
+		b.template.Name = ""
+		return []*templateBuilder{b}
 	}
-	return drafts
+	return builders
 }
 
-// mergeWorkloadSpread judges the target of a WorkloadSpread as one subset would change it.
-func mergeWorkloadSpread(d *draft) []*draft {
-	ref := d.scope.root.child("spec", "targetRef")
-	drafts := d.borrow(d.referent(ref.value), ref.value.Get("kind").Str(), ref)
-	for _, part := range drafts {
-		part.addSubset(d.base, "requiredNodeSelectorTerm")
+// mergeWorkloadSpread returns the templates of a WorkloadSpread's target, as one subset would change them.
+func mergeWorkloadSpread(b *templateBuilder) []*templateBuilder {
+	ref := b.scope.root.child("spec", "targetRef")
+	builders := b.templatesFrom(b.reader.referencedPeer(ref.value), ref.value.Get("kind").Str(), ref)
+	for _, part := range builders {
+		part.addSubset(b.scope.base, "requiredNodeSelectorTerm")
 	}
-	return drafts
+	return builders
 }
 
-func (d *draft) addSubset(subset place, termKey string) {
-	d.Name = subset.value.Get("name").Str()
-	d.narrow(subset.value.Get(termKey))
-	shared := d.get(tolerations)
+func (b *templateBuilder) addSubset(subset place, termKey string) {
+	b.template.Name = subset.value.Get("name").Str()
+	b.spec.requireTerm(subset.value.Get(termKey))
+	shared := b.spec.get(tolerations)
 	own := subset.child(tolerations)
 	if !own.value.IsEmpty() {
-		d.set(tolerations, own.key, joined(own.value, shared))
+		b.spec.set(tolerations, own.key, concatLists(own.value, shared))
 	}
-	d.setHome(tolerations, own.path)
+	b.location.setPath(tolerations, own.path)
 	if !subset.value.Get("patch").IsEmpty() {
-		d.addDoubt("the subset's patch may change the pod")
+		b.addUncertainty("the subset's patch may change the pod")
 	}
 }
 
-// NoteWorkloadSpreads adds a doubt to each template whose pods a WorkloadSpread among the objects changes.
-// Such a workload cannot know of it, so its own reading cannot.
+// NoteWorkloadSpreads adds an uncertainty to each template whose pods a WorkloadSpread among the objects changes.
+// This is a separate step, because nothing in the workload itself refers to the WorkloadSpread.
 func NoteWorkloadSpreads(templates []*model.Template, objects []*model.Object) {
 	for _, o := range objects {
 		if !o.Is(kruiseGroup, "WorkloadSpread") {
 			continue
 		}
-		target := (&reading{object: o, peers: objects}).referent(o.Root().Get("spec", "targetRef"))
+		reader := &objectReader{object: o, peers: objects}
+		target := reader.referencedPeer(o.Root().Get("spec", "targetRef"))
 		for _, t := range templates {
 			if t.Object == target {
-				t.Uncertainties = append(t.Uncertainties, fmt.Sprintf("WorkloadSpread %s adds node affinity and tolerations to its pods", o.Name))
+				clause := fmt.Sprintf("WorkloadSpread %s adds node affinity and tolerations to its pods", o.Name)
+				t.Uncertainties = append(t.Uncertainties, clause)
 			}
 		}
 	}

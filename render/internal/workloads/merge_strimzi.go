@@ -18,60 +18,65 @@ func kafkaOf(pool *model.Object) string {
 	return pool.Root().Get("metadata", "labels", strimziCluster).Str()
 }
 
-// mergeBrokers judges a Kafka's own broker template only where no node pool takes its place.
-func mergeBrokers(d *draft) []*draft {
-	usesPools := d.scope.root.value.Get("metadata", "annotations", "strimzi.io/node-pools").Str() == "enabled" || d.ReplicasAt == nil
-	if !usesPools {
-		return []*draft{d}
+// mergeBrokers keeps a Kafka's own broker template only if no node pool takes its place.
+func mergeBrokers(b *templateBuilder) []*templateBuilder {
+	poolsEnabled := b.root().Get("metadata", "annotations", "strimzi.io/node-pools").Str() == "enabled"
+	statesReplicas := b.template.ReplicasAt != nil
+	if statesReplicas && !poolsEnabled {
+		return []*templateBuilder{b}
 	}
-	if slices.ContainsFunc(d.peers, func(o *model.Object) bool {
-		return o.Is(strimziGroup, "KafkaNodePool") && o.Namespace == d.object.Namespace && kafkaOf(o) == d.object.Name
-	}) {
+	kafka := b.reader.object
+	isOwnPool := func(o *model.Object) bool {
+		return o.Is(strimziGroup, "KafkaNodePool") && o.Namespace == kafka.Namespace && kafkaOf(o) == kafka.Name
+	}
+	if slices.ContainsFunc(b.reader.peers, isOwnPool) {
 		return nil
 	}
-	d.Replicas = 1
-	d.ReplicasAt = nil
-	d.addDoubt("its KafkaNodePools are not among the same manifests, and a pool's template.pod replaces this one")
-	return []*draft{d}
+	b.template.Replicas = 1
+	b.template.ReplicasAt = nil
+	b.addUncertainty("its KafkaNodePools are not among the same manifests, and a pool's template.pod replaces this one")
+	return []*templateBuilder{b}
 }
 
 // mergeNodePool gives a pool its Kafka's rack, and its Kafka's template.pod unless it has its own.
-func mergeNodePool(d *draft) []*draft {
-	name := kafkaOf(d.object)
-	spec := d.scope.root.value.Get("spec")
+func mergeNodePool(b *templateBuilder) []*templateBuilder {
+	name := kafkaOf(b.reader.object)
+	spec := b.root().Get("spec")
 	inherits := spec.Get("template", "pod").IsNull()
-	peer := d.peer(strimziGroup, "Kafka", d.object.Namespace, name)
+	peer := b.reader.peer(strimziGroup, "Kafka", b.reader.object.Namespace, name)
 	var kafka place
 	if peer != nil {
 		kafka = rootPlace(peer.Root()).child("spec", "kafka")
 	} else if inherits {
-		d.addDoubt(fmt.Sprintf("it inherits the template.pod of %s, which is not among the same manifests", cmp.Or(name, "its Kafka")))
+		b.addUncertainty(fmt.Sprintf("it inherits the template.pod of %s, which is not among the same manifests",
+			cmp.Or(name, "its Kafka")))
 	}
 	if pod := kafka.child("template", "pod"); inherits && !pod.value.IsEmpty() {
-		d.inheritPod(pod)
+		b.inheritPod(pod)
 		if !spec.Get("template").IsEmpty() {
-			d.addDoubt("in Strimzi 0.45, a pool with any template of its own inherits no template.pod")
+			b.addUncertainty("in Strimzi 0.45, a pool with any template of its own inherits no template.pod")
 		}
 	}
-	if key := kafka.value.Get("rack", "topologyKey"); !key.IsEmpty() && slices.Contains(spec.Get("roles").Strings(), "broker") {
-		d.requireLabel(key, nil)
+	key := kafka.value.Get("rack", "topologyKey")
+	if !key.IsEmpty() && slices.Contains(spec.Get("roles").Strings(), "broker") {
+		b.spec.requireLabel(key, nil)
 	}
 	if name != "" {
-		d.label(strimziCluster, name)
-		d.label("strimzi.io/name", name+"-kafka")
+		b.setLabel(strimziCluster, name)
+		b.setLabel("strimzi.io/name", name+"-kafka")
 	}
-	return []*draft{d}
+	return []*templateBuilder{b}
 }
 
-func (d *draft) inheritPod(pod place) {
+func (b *templateBuilder) inheritPod(pod place) {
 	for _, field := range placementFields {
-		if d.layout.blockHolds(field) {
-			d.inherit(field, pod.child(field))
+		if b.layout.blockHolds(field) {
+			b.spec.inherit(field, pod.child(field))
 		}
 	}
 	for key, value := range pod.value.Get("metadata", "labels").StringMap() {
-		d.label(key, value)
+		b.setLabel(key, value)
 	}
-	// Tolerations written in the pool would cut it off from all that it inherits.
-	d.setHome(tolerations, nil)
+	// No fix may write tolerations into the pool, because it would then stop inheriting the other fields.
+	b.location.setPath(tolerations, nil)
 }

@@ -11,17 +11,17 @@ import (
 )
 
 var (
-	// strayFields are the names that mean nothing but scheduling, whatever kind they stand in.
-	strayFields = slices.Concat(coreFields, affinityFields)
-	// podFields are those that only a pod spec has, in a built-in kind.
-	podFields = slices.Concat(strayFields, []string{nodeName, runtimeClassName, schedulerName})
-	// guessedFields are the names that guess knows.
-	guessedFields = []string{resources, "requests", "limits", "taints", "runtimeClass", "scheduler", "hostNetwork"}
+	// schedulingNames always mean scheduling, in whatever kind they appear.
+	schedulingNames = slices.Concat(coreFields, affinityFields)
+	// podOnlyNames are the names that a built-in kind has only in its pod spec.
+	podOnlyNames = slices.Concat(schedulingNames, []string{nodeName, runtimeClassName, schedulerName})
+	// ambiguousNames are scheduling fields only if their value has the right shape. See pathByValue.
+	ambiguousNames = []string{resources, "requests", "limits", "taints", "runtimeClass", "scheduler", "hostNetwork"}
 )
 
-// meant returns the name that a key is or was meant to be, or "". The first letter must agree, or
-// podSelector would pass for nodeSelector.
-func meant(key string, names []string) string {
+// nearName returns the name that a key is, or is a misspelling of, or "" if there is none. The first letter must
+// agree, or podSelector would count as a misspelt nodeSelector.
+func nearName(key string, names []string) string {
 	if slices.Contains(names, key) {
 		return key
 	}
@@ -33,245 +33,172 @@ func meant(key string, names []string) string {
 	return ""
 }
 
-func (d *draft) misplace(key *yamldoc.Node, path, want yamldoc.Path) {
-	isPath := func(other yamldoc.Path) bool { return slices.Equal(other, path) }
-	if path == nil || want == nil || isPath(want) || slices.ContainsFunc(d.reported, isPath) {
-		return
-	}
-	d.reported = append(d.reported, path)
-	d.Misplaced = append(d.Misplaced, model.Misplaced{Key: key, Path: path, Want: want})
+// A misplacedFinder finds the scheduling fields of one template that the API server would drop, because they
+// are misspelt or stand at the wrong level.
+type misplacedFinder struct {
+	reader *objectReader
+	// layout is nil if the template does not come from the table.
+	layout   *layout
+	scope    scope
+	location *specLocation
+	spec     *yamldoc.Node
+	metadata place
+
+	found []model.Misplaced
 }
 
-// findStrays looks for scheduling fields on the way down to where they belong, and in the metadata.
-func (d *draft) findStrays() {
-	if d.layout == nil || d.block == nil {
+func (b *templateBuilder) newMisplacedFinder() *misplacedFinder {
+	return &misplacedFinder{
+		reader:   b.reader,
+		layout:   b.layout,
+		scope:    b.scope,
+		location: &b.location,
+		spec:     b.spec.tree,
+		metadata: b.metadata,
+	}
+}
+
+// report records that the key at one path belongs at another. Both paths start at the object's root.
+func (f *misplacedFinder) report(key *yamldoc.Node, path, want yamldoc.Path) {
+	if path == nil || want == nil || slices.Equal(path, want) {
 		return
 	}
-	last := len(d.block)
-	if d.whole {
-		last-- // The decoder tells of the pod spec's own keys.
+	isSame := func(other yamldoc.Path) bool { return slices.Equal(other, path) }
+	if !slices.ContainsFunc(f.reader.misplacedPaths, isSame) {
+		f.reader.misplacedPaths = append(f.reader.misplacedPaths, path)
+		f.found = append(f.found, model.Misplaced{Key: key, Path: path, Want: want})
+	}
+}
+
+// searchOutsideSpec looks in the maps that the decoder does not see: those that enclose the pod spec, the
+// placement maps, the security context and the pod's metadata.
+func (f *misplacedFinder) searchOutsideSpec() {
+	block := f.location.block
+	if f.layout == nil || block == nil {
+		return
+	}
+	root := f.scope.root.value
+	isPodSpec := f.location.isPodSpec
+	declared := f.reader.entry.declared
+	last := len(block)
+	if isPodSpec {
+		last-- // The decoder reports the pod spec's own keys to checkUnknownField.
 	}
 	first := 0
-	if d.entry.declared {
+	if declared {
 		first = last // Higher up, the kind may have fields that its entry does not mention.
 	}
 	for depth := first; depth <= last; depth++ {
-		d.findStraysIn(d.block[:depth], d.scope.root.value.At(d.block[:depth]))
+		f.searchMap(block[:depth], root.At(block[:depth]))
 	}
-	for _, p := range d.layout.placement {
-		block := d.one(p)
-		d.findStraysIn(block.path, block.value)
+	for _, p := range f.layout.placement {
+		placement := f.scope.one(p)
+		f.searchMap(placement.path, placement.value)
 	}
-	if wrapper := d.block.Key("spec"); !d.whole && !d.entry.declared {
-		// People wrap the fields of a flat block as they would in a pod template.
-		d.findStraysIn(wrapper, d.scope.root.value.At(wrapper))
+	if !isPodSpec && !declared {
+		// People put "spec:" around these fields, as they would in a pod template.
+		wrapper := block.Key("spec")
+		f.searchMap(wrapper, root.At(wrapper))
 	}
-	if context := d.spec.Get("securityContext"); d.whole && context != nil {
+	if context := f.spec.Get("securityContext"); isPodSpec && context != nil {
 		// It often ends a pod spec, so a field that is indented too far lands in it.
-		d.findStraysIn(d.block.Key("securityContext"), context)
+		f.searchMap(block.Key("securityContext"), context)
 	}
-	if d.metadata.path != nil {
-		d.findStraysIn(d.metadata.path, d.metadata.value)
+	if f.metadata.path != nil {
+		f.searchMap(f.metadata.path, f.metadata.value)
 	}
 }
 
-func (d *draft) findStraysIn(path yamldoc.Path, n *yamldoc.Node) {
-	names := strayFields
-	if isBuiltIn(d.object) {
-		names = podFields
+// searchMap reports the scheduling fields in one map that the kind does not have there.
+func (f *misplacedFinder) searchMap(path yamldoc.Path, n *yamldoc.Node) {
+	names := schedulingNames
+	if isBuiltIn(f.reader.object) {
+		names = podOnlyNames
 	}
 	for key, value := range n.Entries() {
-		field := meant(key.Text, names)
-		if want := d.guess(key.Text, value); field == "" && want != nil {
-			d.misplace(key, path.Key(key.Text), d.block.Join(want))
-		}
-		if field == "" || value.IsEmpty() || d.entry.reads(path.Key(key.Text)) {
-			continue
-		}
-		if field != affinity || d.home(affinity) != nil {
-			d.misplace(key, path.Key(key.Text), d.homeNear(path, field))
-			continue
-		}
-		// The kind keeps the members of affinity without their wrapper.
-		for member := range value.Entries() {
-			if field := meant(member.Text, affinityFields); field != "" {
-				d.misplace(member, path.Key(key.Text, member.Text), d.homeNear(path, field))
+		field := nearName(key.Text, names)
+		switch {
+		case field == "":
+			if want := f.pathByValue(key.Text, value); want != nil {
+				f.report(key, path.Key(key.Text), f.location.block.Join(want))
 			}
+		case value.IsEmpty() || f.reader.entry.hasFieldAt(path.Key(key.Text)):
+			// The key has no effect, or is where the kind expects it.
+		case field == affinity && f.location.pathOf(affinity) == nil:
+			// The kind has the members of affinity without "affinity:" around them.
+			for member := range value.Entries() {
+				if name := nearName(member.Text, affinityFields); name != "" {
+					f.report(member, path.Key(key.Text, member.Text), f.nearestPathOf(name, path))
+				}
+			}
+		default:
+			f.report(key, path.Key(key.Text), f.nearestPathOf(field, path))
 		}
 	}
 }
 
-// guess returns the place in a pod spec for a key that only its value shows to be a scheduling field, or
-// nil. A custom resource may have a field of its own by such a name.
-func (d *draft) guess(key string, value *yamldoc.Node) yamldoc.Path {
-	if !isBuiltIn(d.object) || value.IsEmpty() {
+// pathByValue handles a key whose name alone does not prove that it is a scheduling field. If its value has the
+// right shape too, it returns the key's path in a pod spec. It returns nil for a custom resource, which may have
+// a field of its own by that name.
+func (f *misplacedFinder) pathByValue(key string, value *yamldoc.Node) yamldoc.Path {
+	if !isBuiltIn(f.reader.object) || value.IsEmpty() {
 		return nil
 	}
-	has := func(keys ...string) bool {
+	hasAny := func(keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return !value.Get(key).IsEmpty() })
 	}
-	switch name := meant(key, guessedFields); {
-	case name == resources && has("requests", "limits"):
+	name := nearName(key, ambiguousNames)
+	switch {
+	case name == resources && hasAny("requests", "limits"):
 		return yamldoc.Keys(containers).Index(0).Key(resources)
-	case (name == "requests" || name == "limits") && has("cpu", "memory"):
+	case (name == "requests" || name == "limits") && hasAny("cpu", "memory"):
 		return yamldoc.Keys(containers).Index(0).Key(resources, name)
 	case name == "taints" && value.Is(yamldoc.List):
 		return yamldoc.Keys(tolerations)
-	// A CronJob's schedule is one letter from scheduler.
-	case name == "runtimeClass" && value.Is(yamldoc.String), key == "scheduler" && value.Is(yamldoc.String):
-		return yamldoc.Keys(name + "Name")
+	case name == "runtimeClass" && value.Is(yamldoc.String):
+		return yamldoc.Keys(runtimeClassName)
+	// This key must be spelt exactly, because a CronJob's schedule differs from it by one letter.
+	case key == "scheduler" && value.Is(yamldoc.String):
+		return yamldoc.Keys(schedulerName)
 	case name == "hostNetwork" && value.IsTrue():
 		return yamldoc.Keys(name)
 	}
 	return nil
 }
 
-// homeNear returns the field's place in the map at the path if the kind has it there, else its home.
-func (d *draft) homeNear(path yamldoc.Path, field string) yamldoc.Path {
-	if beside := path.Key(field); field != affinity && d.entry.reads(beside) {
-		return beside
+// nearestPathOf returns where a field belongs. It prefers the given map, if the kind has the field there.
+func (f *misplacedFinder) nearestPathOf(field string, inMap yamldoc.Path) yamldoc.Path {
+	if path := inMap.Key(field); field != affinity && f.reader.entry.hasFieldAt(path) {
+		return path
 	}
-	return d.home(field)
+	return f.location.pathOf(field)
 }
 
-// unknownField is told of each key in the pod spec that the API server would drop.
-func (d *draft) unknownField(owner reflect.Type, path yamldoc.Path, key, value *yamldoc.Node) {
-	want := intended(owner, path, key.Text, value)
+// checkUnknownField is called by the decoder for each key in the pod spec that the API server would drop.
+func (f *misplacedFinder) checkUnknownField(owner reflect.Type, path yamldoc.Path, key, value *yamldoc.Node) {
+	want := intendedPath(owner, path, key.Text, value)
 	if want == nil && (owner == podSpecType || owner == containerType) {
-		want = d.guess(key.Text, value)
+		want = f.pathByValue(key.Text, value)
 	}
 	if want == nil || value.IsEmpty() {
 		return
 	}
+	root := f.scope.root.value
 	inSpec := path.Key(key.Text)
-	inObject := d.block.Join(inSpec)
-	if !d.whole || d.scope.root.value.At(inObject) != value {
-		inObject = pathTo(d.scope.root.value, key)
+	inObject := f.location.block.Join(inSpec)
+	if !f.location.isPodSpec || root.At(inObject) != value {
+		inObject = pathTo(root, key)
 	}
-	shared := 0
-	for shared < min(len(path), len(want)) && path[shared] == want[shared] {
-		shared++
+	// If both paths in the pod spec start with the same steps, only the steps after those need to change in
+	// the object. Below a field of the pod spec, the object has the same structure.
+	common := 0
+	for common < min(len(path), len(want)) && path[common] == want[common] {
+		common++
 	}
-	// Below the field that holds both, the object is laid out as a pod spec is.
-	if keep := len(inObject) - (len(inSpec) - shared); shared > 0 && keep >= 0 {
-		d.misplace(key, inObject, inObject[:keep].Join(want[shared:]))
-	} else if home := d.home(want[0].Key); home != nil {
-		d.misplace(key, inObject, home.Join(want[1:]))
+	kept := len(inObject) - (len(inSpec) - common)
+	if common > 0 && kept >= 0 {
+		f.report(key, inObject, inObject[:kept].Join(want[common:]))
+	} else if fieldPath := f.location.pathOf(want[0].Key); fieldPath != nil {
+		f.report(key, inObject, fieldPath.Join(want[1:]))
 	}
-}
-
-// intended returns where in a pod spec an unknown key would take effect, or nil if it is no
-// scheduling field. The path leads to the struct that lacks the key.
-func intended(owner reflect.Type, path yamldoc.Path, key string, value *yamldoc.Node) yamldoc.Path {
-	var want yamldoc.Path
-	switch {
-	case owner == containerType:
-		if meant(key, []string{resources}) != "" {
-			want = path.Key(resources)
-		} else if name := meant(key, []string{"requests", "limits"}); name != "" {
-			want = path.Key(resources, name)
-		}
-	case owner == resourcesType:
-		want = intendedInResources(path, key)
-	case owner == portType && meant(key, []string{"hostPort"}) != "" && strings.HasSuffix(strings.ToLower(key), "port"):
-		want = path.Key("hostPort")
-	case len(path) > 0 && slices.Contains(coreFields, path[0].Key):
-		want = intendedNearby(path, key, value)
-	}
-	if field := meant(key, podFields); want == nil && field != "" {
-		want = yamldoc.Keys(inSpec(field)...)
-	}
-	return want
-}
-
-func intendedInResources(path yamldoc.Path, key string) yamldoc.Path {
-	switch name := meant(key, []string{"requests", "limits", resources}); {
-	case name == resources:
-		return slices.Clone(path)
-	case name != "":
-		return path.Key(name)
-	case key == "cpu" || key == "memory" || key == "ephemeral-storage":
-		return path.Key("requests", key)
-	case strings.Contains(key, "/"):
-		return path.Key("limits", key)
-	}
-	return nil
-}
-
-// A slot is a place in a pod spec, with its type.
-type slot struct {
-	path yamldoc.Path
-	typ  reflect.Type
-}
-
-// fields returns the slots directly in a struct, or in the first item of a list of structs.
-func (s slot) fields() []slot {
-	if s.typ.Kind() == reflect.Slice {
-		s = slot{s.path.Index(0), s.typ.Elem()}
-	}
-	if s.typ.Kind() != reflect.Struct {
-		return nil
-	}
-	var slots []slot
-	for field := range s.typ.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if field.Type.Kind() == reflect.Pointer {
-			field.Type = field.Type.Elem()
-		}
-		slots = append(slots, slot{s.path.Key(name), field.Type})
-	}
-	return slots
-}
-
-// takes reports whether the key could be meant for the slot.
-func (s slot) takes(key string) bool {
-	name := s.path[len(s.path)-1].Key
-	// The two long names are mistyped in many ways, such as ...RequiredDuringExecution.
-	if lead, _, isLong := strings.Cut(name, "DuringScheduling"); isLong && strings.HasPrefix(strings.ToLower(key), lead) {
-		return true
-	}
-	return meant(key, []string{name}) != ""
-}
-
-// intendedNearby finds the field for a key inside affinity, a toleration or a spread constraint: one
-// beside it, else one further in, else one further out.
-func intendedNearby(path yamldoc.Path, key string, value *yamldoc.Node) yamldoc.Path {
-	chain := slotsAlong(path)
-	for level := chain[len(chain)-1].fields(); len(level) > 0; {
-		var deeper []slot
-		for _, s := range level {
-			// Node affinity and pod affinity share names, but not whether they hold a list.
-			if s.takes(key) && (len(s.path) == len(path)+1 || (s.typ.Kind() == reflect.Slice) == value.Is(yamldoc.List)) {
-				return s.path
-			}
-			deeper = append(deeper, s.fields()...)
-		}
-		level = deeper
-	}
-	for _, outer := range slices.Backward(chain[1:]) {
-		for _, s := range outer.fields() {
-			if s.takes(key) {
-				return s.path
-			}
-		}
-	}
-	return nil
-}
-
-// slotsAlong returns the pod spec and each slot on a path that the decoder has followed.
-func slotsAlong(path yamldoc.Path) []slot {
-	chain := []slot{{typ: podSpecType}}
-	for depth, step := range path {
-		last := chain[len(chain)-1]
-		if step.IsIndex {
-			chain[len(chain)-1] = slot{slices.Clone(path[:depth+1]), last.typ.Elem()}
-			continue
-		}
-		for _, s := range last.fields() {
-			if s.path[depth].Key == step.Key {
-				chain = append(chain, s)
-			}
-		}
-	}
-	return chain
 }

@@ -15,43 +15,106 @@ func deployment(fields string) string {
 }
 
 func TestBuiltInKinds(t *testing.T) {
-	runReadingCases(t, &Table{}, []readingCase{
+	runTemplateCases(t, &Table{}, []templateCase{
 		{"replicas are read", deployment("replicas: 3"), lines("# x3")},
 		{"a template scaled to zero is kept", deployment("replicas: 0"), lines("# x0")},
 		{"bad replicas count as unstated", deployment(`replicas: "${COUNT}"`), lines("#")},
 		{"negative replicas count as unstated", deployment("replicas: -2"), lines("#")},
-		{"a Job's parallelism is not counted", object("batch/v1 Job", "{parallelism: 5, template: {spec: {APP}}}"), lines("#")},
-		{"claim templates are kept", object("apps/v1 StatefulSet", "{template: {spec: {}}, volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: fast}}]}"), lines("# claims data:fast")},
-		{"a claim whose class cannot be read is not judged", object("apps/v1 StatefulSet", "{template: {spec: {}}, volumeClaimTemplates: [{spec: {storageClassName: [a]}}]}"), lines("#")},
+		{
+			"a Job's parallelism is not counted", object("batch/v1 Job", "{parallelism: 5, template: {spec: {APP}}}"),
+			lines("#"),
+		},
+		{
+			"claim templates are kept",
+			object(
+				"apps/v1 StatefulSet",
+				"{template: {spec: {}}, volumeClaimTemplates: [{metadata: {name: data}, "+
+					"spec: {storageClassName: fast}}]}",
+			),
+			lines("# claims data:fast"),
+		},
+		{
+			"a claim whose class cannot be read is not checked",
+			object(
+				"apps/v1 StatefulSet",
+				"{template: {spec: {}}, volumeClaimTemplates: [{spec: {storageClassName: [a]}}]}",
+			),
+			lines("#"),
+		},
 		{"a null in a selector is an empty value", pod("{nodeSelector: {a: null}}"), lines("# selects a=")},
 		{"a null member of affinity is absent", pod("{affinity: {nodeAffinity: null}, tolerations: null}"), lines("#")},
-		{"a missing pod spec is unchecked", object("apps/v1 Deployment", "{replicas: 1}"), lines("unchecked: Deployment ns/x has no pod spec at spec.template.spec")},
-		{"a pod spec that is no map is unchecked", pod("[a]"), lines("unchecked: Pod ns/x has a list at spec, where a map belongs")},
-		{"a kind of the same name in another group is not taken for it", object("a.b/v1 Deployment", "{template: {spec: {nodeSelector: {a: b}}}}"), nil},
+		{
+			"a missing pod spec is unchecked", object("apps/v1 Deployment", "{replicas: 1}"),
+			lines("unchecked: Deployment ns/x has no pod spec at spec.template.spec"),
+		},
+		{
+			"a pod spec that is no map is unchecked", pod("[a]"),
+			lines("unchecked: Pod ns/x has a list at spec, where a map belongs"),
+		},
+		{
+			"a kind of the same name in another group is not taken for it",
+			object("a.b/v1 Deployment", "{template: {spec: {nodeSelector: {a: b}}}}"), nil,
+		},
 	})
 }
 
 func TestValuesOfAWrongType(t *testing.T) {
-	runReadingCases(t, &Table{}, []readingCase{
+	runTemplateCases(t, &Table{}, []templateCase{
 		{"a YAML 1.1 boolean is no label", pod("{nodeSelector: {fast: yes}}"), lines("# mismatch nodeSelector.fast")},
 		{"a map is no list of tolerations", pod("{tolerations: {key: a}}"), lines("# mismatch tolerations")},
-		{"a quantity must parse", pod("{containers: [{resources: {limits: {memory: 2GB}}}]}"), lines("# mismatch containers[0].resources.limits.memory")},
-		{"a host port is a scheduling field and a container port is not", pod(`{containers: [{ports: [{containerPort: "80", hostPort: "80"}]}]}`), lines("# mismatch containers[0].ports[0].hostPort")},
-		{"other fields are for other tools", pod("{volumes: 3, dnsPolicy: [], containers: [{name: 1, env: a}]}"), lines("#")},
+		{
+			"a quantity must parse", pod("{containers: [{resources: {limits: {memory: 2GB}}}]}"),
+			lines("# mismatch containers[0].resources.limits.memory"),
+		},
+		{
+			"a host port is a scheduling field and a container port is not",
+			pod(`{containers: [{ports: [{containerPort: "80", hostPort: "80"}]}]}`),
+			lines("# mismatch containers[0].ports[0].hostPort"),
+		},
+		{
+			"other fields are for other tools", pod("{volumes: 3, dnsPolicy: [], containers: [{name: 1, env: a}]}"),
+			lines("#"),
+		},
 	})
 }
 
 func TestPlaceholders(t *testing.T) {
-	for _, value := range []string{"${A}", "x-${A:=b}", "$(A)", "$A", "{{ a }}", "{% a %}", "#{A}", "<<A>>", "<path:a#b>", "ENC[AES256_GCM,data:a]"} {
-		manifest := pod(fmt.Sprintf("{nodeSelector: {a: %q}, tolerations: %[1]q, containers: [{name: %[1]q, resources: {limits: {cpu: %[1]q}}}]}", value))
+	for _, value := range []string{
+		"${A}", "x-${A:=b}", "$(A)", "$A", "{{ a }}", "{% a %}", "#{A}", "<<A>>", "<path:a#b>", "ENC[AES256_GCM,data:a]",
+	} {
+		manifest := pod(
+			fmt.Sprintf(
+				"{nodeSelector: {a: %q}, tolerations: %[1]q, containers: [{name: %[1]q, "+
+					"resources: {limits: {cpu: %[1]q}}}]}",
+				value,
+			),
+		)
 		want := "# selects a=" + value + " placeholder nodeSelector.a,tolerations,containers[0].resources.limits.cpu"
 		expectLines(t, lines(summary(only(t, manifest))), lines(want))
 	}
-	runReadingCases(t, &Table{}, []readingCase{
-		{"a key can be one", pod(`{nodeSelector: {"${KEY}": a}}`), lines("# selects ${KEY}=a placeholder nodeSelector.${KEY}")},
-		{"a claim's name can be one", pod(`{volumes: [{configMap: {name: "${A}"}}, {persistentVolumeClaim: {claimName: "${A}"}}]}`), lines("# placeholder volumes[1].persistentVolumeClaim.claimName")},
-		{"a claim template's class can be one", object("apps/v1 StatefulSet", `{template: {spec: {}}, volumeClaimTemplates: [{metadata: {name: d}, spec: {storageClassName: "${A}"}}]}`), lines("# claims d:${A} placeholder volumeClaimTemplates[0].spec.storageClassName")},
-		{"one in a command is none", pod(`{containers: [{command: ["$(A)"], ports: [{containerPort: "${A}"}]}]}`), lines("#")},
+	runTemplateCases(t, &Table{}, []templateCase{
+		{
+			"a key can be one", pod(`{nodeSelector: {"${KEY}": a}}`),
+			lines("# selects ${KEY}=a placeholder nodeSelector.${KEY}"),
+		},
+		{
+			"a claim's name can be one",
+			pod(`{volumes: [{configMap: {name: "${A}"}}, {persistentVolumeClaim: {claimName: "${A}"}}]}`),
+			lines("# placeholder volumes[1].persistentVolumeClaim.claimName"),
+		},
+		{
+			"a claim template's class can be one",
+			object(
+				"apps/v1 StatefulSet",
+				`{template: {spec: {}}, volumeClaimTemplates: [{metadata: {name: d}, `+
+					`spec: {storageClassName: "${A}"}}]}`,
+			),
+			lines("# claims d:${A} placeholder volumeClaimTemplates[0].spec.storageClassName"),
+		},
+		{
+			"one in a command is none", pod(`{containers: [{command: ["$(A)"], ports: [{containerPort: "${A}"}]}]}`),
+			lines("#"),
+		},
 	})
 }
 
@@ -63,9 +126,22 @@ func TestRolloutDefaults(t *testing.T) {
 		{"a limit that cannot be read proves nothing", deployment(`strategy: {rollingUpdate: {maxSurge: "${A}"}}`), ""},
 		{"a retired Deployment rolls by one", object("extensions/v1beta1 Deployment", "{template: {spec: {}}}"), "1 1"},
 		{"a DaemonSet does not surge", object("apps/v1 DaemonSet", "{template: {spec: {}}}"), "0 1"},
-		{"a DaemonSet may surge", object("apps/v1 DaemonSet", "{updateStrategy: {rollingUpdate: {maxSurge: 10%, maxUnavailable: 0}}, template: {spec: {}}}"), "10% 0"},
-		{"a retired DaemonSet waits for deletion", object("extensions/v1beta1 DaemonSet", "{template: {spec: {}}}"), ""},
-		{"another group's DaemonSet has its own ways", object("apps.kruise.io/v1alpha1 DaemonSet", "{template: {spec: {}}}"), ""},
+		{
+			"a DaemonSet may surge",
+			object(
+				"apps/v1 DaemonSet",
+				"{updateStrategy: {rollingUpdate: {maxSurge: 10%, maxUnavailable: 0}}, template: {spec: {}}}",
+			),
+			"10% 0",
+		},
+		{
+			"a retired DaemonSet waits for deletion", object("extensions/v1beta1 DaemonSet", "{template: {spec: {}}}"),
+			"",
+		},
+		{
+			"another group's DaemonSet has its own ways",
+			object("apps.kruise.io/v1alpha1 DaemonSet", "{template: {spec: {}}}"), "",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := ""
@@ -78,9 +154,12 @@ func TestRolloutDefaults(t *testing.T) {
 }
 
 func TestVolumesKeepTheirIndexes(t *testing.T) {
-	template := only(t, object("apps/v1 StatefulSet", `{volumeClaimTemplates: [{metadata: {name: data}}], template: {spec: {volumes: [
-	  {name: data, persistentVolumeClaim: {claimName: replaced}}, {name: a, emptyDir: {}}, {name: b, ephemeral: {volumeClaimTemplate: {}}}]}}}`))
-	if v := template.Spec.Volumes; len(v) != 3 || v[0].PersistentVolumeClaim != nil || v[1].EmptyDir != nil || v[2].Ephemeral == nil {
+	template := only(t, object("apps/v1 StatefulSet", `{
+	  volumeClaimTemplates: [{metadata: {name: data}}], template: {spec: {volumes: [
+	  {name: data, persistentVolumeClaim: {claimName: replaced}}, {name: a, emptyDir: {}},
+	  {name: b, ephemeral: {volumeClaimTemplate: {}}}]}}}`))
+	v := template.Spec.Volumes
+	if len(v) != 3 || v[0].PersistentVolumeClaim != nil || v[1].EmptyDir != nil || v[2].Ephemeral == nil {
 		t.Errorf("got %v, want two bare names and then the ephemeral volume", v)
 	}
 	if namespace := template.Claims[0].Value.Namespace; namespace != "ns" {
@@ -89,13 +168,21 @@ func TestVolumesKeepTheirIndexes(t *testing.T) {
 }
 
 func TestTheAnnotationWaivesFromTheObjectAndFromItsPod(t *testing.T) {
-	template := only(t, namedObject("batch/v1 Job", `{name: x, annotations: {schedlint/ignore: "a, b"}}`, "{template: {metadata: {annotations: {schedlint/ignore: 'b,c'}}, spec: {}}}"))
+	template := only(
+		t,
+		namedObject(
+			"batch/v1 Job", `{name: x, annotations: {schedlint/ignore: "a, b"}}`,
+			"{template: {metadata: {annotations: {schedlint/ignore: 'b,c'}}, spec: {}}}",
+		),
+	)
 	expectLines(t, template.Waived, lines("a", "b", "c"))
 }
 
 func TestAKueueQueueIsADoubt(t *testing.T) {
-	template := only(t, namedObject("batch/v1 Job", "{name: x, labels: {kueue.x-k8s.io/queue-name: q}}", "{template: {spec: {}}}"))
-	expectLines(t, lines(summary(template)), lines("# doubted"))
+	template := only(
+		t, namedObject("batch/v1 Job", "{name: x, labels: {kueue.x-k8s.io/queue-name: q}}", "{template: {spec: {}}}"),
+	)
+	expectLines(t, lines(summary(template)), lines("# uncertain"))
 }
 
 const typicalDeployment = `apiVersion: apps/v1
@@ -140,7 +227,10 @@ func TestATemplateLetsGoOfTheTreeAndFindsItAgain(t *testing.T) {
 		t.Error("the pod spec's tree is still held")
 	}
 	template := templates[0]
-	got := fmt.Sprint(template.Locate(yamldoc.Keys(nodeSelector, "pool")).Line, template.At.Line, template.ReplicasAt.Line, template.TolerationsPath, template.Labels)
+	got := fmt.Sprint(
+		template.Locate(yamldoc.Keys(nodeSelector, "pool")).Line, template.At.Line, template.ReplicasAt.Line,
+		template.TolerationsPath, template.Labels,
+	)
 	expectLines(t, lines(got), lines("15 13 7 spec.template.spec.tolerations map[app:web tier:front]"))
 }
 
@@ -149,11 +239,18 @@ func TestSharedValuesStayApartWhereTheyDiffer(t *testing.T) {
 	table := &Table{}
 	var templates []*model.Template
 	for _, o := range objectsIn(t, pod(`{nodeSelector: {a: "1"}, containers: [{name: c, `+limits+"}]}")+
-		pod("{nodeSelector: {a: 1}}")+pod(`{nodeSelector: {a1: ""}}`)+object("monitoring.coreos.com/v1 Alertmanager", "{"+limits+"}")) {
+		pod("{nodeSelector: {a: 1}}")+pod(`{nodeSelector: {a1: ""}}`)+
+		object("monitoring.coreos.com/v1 Alertmanager", "{"+limits+"}")) {
 		found, _ := table.Templates(o, nil)
 		templates = append(templates, found...)
 	}
-	expectLines(t, summaries(templates), lines("# selects a=1 c limits cpu=1,memory=1Gi", "# mismatch nodeSelector.a", "# selects a1=", "# alertmanager limits cpu=1"))
+	expectLines(
+		t, summaries(templates),
+		lines(
+			"# selects a=1 c limits cpu=1,memory=1Gi", "# mismatch nodeSelector.a", "# selects a1=",
+			"# alertmanager limits cpu=1",
+		),
+	)
 }
 
 func TestFragments(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 // A place is a path in an object, with the value there, if any.
 type place struct {
 	path yamldoc.Path
-	// key is the last key written on the way. It is a leaf, so keeping it keeps no tree.
+	// key is the last key on the path that is really written. It has no children, so a template can keep it
+	// without keeping the object's tree in memory.
 	key   *yamldoc.Node
 	value *yamldoc.Node
 }
@@ -35,6 +36,9 @@ func (p place) child(names ...string) place {
 	}
 	return p
 }
+
+// parentPath returns the path of the map or list that holds this place.
+func (p place) parentPath() yamldoc.Path { return p.path[:max(len(p.path)-1, 0)] }
 
 func (p place) items() []place {
 	var items []place
@@ -67,11 +71,12 @@ func isWildcard(step string) bool { return step == eachItem || step == eachEntry
 // A pattern is a path as the table writes it, such as "spec.nodeSets[]" or ".count".
 type pattern struct {
 	steps []string
-	// relative says that the steps start at the template's own entry, not at the object's root.
+	// relative says that the steps start at the template's base (its `at`), not at the object's root.
 	relative bool
 	source   *yamldoc.Node
 }
 
+// patternStep matches a key or *, followed by any number of [].
 var patternStep = regexp.MustCompile(`^(\*|[^\s\[\]*$]+)((?:\[\])*)$`)
 
 func parsePattern(n *yamldoc.Node) (*pattern, error) {
@@ -86,9 +91,13 @@ func parsePattern(n *yamldoc.Node) (*pattern, error) {
 	for part := range strings.SplitSeq(text, ".") {
 		match := patternStep.FindStringSubmatch(part)
 		if match == nil {
-			return nil, n.Errorf("%q is not a path: join keys with dots, and write [] for each item of a list or * for each value of a map", n.Text)
+			return nil, n.Errorf("%q is not a path: join keys with dots, "+
+				"and write [] for each item of a list or * for each value of a map", n.Text)
 		}
-		p.steps = append(append(p.steps, match[1]), slices.Repeat([]string{eachItem}, len(match[2])/len(eachItem))...)
+		p.steps = append(p.steps, match[1])
+		for range strings.Count(match[2], eachItem) {
+			p.steps = append(p.steps, eachItem)
+		}
 	}
 	return p, nil
 }
@@ -105,22 +114,30 @@ func (p *pattern) throughLastWildcard() *pattern {
 	return &pattern{steps: p.steps[:end:end], source: p.source}
 }
 
-// anchor makes the pattern relative if it leads through base, so that both speak of the same item.
-func (p *pattern) anchor(base *pattern) {
+// makeRelativeTo makes the pattern start at the base, if it leads through the base.
+func (p *pattern) makeRelativeTo(base *pattern) {
 	if !p.relative && len(p.steps) >= len(base.steps) && slices.Equal(p.steps[:len(base.steps)], base.steps) {
 		p.steps = p.steps[len(base.steps):]
 		p.relative = true
 	}
 }
 
-// leadsThrough reports whether the steps of a pattern pass the path or end at it.
+// leadsThrough reports whether the path matches the first steps of a pattern, or all of them.
 func leadsThrough(steps []string, path yamldoc.Path) bool {
-	return len(steps) >= len(path) && slices.EqualFunc(steps[:len(path)], path, func(want string, step yamldoc.Step) bool {
-		return step.IsIndex == (want == eachItem) && (isWildcard(want) || want == step.Key)
-	})
+	return len(steps) >= len(path) && slices.EqualFunc(steps[:len(path)], path, stepMatches)
 }
 
-// A scope is what patterns start from.
+func stepMatches(want string, step yamldoc.Step) bool {
+	switch want {
+	case eachItem:
+		return step.IsIndex
+	case eachEntry:
+		return !step.IsIndex
+	}
+	return !step.IsIndex && want == step.Key
+}
+
+// A scope holds the two places that a pattern can start from: the object's root, and the template's base.
 type scope struct{ root, base place }
 
 func (s scope) start(p *pattern) place {
@@ -161,7 +178,12 @@ func (s scope) all(p *pattern) []place {
 	return slices.DeleteFunc(places, func(at place) bool { return at.value.IsNull() })
 }
 
-// pathTo finds where in a tree a key was written. It is nil for a key from another tree.
+// nonEmpty returns each place that a pattern leads to and that holds a value which is not empty.
+func (s scope) nonEmpty(p *pattern) []place {
+	return slices.DeleteFunc(s.all(p), func(at place) bool { return at.value.IsEmpty() })
+}
+
+// pathTo returns the path of a key in a tree. It returns nil if the key belongs to another tree.
 func pathTo(root, wanted *yamldoc.Node) yamldoc.Path {
 	var found yamldoc.Path
 	root.Walk(func(path yamldoc.Path, key, _ *yamldoc.Node) bool {

@@ -26,7 +26,9 @@ func rolloutOf(o *model.Object, spec *yamldoc.Node) *model.Rollout {
 		strategyType = written.Str()
 	}
 	rolling := strategy.Get("rollingUpdate")
-	if strategyType != rollingUpdate || !readLimit(rolling.Get("maxSurge"), &rollout.MaxSurge) || !readLimit(rolling.Get("maxUnavailable"), &rollout.MaxUnavailable) {
+	surgeIsValid := readLimit(rolling.Get("maxSurge"), &rollout.MaxSurge)
+	unavailableIsValid := readLimit(rolling.Get("maxUnavailable"), &rollout.MaxUnavailable)
+	if strategyType != rollingUpdate || !surgeIsValid || !unavailableIsValid {
 		return nil
 	}
 	rollout.At = key
@@ -36,7 +38,9 @@ func rolloutOf(o *model.Object, spec *yamldoc.Node) *model.Rollout {
 func strategyDefaults(o *model.Object) (field, strategyType string, rollout *model.Rollout) {
 	one := intstr.FromInt32(1)
 	quarter := intstr.FromString("25%")
-	switch retired := o.Group() == "extensions"; {
+	// The retired group had other defaults.
+	retired := o.Group() == "extensions"
+	switch {
 	case o.Kind == "Deployment" && retired:
 		return "strategy", rollingUpdate, &model.Rollout{MaxSurge: one, MaxUnavailable: one}
 	case o.Kind == "Deployment":

@@ -11,8 +11,8 @@ import (
 )
 
 // byShape finds the pod specs in an object of an unknown kind.
-func (r *reading) byShape() []*draft {
-	var drafts []*draft
+func (r *objectReader) findByShape() []*templateBuilder {
+	var builders []*templateBuilder
 	r.root.value.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
 		if len(path) == 1 && (key.Text == "status" || key.Text == "metadata") {
 			return false
@@ -20,57 +20,58 @@ func (r *reading) byShape() []*draft {
 		if key == nil || !isPodSpec(path, value) {
 			return true
 		}
-		drafts = append(drafts, r.shaped(place{slices.Clone(path), key, value}))
+		builders = append(builders, r.fromShape(place{slices.Clone(path), key, value}))
 		return false
 	})
+	// Templates that would have the same name are named by their paths.
 	uses := map[string]int{}
-	for _, d := range drafts {
-		uses[d.Name]++
+	for _, b := range builders {
+		uses[b.template.Name]++
 	}
-	for _, d := range drafts {
-		if uses[d.Name] > 1 {
-			d.Name = d.block.String()
+	for _, b := range builders {
+		if uses[b.template.Name] > 1 {
+			b.template.Name = b.location.block.String()
 		}
 	}
-	return drafts
+	return builders
 }
 
-func (r *reading) shaped(spec place) *draft {
-	d := r.newDraft(scope{r.root, spec})
-	d.startFrom(spec)
-	// How many pods the operator runs, and when, is unknown.
-	d.Controller = model.Job
+func (r *objectReader) fromShape(spec place) *templateBuilder {
+	b := r.newBuilder(scope{r.root, spec})
+	b.startFrom(spec)
+	// It is unknown how many pods the operator runs at once. As a Job, they are not required to fit together.
+	b.template.Controller = model.Job
 	template := spec.path
 	if spec.key.Text == "spec" && len(template) > 1 {
 		template = template[:len(template)-1]
-		d.metadata.value = r.root.value.At(template).Get("metadata")
-		d.Labels = d.metadata.value.Get("labels").StringMap()
+		b.metadata.value = r.root.value.At(template).Get("metadata")
+		b.template.Labels = b.metadata.value.Get("labels").StringMap()
 	}
 	if spec.key.Text != "spec" || len(spec.path) == 1 {
-		d.dropOwnShapes()
+		b.dropNonStandardFields()
 	}
-	d.Name = template.String()
+	b.template.Name = template.String()
 	for depth, step := range template {
 		if step.IsIndex {
-			d.Name = cmp.Or(r.root.value.At(template[:depth+1]).Get("name").Str(), d.Name)
+			b.template.Name = cmp.Or(r.root.value.At(template[:depth+1]).Get("name").Str(), b.template.Name)
 		}
 	}
-	d.addDoubt(fmt.Sprintf("the operator of %s (%s) is unknown and may add to the pod; declare the kind under `kinds` in the configuration",
-		r.object.Kind, r.object.APIVersion))
-	return d
+	b.addUncertainty(fmt.Sprintf("the operator of %s (%s) is unknown and may add to the pod; "+
+		"declare the kind under `kinds` in the configuration", r.object.Kind, r.object.APIVersion))
+	return b
 }
 
-// dropOwnShapes leaves out the fields that do not have the pod spec's type. Outside a pod template,
-// a kind may give those names a shape of its own.
-func (d *draft) dropOwnShapes() {
+// dropNonStandardFields removes the scheduling fields whose values would not fit a pod spec. Outside a pod
+// template, a kind may use those names for something of its own.
+func (b *templateBuilder) dropNonStandardFields() {
 	for _, field := range coreFields {
-		if !isStandard(field, d.get(field)) && !holdsPlaceholder(d.get(field)) {
-			d.spec = without(d.spec, field)
+		if !fitsPodSpec(field, b.spec.get(field)) && !holdsPlaceholder(b.spec.get(field)) {
+			b.spec.remove(field)
 		}
 	}
 }
 
-// isPodSpec reports whether a value has the shape of a pod spec. A selector alone does not: many
+// isPodSpec reports whether a value has the shape of a pod spec. A node selector alone is not enough, because many
 // kinds choose nodes for something other than a pod.
 func isPodSpec(path yamldoc.Path, n *yamldoc.Node) bool {
 	if !n.Is(yamldoc.Map) {
@@ -81,7 +82,8 @@ func isPodSpec(path yamldoc.Path, n *yamldoc.Node) bool {
 		return isSpec || hasPlacement(n) || hasOnlyPodFields(n)
 	}
 	// Operators often let a pod template leave the containers out.
-	return isSpec && strings.HasSuffix(strings.ToLower(path[len(path)-2].Key), "podtemplate") && hasPlacement(n) && hasOnlyPodFields(n)
+	inPodTemplate := isSpec && strings.HasSuffix(strings.ToLower(path[len(path)-2].Key), "podtemplate")
+	return inPodTemplate && hasPlacement(n) && hasOnlyPodFields(n)
 }
 
 func hasContainers(n *yamldoc.Node) bool {

@@ -1,5 +1,9 @@
-// Package workloads finds the pod templates in Kubernetes objects. One table, schemas/kinds.yaml,
-// says where each kind keeps them; Go code is only for operators that merge in a way of their own.
+// Package workloads finds the pod templates in Kubernetes objects.
+//
+// One table, schemas/kinds.yaml, says where each kind keeps them. Table.Templates looks up an object's entry
+// and applies each layout of that entry to a templateBuilder (layout_apply.go). An operator that merges fields
+// in a way of its own then has a function that adjusts the builder (merge.go). Last, the builder decodes the pod
+// spec (build.go). An object with no entry is searched for anything shaped as a pod spec (shape.go).
 package workloads
 
 import (
@@ -13,63 +17,45 @@ import (
 	"github.com/schedlint/schedlint/schemas"
 )
 
-// anyKind in an entry stands for each kind of its group that has no entry of its own.
+// anyKind in an entry matches every kind of its group that has no entry of its own.
 const anyKind = "*"
 
 // A Table knows where kinds keep their pod templates. It is safe for concurrent use.
 type Table struct {
+	// declared holds the entries from the configuration, which win over the built-in ones.
 	declared []*entry
-	pools    pools
+	interned internedValues
 }
 
-// NewTable returns the built-in table with the configuration's `kinds`, which may be nil, over it.
+// NewTable returns the built-in table, extended by the configuration's `kinds`. That value may be nil.
 func NewTable(declared *yamldoc.Node) (*Table, error) {
-	if declared.IsNull() {
-		return &Table{}, nil
-	}
 	entries, err := parseEntries(declared, true)
 	if err != nil {
 		return nil, err
 	}
-	for i, e := range entries {
-		for _, kind := range e.kinds {
-			if named(entries[:i], e.group, kind) != nil {
-				return nil, declared.Content[i].Errorf("the kind %s of %q is declared twice; give one entry several templates", kind, e.group)
-			}
-		}
-	}
 	return &Table{declared: entries}, nil
 }
 
-var embedded struct {
-	once   sync.Once
-	groups map[string]func() []*entry
+var builtInTable struct {
+	once    sync.Once
+	byGroup map[string][]*entry
 }
 
-// builtIn returns the embedded table by group. A group's entries are parsed when an object first
-// needs them, since most runs need two or three.
-func builtIn() map[string]func() []*entry {
-	embedded.once.Do(func() { embedded.groups = splitByGroup(schemas.Kinds) })
-	return embedded.groups
+// builtIn returns the entries of schemas/kinds.yaml by API group. It parses the file on its first call.
+func builtIn() map[string][]*entry {
+	builtInTable.once.Do(func() {
+		builtInTable.byGroup = map[string][]*entry{}
+		for _, e := range parseBuiltIn() {
+			builtInTable.byGroup[e.group] = append(builtInTable.byGroup[e.group], e)
+		}
+	})
+	return builtInTable.byGroup
 }
 
-func splitByGroup(table string) map[string]func() []*entry {
-	const start = "\n- group: "
-	texts := map[string]string{}
-	for _, item := range strings.Split(table, start)[1:] {
-		group, _, _ := strings.Cut(item, "\n")
-		texts[strings.Trim(group, "\"\r")] += start + item
-	}
-	groups := make(map[string]func() []*entry, len(texts))
-	for group, text := range texts {
-		groups[group] = sync.OnceValue(func() []*entry { return mustParse(text) })
-	}
-	return groups
-}
-
-// mustParse reads a part of the embedded table, which a test holds to be valid.
-func mustParse(text string) []*entry {
-	root, err := yamldoc.Split(&yamldoc.File{Name: "schemas/kinds.yaml", Text: text, Rendered: true})[0].ParseStrict()
+// parseBuiltIn reads schemas/kinds.yaml. That file is part of the program, and a test checks that it is valid.
+func parseBuiltIn() []*entry {
+	file := &yamldoc.File{Name: "schemas/kinds.yaml", Text: schemas.Kinds}
+	root, err := yamldoc.Split(file)[0].ParseStrict()
 	if err != nil {
 		panic(err)
 	}
@@ -80,7 +66,7 @@ func mustParse(text string) []*entry {
 	return entries
 }
 
-func named(entries []*entry, group, kind string) *entry {
+func findEntry(entries []*entry, group, kind string) *entry {
 	for _, e := range entries {
 		if e.group == group && slices.Contains(e.kinds, kind) {
 			return e
@@ -92,11 +78,10 @@ func named(entries []*entry, group, kind string) *entry {
 // lookUp returns the entry for an object, or nil if its kind is unknown.
 func (t *Table) lookUp(o *model.Object) *entry {
 	group := o.Group()
-	if e := cmp.Or(named(t.declared, group, o.Kind), named(t.declared, group, anyKind)); e != nil {
-		return e
-	}
-	if parse := builtIn()[group]; parse != nil {
-		return cmp.Or(named(parse(), group, o.Kind), named(parse(), group, anyKind))
+	for _, entries := range [...][]*entry{t.declared, builtIn()[group]} {
+		if e := cmp.Or(findEntry(entries, group, o.Kind), findEntry(entries, group, anyKind)); e != nil {
+			return e
+		}
 	}
 	return nil
 }
@@ -109,24 +94,26 @@ func (t *Table) NeedsPeers(o *model.Object) bool {
 	})
 }
 
-// Templates returns an object's pod templates, and what kept any from being read. The peers are the
-// objects of the same target, and may be left out unless NeedsPeers.
+// Templates returns an object's pod templates, and an unchecked entry for each one that could not be read. The
+// peers are the objects of the same target. They may be nil unless NeedsPeers reports true.
 func (t *Table) Templates(o *model.Object, peers []*model.Object) ([]*model.Template, []model.Unchecked) {
 	e := t.lookUp(o)
 	if e != nil && len(e.layouts) == 0 {
 		return nil, nil
 	}
-	r := t.newReading(o, e, peers)
-	drafts := r.drafts()
-	if len(drafts) == 1 && (e == nil || e.declared) {
-		drafts[0].Name = ""
+	r := t.newObjectReader(o, e, peers)
+	builders := r.builders()
+	if len(builders) == 1 && (e == nil || e.declared) {
+		// A lone template needs no name. Only the built-in table knows which kinds can have several.
+		builders[0].template.Name = ""
 	}
 	var templates []*model.Template
-	for _, d := range drafts {
-		templates = append(templates, d.finish())
+	for _, b := range builders {
+		templates = append(templates, b.build())
 	}
 	return templates, r.unchecked
 }
 
-// isBuiltIn reports whether an object is of Kubernetes' own groups. A custom resource's has a dot.
+// isBuiltIn reports whether an object belongs to one of Kubernetes' own workload groups. The group of a custom
+// resource always contains a dot.
 func isBuiltIn(o *model.Object) bool { return !strings.Contains(o.Group(), ".") }

@@ -34,11 +34,11 @@ func readFile(t *testing.T, path string) string {
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
-func TestTheTableIsTheSameByGroupAsWhole(t *testing.T) {
+func TestEveryKindOfTheTableIsFound(t *testing.T) {
 	if _, err := NewTable(parse(t, schemas.Kinds)); err != nil {
 		t.Fatal(err)
 	}
-	for _, e := range mustParse(schemas.Kinds) {
+	for _, e := range parseBuiltIn() {
 		for _, kind := range e.kinds {
 			found := new(Table).lookUp(&model.Object{APIVersion: strings.TrimPrefix(e.group+"/v1", "/"), Kind: kind})
 			if found == nil || len(found.layouts) != len(e.layouts) {
@@ -48,12 +48,7 @@ func TestTheTableIsTheSameByGroupAsWhole(t *testing.T) {
 	}
 }
 
-func TestATableWithWindowsLineEndsHasTheSameGroups(t *testing.T) {
-	groups := splitByGroup(strings.ReplaceAll(schemas.Kinds, "\n", "\r\n"))
-	expectLines(t, slices.Sorted(maps.Keys(groups)), slices.Sorted(maps.Keys(builtIn())))
-}
-
-// The end-to-end runner holds these cases to their findings. This test holds them to the table.
+// The end-to-end tests check the findings of these cases. This test checks that no kind lacks a case.
 func TestEachKindHasAFailingAndAPassingFixture(t *testing.T) {
 	paths, err := filepath.Glob("../../../fixtures/cases/kinds/*.txtar")
 	if err != nil {
@@ -74,20 +69,24 @@ func TestEachKindHasAFailingAndAPassingFixture(t *testing.T) {
 			}
 		}
 	}
-	for _, e := range mustParse(schemas.Kinds) {
+	for _, e := range parseBuiltIn() {
 		for _, kind := range e.kinds {
 			if key := e.group + " " + kind; len(e.layouts) > 0 && (!failing[key] || !passing[key]) {
-				t.Errorf("%s of %q needs an object that fails and one that passes in fixtures/cases/kinds", kind, e.group)
+				t.Errorf(
+					"%s of %q needs an object that fails and one that passes in fixtures/cases/kinds", kind, e.group,
+				)
 			}
 		}
 	}
 }
 
 func TestKindsWithoutTemplatesAreNotSearched(t *testing.T) {
-	for _, e := range mustParse(schemas.Kinds) {
+	for _, e := range parseBuiltIn() {
 		for _, kind := range e.kinds {
 			typ := strings.TrimPrefix(e.group+"/v1 ", "/") + strings.ReplaceAll(kind, anyKind, "Any")
-			templates, unchecked := readFirst(t, &Table{}, object(typ, "{pattern: {spec: {nodeSelector: {a: b}, APP}}}"))
+			templates, unchecked := readFirst(
+				t, &Table{}, object(typ, "{pattern: {spec: {nodeSelector: {a: b}, APP}}}"),
+			)
 			if len(e.layouts) == 0 && len(templates)+len(unchecked) > 0 {
 				t.Errorf("%s gives %v and %v", typ, templates, unchecked)
 			}
@@ -97,10 +96,11 @@ func TestKindsWithoutTemplatesAreNotSearched(t *testing.T) {
 
 func TestTheSchemaHasTheKeysAndChoicesOfTheCode(t *testing.T) {
 	definitions := parse(t, readFile(t, schemaPath)).Get("$defs")
-	for name, f := range map[string]form{
-		"kind": new(entry).form(), "template": new(layout).form(nil), "claim": new(claimLayout).form(nil), "onePerNode": new(onePerNode).form(nil),
+	for name, inCode := range map[string][]string{
+		"kind": entryKeys, "template": layoutKeys, "claim": claimKeys, "onePerNode": onePerNodeKeys,
 	} {
-		expectLines(t, slices.Sorted(maps.Keys(definitions.Get(name, "properties").StringMap())), slices.Sorted(maps.Keys(f)))
+		inSchema := definitions.Get(name, "properties").StringMap()
+		expectLines(t, slices.Sorted(maps.Keys(inSchema)), slices.Sorted(slices.Values(inCode)))
 	}
 	keys := definitions.Get("template", "properties")
 	expectLines(t, keys.Get("merge", "enum").Strings(), slices.Sorted(maps.Keys(merges())))
@@ -138,23 +138,41 @@ func TestABadDeclarationIsRefusedWithItsLine(t *testing.T) {
 		// onlyCode marks what a JSON Schema cannot say.
 		onlyCode bool
 	}{
-		{"a map in place of the list", "group: a", "in.yaml:1: a list is expected here, not a map", false},
-		{"a misspelt key", head + "{toleration: spec.a}", `in.yaml:4: unknown key "toleration"; the nearest valid key is "tolerations"`, false},
+		{"a map in place of the list", "group: a", "in.yaml:1: kinds must be a list, not a map", false},
+		{
+			"a misspelt key", head + "{toleration: spec.a}",
+			`in.yaml:4: unknown key "toleration" in a template; did you mean "tolerations"?`, false,
+		},
 		{"a key with no value", head + "podTemplate:", "in.yaml:4: podTemplate has no value", false},
 		{"no group", "- {kind: Queue, templates: []}", "in.yaml:1: a kind needs a `group`", false},
-		{"a group with its version", "- {group: example.com/v1, kind: Queue, templates: []}", `write "example.com"`, false},
+		{
+			"a group with its version", "- {group: example.com/v1, kind: Queue, templates: []}", `write "example.com"`,
+			false,
+		},
 		{"no kind", "- {group: a.b, templates: []}", "`kind` is missing", false},
 		{"no templates", "- {group: a.b, kind: Queue}", "a kind needs `templates`", false},
 		{"an index in a path", head + "podTemplate: spec.a[0].b", `in.yaml:4: "spec.a[0].b" is not a path`, false},
 		{"a JSONPath", head + "podTemplate: $.spec.a", "is not a path", false},
 		{"a selector in place of its path", head + "nodeSelector: {pool: db}", "in.yaml:4: a path such as", false},
-		{"an unknown controller", head + "{podSpec: spec, controller: Cron}", `"Cron" is not one of DaemonSet, Deployment`, false},
+		{
+			"an unknown controller", head + "{podSpec: spec, controller: Cron}",
+			"controller must be one of DaemonSet, Deployment", false,
+		},
 		{"an empty template", head + "{}", "in.yaml:4: a template needs the path of", false},
-		{"a null template", head, "in.yaml:4: a map is expected here, not null", false},
-		{"paths through two lists", head + `{podSpec: "spec.a[]", replicas: "spec.b[].n"}`, `"spec.b[].n" leads to several values`, true},
+		{"a null template", head, "in.yaml:4: each entry of templates must be a map, not null", false},
+		{"a null among the paths", head + "{placement: [spec, null]}", "in.yaml:4: a path such as", false},
+		{"a condition with no value", head + "{podSpec: spec, when: {spec.a: }}", "needs a value to compare", false},
+		{"a field that no placement has", head + "{placement: spec, lacks: volumes}", "lacks must be one of", false},
+		{
+			"paths through two lists", head + `{podSpec: "spec.a[]", replicas: "spec.b[].n"}`,
+			`"spec.b[].n" leads to several values`, true,
+		},
 		{"two whole pods", head + "{podSpec: spec.a, podTemplate: spec.b}", "not both", true},
 		{"anti-affinity with no labels", head + "{podSpec: spec, onePerNode: {}}", "onePerNode needs `labels`", true},
-		{"a kind declared twice", head + "podSpec: spec\n" + head + "podSpec: spec", "in.yaml:5: the kind Queue of \"example.com\" is declared twice", true},
+		{
+			"a kind declared twice", head + "podSpec: spec\n" + head + "podSpec: spec",
+			"in.yaml:5: the kind Queue of \"example.com\" is declared twice", true,
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if _, err := NewTable(parse(t, c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -177,21 +195,58 @@ func TestDeclaredKinds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	runReadingCases(t, table, []readingCase{
-		{"fields are read from their own paths", object("a.b/v1 Queue", "{placement: {nodes: {a: b}, tolerate: [{key: k}]}}"), lines("# selects a=b tolerates k")},
+	runTemplateCases(t, table, []templateCase{
+		{
+			"fields are read from their own paths",
+			object("a.b/v1 Queue", "{placement: {nodes: {a: b}, tolerate: [{key: k}]}}"),
+			lines("# selects a=b tolerates k"),
+		},
 		{"a field higher up may be the kind's own", object("a.b/v1 Queue", "{tolerations: [{key: k}]}"), lines("#")},
-		{"paths through one list speak of one item", object("a.b/v1 Farm", "{pools: [{name: a, size: 2, template: {spec: {}}}, {size: 3, template: {spec: {}}}]}"), lines("#a x2", "#spec.pools[1] x3")},
-		{"a lone template has no name", object("a.b/v1 Farm", "{pools: [{name: a, template: {spec: {}}}]}"), lines("#")},
-		{"templates without names go by their paths", object("a.b/v1 Pair", "{left: {}, right: {}}"), lines("#spec.left", "#spec.right")},
-		{"a path that leads nowhere is no silent pass", object("a.b/v1 Farm", "{pool: []}"), lines("unchecked: Farm ns/x has no pod spec at spec.pools[].template")},
-		{"a wildcard covers the rest of the group", object("a.b/v1 Other", "{template: {spec: {APP}}}"), nil},
-		{"a declaration wins over the table", object("monitoring.coreos.com/v1 Prometheus", "{nodeSelector: {a: b}, elsewhere: {nodeSelector: {c: d}}}"), lines("# selects c=d")},
+		{
+			"paths through one list speak of one item",
+			object(
+				"a.b/v1 Farm", "{pools: [{name: a, size: 2, template: {spec: {}}}, {size: 3, template: {spec: {}}}]}",
+			),
+			lines("#a x2", "#spec.pools[1] x3"),
+		},
+		{
+			"a lone template has no name", object("a.b/v1 Farm", "{pools: [{name: a, template: {spec: {}}}]}"),
+			lines("#"),
+		},
+		{
+			"templates without names go by their paths", object("a.b/v1 Pair", "{left: {}, right: {}}"),
+			lines("#spec.left", "#spec.right"),
+		},
+		{
+			"a path that leads nowhere is no silent pass", object("a.b/v1 Farm", "{pool: []}"),
+			lines("unchecked: Farm ns/x has no pod spec at spec.pools[].template"),
+		},
+		{"a wildcard matches the rest of the group", object("a.b/v1 Other", "{template: {spec: {APP}}}"), nil},
+		{
+			"a declaration wins over the table",
+			object("monitoring.coreos.com/v1 Prometheus", "{nodeSelector: {a: b}, elsewhere: {nodeSelector: {c: d}}}"),
+			lines("# selects c=d"),
+		},
 	})
+}
+
+func TestTheOlderNamesOfTheUncertaintyKeysStillWork(t *testing.T) {
+	for _, keys := range []string{
+		"uncertainty: always, uncertainties: {spec.patch: patched, spec.other: unset}",
+		"doubt: always, doubts: {spec.patch: patched, spec.other: unset}",
+	} {
+		table, err := NewTable(parse(t, "[{group: a.b, kind: Queue, templates: [{placement: spec, "+keys+"}]}]"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		templates, _ := readFirst(t, table, object("a.b/v1 Queue", "{patch: a}"))
+		expectLines(t, templates[0].Uncertainties, lines("always", "patched"))
+	}
 }
 
 func TestTheManualListsTheTable(t *testing.T) {
 	doc := readFile(t, docPath)
-	for key := range new(layout).form(nil) {
+	for _, key := range layoutKeys {
 		if !strings.Contains(doc, "`"+key+"`") {
 			t.Errorf("docs/kinds.md does not explain the key %s", key)
 		}
@@ -216,7 +271,7 @@ func TestTheManualListsTheTable(t *testing.T) {
 func kindsByGroup(hasPods bool) string {
 	var groups []string
 	kinds := map[string][]string{}
-	for _, e := range mustParse(schemas.Kinds) {
+	for _, e := range parseBuiltIn() {
 		if len(e.layouts) > 0 != hasPods {
 			continue
 		}
@@ -234,8 +289,8 @@ func kindsByGroup(hasPods bool) string {
 	return table.String()
 }
 
-func BenchmarkFirstLookUp(b *testing.B) {
+func BenchmarkParseBuiltIn(b *testing.B) {
 	for b.Loop() {
-		splitByGroup(schemas.Kinds)["apps"]()
+		parseBuiltIn()
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// These functions build the pod spec that an operator would write. Each keeps the user's own nodes,
-// and gives what it adds the position of the value that caused it.
+// These functions build the pod spec that an operator would write. They keep the nodes that the user wrote.
+// A node that they add gets the position of the value that caused it.
 
 func text(value string, pos yamldoc.Pos) *yamldoc.Node {
 	return &yamldoc.Node{Pos: pos, Kind: yamldoc.String, Text: value}
@@ -17,7 +17,8 @@ func list(pos yamldoc.Pos, items ...*yamldoc.Node) *yamldoc.Node {
 	return &yamldoc.Node{Pos: pos, Kind: yamldoc.List, Content: items}
 }
 
-// put returns the tree with a value under the names. The key is where the value was written.
+// put returns a copy of the tree with the value at the path of names. The key gives the position at which the user
+// wrote the value.
 func put(tree, key, value *yamldoc.Node, names ...string) *yamldoc.Node {
 	if len(names) > 1 {
 		existing, inner := tree.Entry(names[0])
@@ -32,7 +33,7 @@ func put(tree, key, value *yamldoc.Node, names ...string) *yamldoc.Node {
 	return tree.With(key, value)
 }
 
-// without returns the tree less the value under the names.
+// without returns a copy of the tree that lacks the value at the path of names.
 func without(tree *yamldoc.Node, names ...string) *yamldoc.Node {
 	key, inner := tree.Entry(names[0])
 	switch {
@@ -44,11 +45,12 @@ func without(tree *yamldoc.Node, names ...string) *yamldoc.Node {
 	return tree.With(key, without(inner, names[1:]...))
 }
 
-// joined returns the items of one list and then another's. A value that is not a list is returned
-// alone, so that it is reported.
-func joined(first, second *yamldoc.Node) *yamldoc.Node {
+// concatLists returns the items of one list followed by those of another. If either value is not a list, it
+// returns that value alone, so that the wrong type is reported.
+func concatLists(first, second *yamldoc.Node) *yamldoc.Node {
+	firstIsInvalid := !first.IsEmpty() && !first.Is(yamldoc.List)
 	switch {
-	case second.IsEmpty() || !first.IsEmpty() && !first.Is(yamldoc.List):
+	case second.IsEmpty() || firstIsInvalid:
 		return first
 	case first.IsEmpty() || !second.Is(yamldoc.List):
 		return second
@@ -56,10 +58,10 @@ func joined(first, second *yamldoc.Node) *yamldoc.Node {
 	return list(first.Pos, slices.Concat(first.Content, second.Content)...)
 }
 
-// mergeByName lays each item of a patch over the item of the same name, or adds it.
+// mergeByName merges each item of a patch over the item of the same name, or adds it if there is none.
 func mergeByName(base, patch *yamldoc.Node) *yamldoc.Node {
 	if !base.Is(yamldoc.List) || !patch.Is(yamldoc.List) {
-		return joined(base, patch)
+		return concatLists(base, patch)
 	}
 	items := slices.Clone(base.Content)
 	for _, item := range patch.Content {
@@ -76,10 +78,11 @@ func indexByName(items []*yamldoc.Node, name string) int {
 	return slices.IndexFunc(items, func(item *yamldoc.Node) bool { return item.Get("name").Str() == name })
 }
 
-// mergeSpecs lays one pod spec over another as a strategic merge patch does.
+// mergeSpecs merges one pod spec over another, as a strategic merge patch does.
 func mergeSpecs(base, patch *yamldoc.Node) *yamldoc.Node {
 	for key, value := range patch.Entries() {
-		switch under := base.Get(key.Text); {
+		under := base.Get(key.Text)
+		switch {
 		case value.IsEmpty():
 		case key.Text == containers || key.Text == initContainers || key.Text == volumes:
 			base = base.With(key, mergeByName(under, value))

@@ -11,15 +11,15 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// FromValues returns a template for each placement block in the values of a release whose chart is
-// not on disk. A field that is a template or has a shape of the chart's own raises nothing.
+// FromValues returns a template for each map with scheduling fields in the values of a release whose chart is not
+// on disk. It skips a field that holds a template expression, or has a shape that only the chart knows.
 func FromValues(release *model.Object, values *yamldoc.Node) []*model.Template {
-	r := new(Table).newReading(release, nil, nil)
+	r := new(Table).newObjectReader(release, nil, nil)
 	blocks := placementBlocks(values)
 	var templates []*model.Template
 	for _, block := range blocks {
-		if d := r.fromBlock(block, blocks); d != nil {
-			templates = append(templates, d.finish())
+		if b := r.fromBlock(block, blocks); b != nil {
+			templates = append(templates, b.build())
 		}
 	}
 	return templates
@@ -29,7 +29,8 @@ func FromValues(release *model.Object, values *yamldoc.Node) []*model.Template {
 func placementBlocks(values *yamldoc.Node) []place {
 	var blocks []place
 	values.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
-		if key != nil && slices.Contains(coreFields, key.Text) || isSwitchedOff(value) {
+		isCoreField := key != nil && slices.Contains(coreFields, key.Text)
+		if isCoreField || isSwitchedOff(value) {
 			return false
 		}
 		if hasPlacement(value) {
@@ -48,66 +49,80 @@ func isSwitchedOff(n *yamldoc.Node) bool {
 	return enabled.Is(yamldoc.Bool) && !enabled.IsTrue()
 }
 
-// fromBlock returns nil if the block says nothing that can be judged.
-func (r *reading) fromBlock(block place, blocks []place) *draft {
-	d := r.newDraft(scope{r.root, block})
-	// Whether the chart makes a Deployment or a hook of the block is unknown.
-	d.Name = block.path.String()
-	d.At = block.key
-	d.Controller = model.Job
+// fromBlock makes a template from one such map. It returns nil if the map holds nothing that can be checked.
+func (r *objectReader) fromBlock(block place, blocks []place) *templateBuilder {
+	b := r.newBuilder(scope{r.root, block})
+	b.template.Name = block.path.String()
+	b.template.At = block.key
+	// The block may be for a hook as well as a Deployment. As a Job, its pods are not required to fit together.
+	b.template.Controller = model.Job
 	for _, field := range placementFields {
 		at := block.child(field)
 		// Helm takes a null as the removal of a default.
 		at.value = withoutNulls(at.value)
-		if isStandard(field, at.value) {
-			d.inherit(field, at)
+		if fitsPodSpec(field, at.value) {
+			b.spec.inherit(field, at)
 		}
 	}
-	if !hasPlacement(d.spec) || !isStandard(tolerations, block.value.Get(tolerations)) {
+	if !hasPlacement(b.spec.tree) || !fitsPodSpec(tolerations, block.value.Get(tolerations)) {
 		return nil
 	}
 	for _, other := range blocks {
-		if slices.Equal(other.path, block.path) || !sharesWith(other.path, block.path) && !sharesWith(block.path, other.path) {
+		related := holdsDefaultsFor(other.path, block.path) || holdsDefaultsFor(block.path, other.path)
+		if !related || slices.Equal(other.path, block.path) {
 			continue
 		}
-		// A shared block is judged with its siblings' tolerations too, since they may be all its pods.
-		if !isStandard(tolerations, other.value.Get(tolerations)) {
+		// A block may get the tolerations of its defaults. A block of defaults gets those of the blocks that
+		// use it, because they may describe all of its pods.
+		if !fitsPodSpec(tolerations, other.value.Get(tolerations)) {
 			return nil
 		}
-		d.join(tolerations, other.child(tolerations))
+		b.spec.join(tolerations, other.child(tolerations))
 	}
-	if at := block.child(resources); !at.value.IsEmpty() && isStandard(resources, at.value) {
-		d.setResources("", at)
+	if at := block.child(resources); !at.value.IsEmpty() && fitsPodSpec(resources, at.value) {
+		b.spec.setResources("", at)
 	}
 	if path := pathTo(r.root.value, block.value.Content[0]); path != nil {
-		d.setHome(tolerations, path[:len(path)-1].Key(tolerations))
+		b.location.setPath(tolerations, path[:len(path)-1].Key(tolerations))
 	}
-	d.addDoubt("the chart is not on disk, so its defaults and its use of these values are unknown")
-	return d
+	b.addUncertainty("the chart is not on disk, so its defaults and its use of these values are unknown")
+	return b
 }
 
-// sharesWith reports whether the block at one path holds defaults for the block at another.
-func sharesWith(shared, other yamldoc.Path) bool {
-	i := slices.IndexFunc(shared, func(step yamldoc.Step) bool {
-		key := strings.ToLower(step.Key)
-		return key == "all" || key == "common" || strings.HasPrefix(key, "global") ||
-			strings.HasSuffix(key, "defaults") || strings.HasPrefix(key, "default") && key != "defaultbackend"
-	})
-	return i >= 0 && other.HasPrefix(shared[:i])
+// holdsDefaultsFor reports whether the block at one path holds defaults for the block at another.
+func holdsDefaultsFor(defaults, other yamldoc.Path) bool {
+	i := slices.IndexFunc(defaults, isDefaultsKey)
+	return i >= 0 && other.HasPrefix(defaults[:i])
 }
 
-// isStandard reports whether a value is absent or is just what the pod spec's field takes.
-func isStandard(field string, value *yamldoc.Node) bool {
+// isDefaultsKey knows the names under which charts keep the settings that their components share.
+func isDefaultsKey(step yamldoc.Step) bool {
+	key := strings.ToLower(step.Key)
+	if key == "defaultbackend" {
+		// This is a component of ingress controllers.
+		return false
+	}
+	return key == "all" || key == "common" ||
+		strings.HasPrefix(key, "global") || strings.HasPrefix(key, "default") || strings.HasSuffix(key, "defaults")
+}
+
+// fitsPodSpec reports whether a value is empty, or is exactly what that field of a pod spec takes.
+func fitsPodSpec(field string, value *yamldoc.Node) bool {
 	if value.IsEmpty() {
 		return true
 	}
+	if holdsPlaceholder(value) {
+		return false
+	}
 	var spec corev1.PodSpec
-	standard := !holdsPlaceholder(value)
-	decoder := yamldoc.Decoder{Unknown: func(reflect.Type, yamldoc.Path, *yamldoc.Node, *yamldoc.Node) { standard = false }}
+	hasUnknownKey := false
+	decoder := yamldoc.Decoder{Unknown: func(reflect.Type, yamldoc.Path, *yamldoc.Node, *yamldoc.Node) {
+		hasUnknownKey = true
+	}}
 	mismatches := decoder.Decode(put(nil, value, value, field), &spec)
 	// Charts often fill in the rest of a spread constraint.
 	isPartial := func(c corev1.TopologySpreadConstraint) bool {
 		return c.MaxSkew == 0 || c.TopologyKey == "" || c.WhenUnsatisfiable == ""
 	}
-	return standard && len(mismatches) == 0 && !slices.ContainsFunc(spec.TopologySpreadConstraints, isPartial)
+	return !hasUnknownKey && len(mismatches) == 0 && !slices.ContainsFunc(spec.TopologySpreadConstraints, isPartial)
 }
