@@ -1,179 +1,93 @@
 package pipeline
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/yamldoc"
-	"github.com/schedlint/schedlint/lint/internal/diagnose"
 	"github.com/schedlint/schedlint/lint/internal/report"
-	"github.com/schedlint/schedlint/lint/internal/waiver"
+	"github.com/schedlint/schedlint/lint/internal/trace"
 )
 
-func (p *Project) describe(e *examination, c diagnose.Case) report.Finding {
-	object := c.Template.Object
-	f := report.Finding{
-		Rule: c.Rule, Severity: c.Severity, Title: c.Template.String() + " " + c.Headline,
-		Help:    help(c.Finding, advice{}),
-		Cluster: e.judgement.Cluster.Name, Target: e.target.Name, SchedulerMessage: c.SchedulerMessage,
-		Workload: report.Workload{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Template: c.Template.Name},
-		Notes:    append([]string{}, c.Notes...), Related: []report.Related{}, Nodes: c.Nodes,
+// describe puts a finding into the words of a report. It leaves the cluster and the fingerprint to the caller.
+func describe(f trace.Finding, a advice, target *model.Target) report.Finding {
+	object := f.Template.Object
+	described := report.Finding{
+		Rule:     f.Rule,
+		Severity: f.Severity,
+		Title:    f.Template.String() + " " + f.Headline,
+		Notes:    []string{},
+		Help:     help(f.Finding, a),
+		Target:   target.Name,
+		Workload: report.Workload{
+			Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Template: f.Template.Name,
+		},
+		Related:          []report.Related{},
+		Nodes:            f.Nodes,
+		SchedulerMessage: f.SchedulerMessage,
+		Fix:              a.fix,
 	}
-	if f.Nodes == nil {
-		f.Nodes = []string{}
+	if described.Nodes == nil {
+		described.Nodes = []string{}
 	}
-	f.Location, f.Snippet = c.Source.Show()
-	if f.Snippet != nil {
-		f.Snippet.Label = c.Label
-	} else if c.Label != "" {
-		f.Notes = slices.Insert(f.Notes, 0, withoutSnippet(c))
+	described.Location, described.Snippet = showSource(f.Source)
+	if described.Snippet != nil {
+		described.Snippet.Label = f.Label
+	} else if f.Label != "" {
+		described.Notes = append(described.Notes, labelAsNote(f.Finding))
 	}
-	for _, doubt := range c.Uncertainties {
-		f.Notes = append(f.Notes, "this is only a warning: "+doubt)
+	described.Notes = append(described.Notes, f.Notes...)
+	for _, uncertainty := range f.Uncertainties {
+		described.Notes = append(described.Notes, "this is only a warning: "+uncertainty)
 	}
-	for _, related := range c.Related {
+	for _, related := range f.Related {
 		if related.Pos.File != nil {
-			f.Related = append(f.Related, report.Related{Location: locationOf(related.Pos), Message: related.Message})
+			addRelated(&described, related.Pos, related.Message)
 		}
 	}
-	addOrigin(&f, e.target, c)
-	f.Message = strings.Join(append([]string{f.Title}, f.Notes...), "; ")
-	f.Fingerprint = waiver.Fingerprint(p.Files, f)
-	return f
+	addOrigin(&described, target, object)
+	described.Notes = append(described.Notes, a.notes(f.Tolerations)...)
+	described.Message = strings.Join(append([]string{described.Title}, described.Notes...), "; ")
+	return described
 }
 
-// withoutSnippet says in words what the carets would have shown.
-func withoutSnippet(c diagnose.Case) string {
-	if c.At.IsScalar() && c.At != c.Template.At {
-		return fmt.Sprintf("%q %s", c.At.Text, c.Label)
+// labelAsNote says in words what the carets would have shown, for a finding whose line is unknown.
+func labelAsNote(f model.Finding) string {
+	if f.At.IsScalar() && f.At != f.Template.At {
+		return fmt.Sprintf("%q %s", f.At.Text, f.Label)
 	}
-	return "the pod spec " + c.Label
+	return "the pod spec " + f.Label
 }
 
-func addOrigin(f *report.Finding, target *model.Target, c diagnose.Case) {
+// addOrigin says how the object came to be, where the finding's location does not show that.
+func addOrigin(f *report.Finding, target *model.Target, object *model.Object) {
 	release := target.Release
+	pointsIntoTarget := target.Name == "." || strings.HasPrefix(f.Location.File, target.Name+"/")
 	switch {
-	case release != nil && release.Declaration != c.Template.Object:
-		by := release.Declaration.Kind + " " + release.Declaration.Name
+	case release != nil && release.Declaration != object:
+		deployer := release.Declaration.Kind + " " + release.Declaration.Name
 		if release.Name != "" && release.Name != release.Declaration.Name {
-			by += " (" + release.Name + ")"
+			deployer += " (" + release.Name + ")"
 		}
-		f.Notes = append(f.Notes, fmt.Sprintf("it is deployed by %s at %s", by, release.Pos))
-		f.Related = append(f.Related, report.Related{Location: locationOf(release.Pos), Message: "deployed by " + by})
-	case target.Overlay != "" && !strings.HasPrefix(f.Location.File, target.Name+"/") && target.Name != ".":
+		f.Notes = append(f.Notes, fmt.Sprintf("it is deployed by %s at %s", deployer, release.Pos))
+		addRelated(f, release.Pos, "deployed by "+deployer)
+	case target.Overlay != "" && !pointsIntoTarget:
 		f.Notes = append(f.Notes, "it is built by the overlay "+target.Name)
 	}
 	if len(target.Charts) == 1 && len(target.Charts[0].Values) == 0 && target.OverlayDir == "" {
-		f.Notes = append(f.Notes, "the chart was judged with its default values")
+		f.Notes = append(f.Notes, "the chart was checked with its default values")
 	}
 }
 
+func addRelated(f *report.Finding, pos yamldoc.Pos, message string) {
+	f.Related = append(f.Related, report.Related{Location: locationOf(pos), Message: message})
+}
+
+// locationOf leaves out the line of a rendered text, which would mean nothing to the user.
 func locationOf(pos yamldoc.Pos) report.Location {
 	if pos.File.Rendered || pos.Line == 0 {
 		return report.Location{File: pos.File.Name}
 	}
 	return report.Location{File: pos.File.Name, Line: int(pos.Line), Column: int(pos.Column)}
-}
-
-// advisedFindings bounds the findings of a report for which keys and fixes are tried. Each takes renders.
-const advisedFindings = 200
-
-// advise adds the values key that reaches each pod, and a fix where one is shown to work.
-func (p *Project) advise(ctx context.Context, examinations []*examination, results []*Result, texts map[string]string) {
-	chosen := map[*examination][]int{}
-	left := advisedFindings
-	for _, e := range examinations {
-		for i, c := range e.cases {
-			if c.NeedsOnlyTolerations() && left > 0 {
-				chosen[e] = append(chosen[e], i)
-				left = left - 1
-			}
-		}
-	}
-	parallel.Map(examinations, func(e *examination) struct{} {
-		var cases []diagnose.Case
-		for _, i := range chosen[e] {
-			cases = append(cases, e.cases[i])
-		}
-		if ctx.Err() == nil {
-			for n, fix := range e.doctor.Fixes(cases, p.harmless(results, e.target, texts)) {
-				p.adviseOn(&e.findings[chosen[e][n]], e.doctor, cases[n], fix, texts)
-			}
-		}
-		return struct{}{}
-	})
-}
-
-func (p *Project) adviseOn(f *report.Finding, doctor *diagnose.Doctor, c diagnose.Case, fix *diagnose.Fix, texts map[string]string) {
-	keys, certain := doctor.Keys(c.Template)
-	advice := advice{noKey: certain && len(keys) == 0}
-	if len(keys) > 0 {
-		advice.key = keys[0].Path
-	}
-	if fix != nil {
-		f.Fix = p.describeFix(fix, texts)
-		advice.edit = report.Location{File: f.Fix.File, Line: firstNewLine(f.Fix.Edits[0])}
-		advice.key = nil
-		if fix.Key != nil {
-			advice.key = fix.Key.Path
-		}
-		advice.noKey = certain && fix.Key == nil && !fix.Plain
-	}
-	f.Help = help(c.Finding, advice)
-	f.Notes = append(f.Notes, advice.notes(c.Tolerations)...)
-	f.Message = strings.Join(append([]string{f.Title}, f.Notes...), "; ")
-}
-
-// firstNewLine allows for an edit that starts by ending the file's last line.
-func firstNewLine(edit report.Edit) int {
-	if strings.HasPrefix(strings.TrimPrefix(edit.Text, "\r"), "\n") {
-		return edit.Line + 1
-	}
-	return edit.Line
-}
-
-func (p *Project) describeFix(fix *diagnose.Fix, texts map[string]string) *report.Fix {
-	// The fix has been tried on this text.
-	file, _ := p.Files.Edited(texts).Text(fix.File)
-	fixed, _ := fix.Apply(file.Text)
-	described := &report.Fix{Description: "Tolerate the taints of the selected nodes", File: fix.File}
-	for _, change := range udiff.Lines(file.Text, fixed) {
-		change = narrowed(change, file.Text)
-		from := file.PosAt(change.Start)
-		to := file.PosAt(change.End)
-		described.Edits = append(described.Edits, report.Edit{
-			Line: int(from.Line), Column: int(from.Column), EndLine: int(to.Line), EndColumn: int(to.Column), Text: change.New,
-		})
-	}
-	return described
-}
-
-// narrowed leaves out the unchanged ends of a replaced line, which may hold anything.
-func narrowed(change udiff.Edit, text string) udiff.Edit {
-	for change.Start < change.End {
-		first, size := utf8.DecodeRuneInString(text[change.Start:change.End])
-		rest, same := strings.CutPrefix(change.New, string(first))
-		if !same {
-			break
-		}
-		change.Start = change.Start + size
-		change.New = rest
-	}
-	for change.Start < change.End {
-		last, size := utf8.DecodeLastRuneInString(text[change.Start:change.End])
-		rest, same := strings.CutSuffix(change.New, string(last))
-		if !same {
-			break
-		}
-		change.End = change.End - size
-		change.New = rest
-	}
-	return change
 }

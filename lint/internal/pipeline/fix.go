@@ -3,62 +3,97 @@ package pipeline
 import (
 	"context"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/lint/internal/diagnose"
-	"github.com/schedlint/schedlint/lint/internal/report"
+	"github.com/schedlint/schedlint/lint/internal/fix"
+	"github.com/schedlint/schedlint/lint/internal/trial"
 	"github.com/schedlint/schedlint/lint/internal/waiver"
 )
 
 // A Change is a file's text before and after the fixes.
 type Change struct{ File, Old, New string }
 
-// Fix works out the edits that cure the findings, and reports what would be left. It writes nothing.
-func (p *Project) Fix(ctx context.Context, results []*Result) ([]Change, report.Report, error) {
-	waivers, err := p.waivers()
-	if err != nil {
-		return nil, report.Report{}, err
-	}
-	texts := map[string]string{}
-	before := countFixable(results)
-	// One edit may cure several findings, so each round starts from what the last has left.
-	for rounds := before; rounds > 0 && ctx.Err() == nil; rounds-- {
-		edited := p.fixRound(ctx, results, texts, waivers)
+// fixAll applies fixes in memory until none is left. It returns the new text of each edited file, and the
+// results for the edited targets. The results that it is given stay as they are.
+func fixAll(ctx context.Context, c checker, results []*Result, waivers *waiver.Set) (map[string]string, []*Result) {
+	// One edit may fix several findings, so each round starts from what the last one left.
+	for range countFixable(results) {
+		if ctx.Err() != nil {
+			break
+		}
+		edited := fixRound(ctx, results, waivers)
 		if len(edited) == 0 {
 			break
 		}
-		maps.Copy(texts, edited)
-		for _, c := range p.Clusters {
-			for i, t := range c.Targets {
-				if p.readsAny(t, edited) {
-					c.Targets[i] = t.Retry(model.Trial{Texts: texts})
-					c.Targets[i].Unchanged = t.Unchanged
-				}
+		edits := map[string]string{}
+		maps.Copy(edits, c.edits)
+		maps.Copy(edits, edited)
+		c.edits = edits
+		var clusters []*Cluster
+		for _, result := range results {
+			clusters = append(clusters, renderEdited(c.files, result.Cluster, edits, edited))
+		}
+		results = c.checkAll(ctx, clusters)
+	}
+	return c.edits, results
+}
+
+// fixRound makes edits that cannot affect each other, and returns the new text of each edited file. A target
+// waits for the next round if an earlier edit of this round has changed one of its files.
+func fixRound(ctx context.Context, results []*Result, waivers *waiver.Set) map[string]string {
+	targets := traceAll(ctx, results)
+	waiveAll(targets, waivers)
+	peers := peersOf(results)
+	edited := map[string]string{}
+	for _, t := range targets {
+		if readsAny(t.runner.Files, t.runner.Target, edited) {
+			continue
+		}
+		// The user has asked for fixes, so the budget for explanations does not apply.
+		runner := t.result.newRunner(t.runner.Target, trial.Unlimited())
+		fixer := fix.New(runner, trial.NewKeyFinder(runner), t.result.CheckAlone, peers)
+		for _, found := range fixer.Compatible(withoutAdvice(t.findings)) {
+			file, err := runner.Files.Edited(edited).Text(found.File)
+			if err != nil {
+				continue
+			}
+			if text, err := found.Apply(file.Text); err == nil {
+				edited[found.File] = text
 			}
 		}
-		results = p.check(ctx, texts)
 	}
-	var changes []Change
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		old, err := p.Files.Text(name)
-		if err != nil {
-			return nil, report.Report{}, err
+	return edited
+}
+
+// renderEdited copies a cluster. The targets that read one of the latest edits are rendered again with all edits.
+func renderEdited(fs *files.FS, cluster *Cluster, all, latest map[string]string) *Cluster {
+	copied := *cluster
+	copied.Targets = slices.Clone(cluster.Targets)
+	for i, target := range cluster.Targets {
+		if readsAny(fs, target, latest) {
+			copied.Targets[i] = target.Retry(model.Trial{Texts: all})
+			copied.Targets[i].Unchanged = target.Unchanged
 		}
-		changes = append(changes, Change{File: name, Old: old.Text, New: texts[name]})
 	}
-	rest, err := p.report(ctx, results, texts)
-	rest.Summary.Fixed = before - countFixable(results)
-	return changes, rest, err
+	return &copied
+}
+
+func readsAny(fs *files.FS, target *model.Target, edits map[string]string) bool {
+	for name := range edits {
+		if fix.Reads(target, fs.Abs(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 func countFixable(results []*Result) int {
 	count := 0
-	for _, j := range results {
-		for _, f := range j.Findings {
-			if diagnose.Fixable(f) {
+	for _, result := range results {
+		for _, f := range result.Findings {
+			if fix.Fixable(f) {
 				count++
 			}
 		}
@@ -66,73 +101,15 @@ func countFixable(results []*Result) int {
 	return count
 }
 
-// fixRound makes the edits that do not bear on each other: for each target whose files are still as
-// they were judged, all its fixes to plain manifests or else one fix.
-func (p *Project) fixRound(ctx context.Context, results []*Result, texts map[string]string, waivers *waiver.Set) map[string]string {
-	edited := map[string]string{}
-	for _, e := range p.examine(ctx, results, texts) {
-		e.waive(waivers)
-		if p.readsAny(e.target, edited) {
-			continue
+// changesOf pairs each edited file with its text on disk, sorted by name.
+func changesOf(fs *files.FS, edits map[string]string) ([]Change, error) {
+	var changes []Change
+	for _, name := range slices.Sorted(maps.Keys(edits)) {
+		old, err := fs.Text(name)
+		if err != nil {
+			return nil, err
 		}
-		for _, fix := range e.doctor.Next(e.cases, p.harmless(results, e.target, texts)) {
-			file, err := p.Files.Edited(texts).Edited(edited).Text(fix.File)
-			if err != nil {
-				continue
-			}
-			if text, err := fix.Apply(file.Text); err == nil {
-				edited[fix.File] = text
-			}
-		}
+		changes = append(changes, Change{File: name, Old: old.Text, New: edits[name]})
 	}
-	return edited
-}
-
-func (p *Project) readsAny(t *model.Target, texts map[string]string) bool {
-	for name := range texts {
-		if _, found := slices.BinarySearch(t.Inputs(), p.Files.Abs(name)); found {
-			return true
-		}
-	}
-	return false
-}
-
-// harmless lets an edit through if no other target breaks, and none that is sound gets new tolerations
-// for the fault of this one.
-func (p *Project) harmless(results []*Result, own *model.Target, texts map[string]string) diagnose.Harmless {
-	return func(file, text string, atHome bool) bool {
-		edit := map[string]string{file: text}
-		trial := model.Trial{Texts: map[string]string{}}
-		maps.Copy(trial.Texts, texts)
-		maps.Copy(trial.Texts, edit)
-		for _, j := range results {
-			for _, other := range j.Cluster.Targets {
-				if other == own || len(other.Templates) == 0 || !p.readsAny(other, edit) {
-					continue
-				}
-				// A folder that several releases build is their shared base.
-				isBase := own.OverlayDir != "" && other.OverlayDir == own.OverlayDir && files.Within(own.OverlayDir, p.Files.Abs(file))
-				if isBase && !slices.ContainsFunc(p.judgeAlone(j)(other, other.Templates), diagnose.Fixable) || p.harms(j, other, other.Retry(trial), atHome) {
-					return false
-				}
-			}
-		}
-		return true
-	}
-}
-
-func (p *Project) harms(j *Result, before, after *model.Target, atHome bool) bool {
-	if len(after.Templates) != len(before.Templates) || len(after.Unchecked) > len(before.Unchecked) {
-		return true
-	}
-	fails := func(target *model.Target, t *model.Template) bool {
-		return slices.ContainsFunc(p.judgeAlone(j)(target, []*model.Template{t}), func(f model.Finding) bool { return f.Severity == model.Error })
-	}
-	for i, old := range before.Templates {
-		changed := !reflect.DeepEqual(old.Spec, after.Templates[i].Spec)
-		if changed && !fails(before, old) && (!atHome || fails(after, after.Templates[i])) {
-			return true
-		}
-	}
-	return false
+	return changes, nil
 }

@@ -51,10 +51,10 @@ func TestFixesAreTheFewLinesThatAPersonWouldWrite(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			options := Options{Dir: c.files.repository(t), Paths: []string{"app"}}
-			if changed := fix(t, options); changed != 1 || read(t, options.Dir, c.file) != c.want {
+			if changed := writeFixes(t, options); changed != 1 || read(t, options.Dir, c.file) != c.want {
 				t.Errorf("%d files changed; got:\n%s\nwant:\n%s", changed, read(t, options.Dir, c.file), c.want)
 			}
-			if fix(t, options) != 0 {
+			if writeFixes(t, options) != 0 {
 				t.Error("a second run changes more")
 			}
 		})
@@ -66,7 +66,7 @@ func TestAFixThatLeavesThePodStuckIsNotWritten(t *testing.T) {
 		"nodes.yaml": "nodes: [{name: a, labels: {pool: db}, taints: [dedicated=db:NoSchedule], capacity: {cpu: 1}}]",
 		"pod.yaml":   strings.Replace(pinnedPod, "image: app", "image: app, resources: {requests: {cpu: 2}}", 1),
 	}.write(t, t.TempDir())
-	if fix(t, Options{Dir: dir}) != 0 {
+	if writeFixes(t, Options{Dir: dir}) != 0 {
 		t.Error("the fix was written")
 	}
 }
@@ -78,7 +78,7 @@ func TestASharedFileIsNotChangedForOneReleasesFault(t *testing.T) {
 	}
 	shared := strings.Replace(pinnedPod, "{pool: db}", "{pool: '${POOL}'}", 1)
 	options := Options{Dir: tree{"app/pod.yaml": shared, "clusters/db.yaml": release("db"), "clusters/web.yaml": release("web")}.repository(t)}
-	fix(t, options)
+	writeFixes(t, options)
 	if read(t, options.Dir, "app/pod.yaml") != shared || !strings.Contains(read(t, options.Dir, "clusters/db.yaml"), "dedicated") {
 		t.Errorf("the failing release should have got a patch:\n%s", read(t, options.Dir, "clusters/db.yaml"))
 	}
@@ -206,9 +206,9 @@ func TestAFixedManifestPassesAndDiffersOnlyInItsTolerations(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		before := drawManifest(rt)
 		tree{"app.yaml": before}.write(t, options.Dir)
-		fix(t, options)
+		writeFixes(t, options)
 		after := read(t, options.Dir, "app.yaml")
-		if r := reportOf(t, load(t, options)); len(r.Findings)+len(r.Unchecked) > 0 || fix(t, options) != 0 {
+		if r := reportOf(t, mustLoad(t, options)); len(r.Findings)+len(r.Unchecked) > 0 || writeFixes(t, options) != 0 {
 			rt.Fatalf("it does not pass, or is fixed again:\n%s", after)
 		}
 		oldRest, old := decode(rt, before)

@@ -14,8 +14,8 @@ import (
 // advice is what trial renders have shown about where a pod's tolerations can be written. With the zero
 // value, the help names only the tolerations.
 type advice struct {
-	// edit is the line at which a fix was shown to work.
-	edit report.Location
+	// fix is an edit that was shown to work, or nil.
+	fix *report.Fix
 	// key is a values key that reaches the pod's tolerations.
 	key yamldoc.Path
 	// noKey says that the chart was shown to have no such key.
@@ -41,8 +41,8 @@ func help(f model.Finding, a advice) string {
 // where ends the sentence that tells the user to add tolerations.
 func (a advice) where(t *model.Template) string {
 	var words string
-	if a.edit.File != "" {
-		words = fmt.Sprintf(" at %s:%d", a.edit.File, a.edit.Line)
+	if a.fix != nil {
+		words = fmt.Sprintf(" at %s:%d", a.fix.File, firstNewLine(a.fix.Edits[0]))
 	} else if a.noKey {
 		words = " to the pod spec in " + t.Object.Pos.File.Name
 	}

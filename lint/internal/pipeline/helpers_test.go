@@ -58,7 +58,7 @@ func (files tree) repository(t *testing.T) string {
 	return files.write(t, tree{"nodes.yaml": twoNodes}.write(t, t.TempDir()))
 }
 
-func load(t *testing.T, options Options) *Project {
+func mustLoad(t *testing.T, options Options) *Project {
 	t.Helper()
 	p, err := Load(t.Context(), options, nil)
 	if err != nil {
@@ -85,10 +85,10 @@ func written(t *testing.T, format report.Format, r report.Report) string {
 	return text.String()
 }
 
-// fix writes the fixes, and returns how many files they changed.
-func fix(t *testing.T, options Options) int {
+// writeFixes writes the fixes, and returns how many files they changed.
+func writeFixes(t *testing.T, options Options) int {
 	t.Helper()
-	p := load(t, options)
+	p := mustLoad(t, options)
 	changes, _, err := p.Fix(t.Context(), p.Check(t.Context()))
 	if err != nil {
 		t.Fatal(err)

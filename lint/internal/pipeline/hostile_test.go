@@ -47,7 +47,7 @@ func TestNothingOutsideTheRepositoryIsRead(t *testing.T) {
 			top := t.TempDir()
 			outside.write(t, filepath.Join(top, "outside"))
 			dir := files.write(t, tree{"nodes.yaml": twoNodes}.write(t, filepath.Join(top, "repo")))
-			r := reportOf(t, load(t, Options{Dir: dir, Paths: []string{"app"}}))
+			r := reportOf(t, mustLoad(t, Options{Dir: dir, Paths: []string{"app"}}))
 			wantFatal(t, r, "app", "outside the repository")
 			if strings.Contains(written(t, "json", r), secret) {
 				t.Error("the report holds the outside file's content")
@@ -62,7 +62,7 @@ func TestAFixIsNotWrittenThroughALinkThatLeavesTheRepository(t *testing.T) {
 		"values.yaml": values, "repo/nodes.yaml": twoNodes, "repo/prod.yaml": "-> ../values.yaml",
 		"repo/chart/Chart.yaml": chartFile, "repo/chart/templates/pod.yaml": podTemplate,
 	}.write(t, t.TempDir())
-	changed := fix(t, Options{Dir: filepath.Join(top, "repo"), Paths: []string{"chart"}, Values: []string{"prod.yaml"}})
+	changed := writeFixes(t, Options{Dir: filepath.Join(top, "repo"), Paths: []string{"chart"}, Values: []string{"prod.yaml"}})
 	if changed != 0 || read(t, top, "values.yaml") != values {
 		t.Error("a file was changed")
 	}
@@ -101,7 +101,7 @@ func TestArchivesAreChartsWhereverTheyLie(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("HELM_REPOSITORY_CACHE", c.home)
-			r := reportOf(t, load(t, Options{Dir: c.files.repository(t), Paths: []string{c.path}, ChartDirs: strings.Fields(c.dir)}))
+			r := reportOf(t, mustLoad(t, Options{Dir: c.files.repository(t), Paths: []string{c.path}, ChartDirs: strings.Fields(c.dir)}))
 			if len(r.Findings) != 1 || len(r.Unchecked) != 0 || !strings.HasSuffix(r.Findings[0].Location.File, ".tgz") || r.Findings[0].Location.Line != 0 {
 				t.Errorf("want one finding in the archive, with no line:\n%s", written(t, "text", r))
 			}
@@ -133,7 +133,7 @@ func TestInputOverALimitIsRefusedByName(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantFatal(t, reportOf(t, load(t, Options{Dir: c.files.repository(t), Paths: []string{"app"}})), c.culprit, c.cause)
+			wantFatal(t, reportOf(t, mustLoad(t, Options{Dir: c.files.repository(t), Paths: []string{"app"}})), c.culprit, c.cause)
 		})
 	}
 }
@@ -152,13 +152,13 @@ func TestAPipeOrAHugeFileIsNotRead(t *testing.T) {
 			if err := create(filepath.Join(dir, "app", "odd.yaml")); err != nil {
 				t.Fatal(err)
 			}
-			wantFatal(t, reportOf(t, load(t, Options{Dir: dir, Paths: []string{"app"}})), "odd.yaml", cause)
+			wantFatal(t, reportOf(t, mustLoad(t, Options{Dir: dir, Paths: []string{"app"}})), "odd.yaml", cause)
 		}
 	}
 }
 
 func TestAPanicInKustomizeIsThatTargetsEntry(t *testing.T) {
-	r := reportOf(t, load(t, Options{Dir: tree{
+	r := reportOf(t, mustLoad(t, Options{Dir: tree{
 		"app/kustomization.yaml": "openapi: {path: schema.json}\nresources: [pod.yaml]\npatches: [{path: pod.yaml}]",
 		"app/schema.json":        `{"definitions": 1}`, "app/pod.yaml": pinnedPod, "sound/pod.yaml": pinnedPod,
 	}.repository(t)}))
@@ -184,7 +184,7 @@ func TestAReportHoldsNoUnrelatedValue(t *testing.T) {
 		"in a remote base's URL":        {"app/kustomization.yaml": "resources: ['https://me:hunter2@git.invalid/a/b']"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := reportOf(t, load(t, Options{Dir: files.repository(t), Paths: []string{"app"}}))
+			r := reportOf(t, mustLoad(t, Options{Dir: files.repository(t), Paths: []string{"app"}}))
 			for _, format := range report.Formats {
 				if text := written(t, format, r); strings.Contains(text, secret) || len(r.Findings)+len(r.Unchecked) == 0 {
 					t.Fatalf("%s:\n%s", format, text)

@@ -79,7 +79,7 @@ func TestRemoteReferencesMakeNoConnectionAndStartNoProcess(t *testing.T) {
 			for path, content := range files {
 				files[path] = strings.ReplaceAll(content, "HOST", address)
 			}
-			r := reportOf(t, load(t, Options{Dir: files.repository(t), Paths: []string{"app"}}))
+			r := reportOf(t, mustLoad(t, Options{Dir: files.repository(t), Paths: []string{"app"}}))
 			if _, isChart := files["app/Chart.yaml"]; len(r.Findings) != 1 || isChart != (len(r.Unchecked) == 0) {
 				t.Errorf("the local pod must be judged and the remote part listed:\n%s", written(t, "text", r))
 			}

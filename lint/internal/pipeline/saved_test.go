@@ -41,9 +41,9 @@ var savedRepository = tree{
 
 func TestFilesAsPeopleSaveThemGiveTheSameResultAndKeepTheirForm(t *testing.T) {
 	clean := savedRepository.write(t, t.TempDir())
-	r := reportOf(t, load(t, Options{Dir: clean}))
+	r := reportOf(t, mustLoad(t, Options{Dir: clean}))
 	want := written(t, "text", r)
-	if r.Summary.Errors != 4 || len(r.Unchecked) != 0 || fix(t, Options{Dir: clean}) != 4 {
+	if r.Summary.Errors != 4 || len(r.Unchecked) != 0 || writeFixes(t, Options{Dir: clean}) != 4 {
 		t.Fatalf("the clean files give:\n%s", want)
 	}
 	for name, save := range savings {
@@ -53,10 +53,10 @@ func TestFilesAsPeopleSaveThemGiveTheSameResultAndKeepTheirForm(t *testing.T) {
 				saved[path] = save(text)
 			}
 			dir := saved.write(t, t.TempDir())
-			if got := written(t, "text", reportOf(t, load(t, Options{Dir: dir}))); got != want {
+			if got := written(t, "text", reportOf(t, mustLoad(t, Options{Dir: dir}))); got != want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, want)
 			}
-			fix(t, Options{Dir: dir})
+			writeFixes(t, Options{Dir: dir})
 			for path := range saved {
 				if got := read(t, dir, path); got != save(read(t, clean, path)) {
 					t.Errorf("%s is fixed as %q", path, got)
@@ -69,7 +69,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameResultAndKeepTheirForm(t *testing.T) {
 func TestAFileInAnOldCodePageIsJudgedButNotRewritten(t *testing.T) {
 	text := "# \xc7\xd1\xb1\xdb\n" + pinnedPod
 	dir := tree{"pod.yaml": text}.repository(t)
-	if r := reportOf(t, load(t, Options{Dir: dir})); r.Summary.Errors != 1 || fix(t, Options{Dir: dir}) != 0 || read(t, dir, "pod.yaml") != text {
+	if r := reportOf(t, mustLoad(t, Options{Dir: dir})); r.Summary.Errors != 1 || writeFixes(t, Options{Dir: dir}) != 0 || read(t, dir, "pod.yaml") != text {
 		t.Errorf("got:\n%s", written(t, "text", r))
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/schedlint/schedlint/lint/internal/plan"
 )
 
 const fixtures = "../../../fixtures"
@@ -16,14 +18,16 @@ const fixtures = "../../../fixtures"
 func compareWithPlain(t *testing.T, options Options) {
 	t.Helper()
 	quick, quickErr := Load(t.Context(), options, nil)
-	plain, plainErr := LoadPlain(t.Context(), options)
+	plain, plainErr := load(t.Context(), options, plan.RenderSettings{Plain: true})
 	if quickErr != nil || plainErr != nil {
 		if quickErr == nil || plainErr == nil || quickErr.Error() != plainErr.Error() {
 			t.Fatalf("with shortcuts: %v; without: %v", quickErr, plainErr)
 		}
 		return
 	}
-	if got, want := written(t, "json", reportOf(t, quick)), written(t, "json", reportOf(t, plain)); got != want {
+	got := written(t, "json", reportOf(t, quick))
+	want := written(t, "json", reportOf(t, plain))
+	if got != want {
 		t.Errorf("with shortcuts:\n%s\nwithout:\n%s", got, want)
 	}
 }

@@ -15,8 +15,8 @@ import (
 
 const baselineVersion = 1
 
-// An entry is what identifies a finding. It has no line, and its target is relative to the root, so
-// it holds wherever the lines move and wherever in the repository the command is run.
+// An entry identifies a finding. It has no line number, so it still matches when lines move. Its target is
+// relative to the repository's root, so it matches from any working directory.
 type entry struct {
 	Cluster   string `json:"cluster,omitempty"`
 	Target    string `json:"target"`

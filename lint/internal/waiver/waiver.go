@@ -48,7 +48,7 @@ func New(fs *files.FS, cfg *config.Config, baseline *yamldoc.File) (*Set, error)
 	return s, nil
 }
 
-// Waives reports whether an ignore entry or the baseline covers the finding.
+// Waives reports whether an ignore entry or the baseline matches the finding.
 func (s *Set) Waives(f report.Finding) bool {
 	ignored := s.match(func(i config.Ignore) bool {
 		return i.Unchecked == "" && matches(i.Rule, f.Rule) && matchesWorkload(i, f.Workload) &&
@@ -62,7 +62,7 @@ func (s *Set) Waives(f report.Finding) bool {
 	return ignored || known
 }
 
-// WaivesUnchecked reports whether an ignore entry covers the unchecked entry.
+// WaivesUnchecked reports whether an ignore entry matches the unchecked entry.
 func (s *Set) WaivesUnchecked(u report.Unchecked) bool {
 	return s.match(func(i config.Ignore) bool {
 		return i.Unchecked == u.Code && matches(i.Cluster, u.Cluster) && s.matchesPath(i.Path, u.Location.File, u.Target)
@@ -70,10 +70,10 @@ func (s *Set) WaivesUnchecked(u report.Unchecked) bool {
 }
 
 // match tries every entry, so that one which overlaps another is not reported as unused.
-func (s *Set) match(covers func(config.Ignore) bool) bool {
+func (s *Set) match(applies func(config.Ignore) bool) bool {
 	found := false
 	for i, ignore := range s.ignores {
-		if covers(ignore) {
+		if applies(ignore) {
 			s.matched[i] = true
 			found = true
 		}
@@ -94,22 +94,22 @@ func (s *Set) matchesPath(pattern string, names ...string) bool {
 		return true
 	}
 	for _, name := range names {
-		if name == "" {
-			continue
-		}
-		for name = relative(s.fs, s.dir, name); ; name = path.Dir(name) {
-			if doublestar.MatchUnvalidated(pattern, name) {
-				return true
-			}
-			if name == path.Dir(name) {
-				break
-			}
+		if name != "" && matchesSelfOrParent(pattern, relative(s.fs, s.dir, name)) {
+			return true
 		}
 	}
 	return false
 }
 
-// relative restates a report's path from another folder.
+func matchesSelfOrParent(pattern, name string) bool {
+	if doublestar.MatchUnvalidated(pattern, name) {
+		return true
+	}
+	parent := path.Dir(name)
+	return parent != name && matchesSelfOrParent(pattern, parent)
+}
+
+// relative turns a path of a report, which is relative to the working directory, into one relative to dir.
 func relative(fs *files.FS, dir, name string) string {
 	if rebased, err := filepath.Rel(dir, fs.Abs(name)); err == nil {
 		return filepath.ToSlash(rebased)
@@ -117,8 +117,8 @@ func relative(fs *files.FS, dir, name string) string {
 	return name
 }
 
-// Unused returns a note for each ignore entry that has matched nothing, and one for all such entries of
-// the baseline. It means something only after a run over everything.
+// Unused returns a note for each ignore entry that has matched nothing, and one note for all such entries
+// of the baseline. Call it only after a run over the whole repository.
 func (s *Set) Unused() []string {
 	var notes []string
 	for i, ignore := range s.ignores {

@@ -1,8 +1,15 @@
-// Package pipeline takes a run from options to report: configuration, inventories, rendering, rules,
-// provenance and waivers.
-package pipeline
+package plan
 
-import "io"
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/lint/internal/config"
+	"github.com/schedlint/schedlint/render"
+)
 
 // Options say what to lint and against what. The zero value lints the working directory.
 type Options struct {
@@ -36,4 +43,30 @@ type Options struct {
 	Strict bool
 	// Baseline is a file of findings to waive.
 	Baseline string
+}
+
+func (o Options) hasValues() bool {
+	return len(o.Values)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile) > 0
+}
+
+// input applies the command line over a target of the configuration.
+func (o Options) input(target config.Target) render.Input {
+	input := render.Input{
+		Path:      target.Path,
+		Values:    slices.Concat(target.Values, o.Values),
+		Release:   cmp.Or(o.Release, target.Release),
+		Namespace: cmp.Or(o.Namespace, target.Namespace),
+	}
+	addFlags := func(name string, texts []string, pos yamldoc.Pos) {
+		for _, text := range texts {
+			input.Flags = append(input.Flags, model.Flag{Name: name, Text: text, Pos: pos})
+		}
+	}
+	addFlags("--set", target.Set, target.Pos)
+	// Helm applies its flags in this order, wherever they stand on the command line.
+	addFlags("--set-json", o.SetJSON, yamldoc.Pos{})
+	addFlags("--set", o.Set, yamldoc.Pos{})
+	addFlags("--set-string", o.SetString, yamldoc.Pos{})
+	addFlags("--set-file", o.SetFile, yamldoc.Pos{})
+	return input
 }

@@ -1,0 +1,137 @@
+// Package plan turns flags and the configuration into clusters, each with its inventory and its targets.
+// It runs no rule.
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/lint/internal/config"
+	"github.com/schedlint/schedlint/render"
+)
+
+// A Plan says what is checked against which nodes. New makes it, ReadInventories gives each cluster its
+// nodes, and Render gives each cluster its targets.
+type Plan struct {
+	Options    Options
+	Files      *files.FS
+	Config     *config.Config
+	Severities Severities
+	Clusters   []*Cluster
+	// Notes tell the user what the plan leaves out.
+	Notes []string
+
+	// stdin reads standard input once, for whichever of the inputs, values and inventories names it.
+	stdin func() (*yamldoc.File, error)
+}
+
+// A Cluster is an inventory and what is deployed to it.
+type Cluster struct {
+	// Name is "" unless the configuration names the cluster.
+	Name string
+	// InventoryPaths name the files from which Inventory is read.
+	InventoryPaths []string
+	Inventory      *model.Inventory
+	// Inputs are the paths from which Targets are rendered.
+	Inputs  []render.Input
+	Targets []*model.Target
+	// Together says that the targets see each other's objects, such as a LimitRange.
+	Together bool
+}
+
+// New reads the configuration and decides which inputs go to which cluster. It renders nothing.
+func New(options Options) (*Plan, error) {
+	fs, err := files.New(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(fs, options.Config)
+	if err != nil {
+		return nil, err
+	}
+	severities, err := newSeverities(cfg, options)
+	if err != nil {
+		return nil, err
+	}
+	s := selector{files: fs, config: cfg, options: options}
+	clusters, err := s.clusters()
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range options.Values {
+		fs.Allow(path)
+	}
+	return &Plan{
+		Options:    options,
+		Files:      fs,
+		Config:     cfg,
+		Severities: severities,
+		Clusters:   clusters,
+		Notes:      s.notes,
+		stdin:      render.OnceStdin(options.Stdin),
+	}, nil
+}
+
+// ReadInventories reads each cluster's inventory. It returns errNoInventory if a cluster has none.
+func (p *Plan) ReadInventories() error {
+	// The default file is looked for first, so that a missing inventory is the first error in any cluster.
+	for _, c := range p.Clusters {
+		if len(c.InventoryPaths) > 0 {
+			allowFiles(p.Files, c.InventoryPaths)
+			continue
+		}
+		if !p.Files.Exists(defaultInventory) {
+			return errNoInventory
+		}
+		c.InventoryPaths = []string{defaultInventory}
+	}
+	for _, c := range p.Clusters {
+		inventory, err := readInventory(p.Files, p.stdin, c.InventoryPaths)
+		if err != nil {
+			return err
+		}
+		c.Inventory = inventory
+	}
+	return nil
+}
+
+// ReadInventory reads one more inventory from files that the user named, wherever they lie.
+func (p *Plan) ReadInventory(paths []string) (*model.Inventory, error) {
+	allowFiles(p.Files, paths)
+	return readInventory(p.Files, p.stdin, paths)
+}
+
+func (p *Plan) baselinePath() string { return cmp.Or(p.Options.Baseline, p.Config.Baseline) }
+
+// ReadBaseline returns the baseline's file, or nil if the run has none.
+func (p *Plan) ReadBaseline() (*yamldoc.File, error) {
+	path := p.baselinePath()
+	if path == "" {
+		return nil, nil
+	}
+	if p.Options.Baseline != "" {
+		p.Files.Allow(path)
+	}
+	file, err := p.Files.Text(path)
+	if err != nil {
+		return nil, fmt.Errorf("the baseline %w", err)
+	}
+	return file, nil
+}
+
+// IsWholeRun reports whether the plan leaves out no cluster, target or rule that the configuration asks for.
+func (p *Plan) IsWholeRun() bool {
+	o := p.Options
+	if o.Changed || o.Cluster != "" || len(o.Disable) > 0 {
+		return false
+	}
+	holdsConfig := func(path string) bool { return files.Within(p.Files.Abs(path), p.Config.Dir) }
+	if len(o.Paths) == 0 {
+		return len(p.Config.Clusters) > 0 || holdsConfig(".")
+	}
+	return slices.ContainsFunc(o.Paths, holdsConfig)
+}

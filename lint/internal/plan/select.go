@@ -1,0 +1,187 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/lint/internal/config"
+	"github.com/schedlint/schedlint/render"
+)
+
+// A selector decides which inputs are checked against which inventory.
+type selector struct {
+	files   *files.FS
+	config  *config.Config
+	options Options
+	notes   []string
+}
+
+func (s *selector) clusters() ([]*Cluster, error) {
+	configured, err := s.configuredClusters()
+	if err != nil {
+		return nil, err
+	}
+	paths := s.options.Paths
+	if s.options.Changed {
+		paths = nil // They are changed files, which filter the targets after rendering.
+	}
+	isChart := func(path string) bool { return render.IsChart(s.files, path) }
+	if s.options.hasValues() && !slices.ContainsFunc(paths, isChart) {
+		return nil, errors.New("-f, --values and the --set flags apply to a chart named on the command line, and none is")
+	}
+	flagsSayAll := len(paths) > 0 && len(s.options.Nodes) > 0 && s.options.Cluster == ""
+	switch {
+	case len(configured) == 0 || flagsSayAll:
+		return []*Cluster{s.unnamedCluster(paths)}, nil
+	case len(paths) == 0:
+		return s.wholeClusters(configured)
+	}
+	return s.clustersOfPaths(configured, paths)
+}
+
+// configuredClusters returns the clusters of the configuration, or the one that --cluster names.
+func (s *selector) configuredClusters() ([]config.Cluster, error) {
+	wanted := s.options.Cluster
+	if wanted == "" {
+		return s.config.Clusters, nil
+	}
+	var names []string
+	for _, c := range s.config.Clusters {
+		if c.Name == wanted {
+			return []config.Cluster{c}, nil
+		}
+		names = append(names, c.Name)
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("--cluster %s: the configuration names no clusters", wanted)
+	}
+	return nil, fmt.Errorf("--cluster %s: the configuration has only %s", wanted, strings.Join(names, ", "))
+}
+
+// inventoryPaths lets --nodes win over the configuration.
+func (s *selector) inventoryPaths(configured []string) []string {
+	if len(s.options.Nodes) > 0 {
+		return s.options.Nodes
+	}
+	return configured
+}
+
+// unnamedCluster is the cluster for paths that belong to no cluster of the configuration.
+func (s *selector) unnamedCluster(paths []string) *Cluster {
+	if s.options.Changed {
+		paths = []string{s.files.Root()}
+	} else if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	c := &Cluster{InventoryPaths: s.inventoryPaths(s.config.Nodes)}
+	for _, path := range paths {
+		c.Inputs = append(c.Inputs, s.options.input(config.Target{Path: path}))
+	}
+	return c
+}
+
+func (s *selector) namedClusters(configured []config.Cluster) []*Cluster {
+	var clusters []*Cluster
+	for _, c := range configured {
+		clusters = append(clusters, &Cluster{Name: c.Name, InventoryPaths: s.inventoryPaths(c.Nodes), Together: true})
+	}
+	return clusters
+}
+
+// wholeClusters gives each cluster all of its configured targets.
+func (s *selector) wholeClusters(configured []config.Cluster) ([]*Cluster, error) {
+	clusters := s.namedClusters(configured)
+	for i, c := range configured {
+		targets := c.Targets
+		if len(targets) == 0 {
+			targets = []config.Target{{Path: s.config.Dir}}
+		}
+		inputs, err := s.inputsOf(targets)
+		if err != nil {
+			return nil, err
+		}
+		clusters[i].Inputs = inputs
+	}
+	return clusters, nil
+}
+
+// clustersOfPaths gives each path to the clusters that have a target at it, below it or above it. A path
+// that no cluster knows is checked against the top-level inventory. If there is none, it goes to every cluster.
+func (s *selector) clustersOfPaths(configured []config.Cluster, paths []string) ([]*Cluster, error) {
+	clusters := s.namedClusters(configured)
+	var unknown []string
+	for _, path := range paths {
+		isKnown := false
+		for i, c := range configured {
+			inputs, err := s.inputsAt(path, c.Targets)
+			if err != nil {
+				return nil, err
+			}
+			clusters[i].Inputs = append(clusters[i].Inputs, inputs...)
+			isKnown = isKnown || len(inputs) > 0
+		}
+		if !isKnown {
+			unknown = append(unknown, path)
+		}
+	}
+	if len(unknown) > 0 {
+		unnamed := s.unnamedCluster(unknown)
+		hasInventory := len(unnamed.InventoryPaths) > 0 || s.files.Exists(defaultInventory)
+		if hasInventory && s.options.Cluster == "" {
+			clusters = append(clusters, unnamed)
+		} else {
+			for _, c := range clusters {
+				c.Inputs = append(c.Inputs, unnamed.Inputs...)
+			}
+		}
+	}
+	return slices.DeleteFunc(clusters, func(c *Cluster) bool { return len(c.Inputs) == 0 }), nil
+}
+
+// inputsAt returns the targets at or below a path. If the path lies inside a target, it is the input itself.
+func (s *selector) inputsAt(path string, targets []config.Target) ([]render.Input, error) {
+	if path == render.Stdin {
+		return nil, nil
+	}
+	abs := s.files.Abs(path)
+	below := slices.DeleteFunc(slices.Clone(targets), func(t config.Target) bool { return !files.Within(abs, t.Path) })
+	if len(below) > 0 {
+		if !slices.ContainsFunc(below, func(t config.Target) bool { return t.Path == abs }) {
+			s.notes = appendOnce(s.notes, "only the targets that the configuration lists in "+s.files.Name(abs)+
+				" were linted; pass --nodes to lint all of it")
+		}
+		return s.inputsOf(below)
+	}
+	if slices.ContainsFunc(targets, func(t config.Target) bool { return files.Within(t.Path, abs) }) {
+		return []render.Input{s.options.input(config.Target{Path: path})}, nil
+	}
+	return nil, nil
+}
+
+func (s *selector) inputsOf(targets []config.Target) ([]render.Input, error) {
+	var inputs []render.Input
+	for _, target := range targets {
+		name := s.files.Name(target.Path)
+		// A pull request can change a configuration that was found, but not one that --config names.
+		isInside := files.Within(s.files.Root(), target.Path) || files.Within(s.config.Dir, target.Path)
+		if !isInside && s.options.Config == "" {
+			return nil, target.Pos.Errorf("the target %s %w", name, files.ErrOutside)
+		}
+		hasValues := len(target.Values)+len(target.Set) > 0
+		if hasValues && s.files.Exists(target.Path) && !render.IsChart(s.files, target.Path) {
+			return nil, target.Pos.Errorf("values apply to a chart, and %s is not one", name)
+		}
+		inputs = append(inputs, s.options.input(target))
+	}
+	return inputs, nil
+}
+
+func appendOnce(notes []string, note string) []string {
+	if slices.Contains(notes, note) {
+		return notes
+	}
+	return append(notes, note)
+}

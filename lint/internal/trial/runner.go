@@ -1,0 +1,110 @@
+// Package trial renders a target again with changed input, in memory. Tracing, fixing and the search for
+// ignored values use such trials, so none of them has to predict what Helm or Kustomize would do.
+package trial
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+)
+
+// A CheckFunc runs the rules on some templates of a target, or of a trial of it. It checks each template
+// by itself, so the templates do not compete for nodes.
+type CheckFunc func(target *model.Target, templates []*model.Template) []model.Finding
+
+// Fails reports whether one of the templates gets an error.
+func (check CheckFunc) Fails(target *model.Target, templates ...*model.Template) bool {
+	return slices.ContainsFunc(check(target, templates), model.Finding.IsError)
+}
+
+// A Runner makes the trials of one target. It is not safe for concurrent use.
+type Runner struct {
+	// Files shows the files as the target was rendered from them.
+	Files  *files.FS
+	Target *model.Target
+	Budget *Budget
+
+	// edits are the files that --fix has changed in memory so far. Every trial includes them.
+	edits   map[string]string
+	indexes map[*model.Template]int
+}
+
+// NewRunner returns a runner for a target that was rendered with the edits, which map file names to texts.
+func NewRunner(fs *files.FS, target *model.Target, edits map[string]string, budget *Budget) *Runner {
+	indexes := map[*model.Template]int{}
+	for i, template := range target.AllTemplates() {
+		indexes[template] = i
+	}
+	return &Runner{Files: fs.Edited(edits), Target: target, Budget: budget, edits: edits, indexes: indexes}
+}
+
+// Index returns a template's place in AllTemplates, or -1 if it has none. The template has the same index
+// in the result of Render, even if the trial changes its name.
+func (r *Runner) Index(template *model.Template) int {
+	index, found := r.indexes[template]
+	if !found {
+		return -1
+	}
+	return index
+}
+
+// Render renders the target with the changes. It returns nil if the budget is spent, if the changes break
+// the target, or if they add or remove a template.
+func (r *Runner) Render(changes model.Trial) *model.Target {
+	if !r.Budget.spend() {
+		return nil
+	}
+	rendered := r.Target.Retry(r.withEdits(changes))
+	if len(rendered.Unchecked) > len(r.Target.Unchecked) {
+		return nil
+	}
+	sameKind := func(a, b *model.Template) bool { return a.Object.Kind == b.Object.Kind }
+	if !slices.EqualFunc(rendered.AllTemplates(), r.Target.AllTemplates(), sameKind) {
+		return nil
+	}
+	return rendered
+}
+
+// RenderOther shows what changed files would do to another target. It is not counted in the budget.
+func (r *Runner) RenderOther(other *model.Target, texts map[string]string) *model.Target {
+	return other.Retry(r.withEdits(model.Trial{Texts: texts}))
+}
+
+func (r *Runner) withEdits(changes model.Trial) model.Trial {
+	texts := map[string]string{}
+	maps.Copy(texts, r.edits)
+	maps.Copy(texts, changes.Texts)
+	changes.Texts = texts
+	return changes
+}
+
+// IsUsersFile reports whether a file is text that the user maintains. The files of a pulled chart, of a
+// subchart and of an archive belong to someone else.
+func (r *Runner) IsUsersFile(name string) bool {
+	path := r.Files.Abs(name)
+	if !IsTextFile(path) {
+		return false
+	}
+	for _, chart := range r.Target.Charts {
+		if chart.Path == "" {
+			continue
+		}
+		inPulledChart := !chart.Own && files.Within(chart.Path, path)
+		inSubchart := files.Within(filepath.Join(chart.Path, "charts"), path)
+		if inPulledChart || inSubchart {
+			return false
+		}
+	}
+	return true
+}
+
+var textExtensions = []string{".yaml", ".yml", ".json", ".tpl", ".gotmpl", ".env", ".properties", ".txt", ""}
+
+// IsTextFile reports whether a path has the extension of a file in which a value may be written.
+func IsTextFile(path string) bool {
+	return slices.Contains(textExtensions, strings.ToLower(filepath.Ext(path)))
+}
