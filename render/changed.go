@@ -3,80 +3,62 @@ package render
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/render/internal/discover"
 )
 
-// gitOpsGroups are the API groups of the objects that deploy other files.
-var gitOpsGroups = []string{"argoproj.io/", ".toolkit.fluxcd.io/", "helm.cattle.io/"}
-
-// bearsChange reports whether a changed file goes into a job's output.
-func (r *run) bearsChange(j *job) bool {
-	if j.kind == fileJob && slices.ContainsFunc(r.Changed, func(path string) bool {
-		return filepath.Dir(path) == filepath.Dir(j.path) && isManifestName(path) && !r.Files.Exists(path)
-	}) {
-		return true
+// inputsOf lists the absolute paths of the files that a target's units were made from.
+func inputsOf(group []*unit) []string {
+	var paths []string
+	for _, u := range group {
+		for _, reads := range u.allReads() {
+			paths = append(paths, reads.Files()...)
+		}
 	}
-	return slices.ContainsFunc(j.sources(), func(source *job) bool { return slices.ContainsFunc(source.allReads(), r.readsChange) })
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
-func (r *run) readsChange(reads *files.Reads) bool {
-	return slices.ContainsFunc(r.Changed, func(path string) bool {
-		switch {
-		case reads.HasFile(path):
+// dependsOn reports whether a change to one of the absolute paths can change a target's units.
+func dependsOn(view *files.FS, group []*unit, changed []string) bool {
+	var records []*files.Reads
+	for _, u := range group {
+		records = append(records, u.allReads()...)
+	}
+	for _, path := range changed {
+		if isDeletedSibling(view, group[0], path) {
 			return true
-		case r.Files.IsDir(path):
-			return slices.ContainsFunc(reads.Files(), func(read string) bool { return files.Within(path, read) })
 		}
-		// A deleted file was in the nearest folder that is left.
-		deleted := false
-		for ; !r.Files.Exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
-			deleted = true
-		}
-		return deleted && reads.HasListed(path)
-	})
-}
-
-func (r *run) maySpare() bool { return r.Changed != nil && !r.Together && !r.Plain }
-
-// wantsChart spares the rendering of a chart that no change bears on and that deploys nothing else.
-func (b *builder) wantsChart(mentions func(string) bool) bool {
-	return !b.maySpare() || b.readsChange(b.reads) || slices.ContainsFunc(gitOpsGroups, mentions)
-}
-
-// unchangedOverlays picks the kustomizations that need not be built, because no change bears on them
-// and they decide nothing about what else is judged.
-func (r *run) unchangedOverlays(g graph, overlays []*job) map[*job]bool {
-	if !r.maySpare() {
-		return nil
-	}
-	spare := map[*job]bool{}
-	for _, j := range overlays {
-		reached := map[string]bool{j.path: true}
-		g.reach(j.path, reached)
-		spare[j] = true
-		for path := range reached {
-			changed := slices.ContainsFunc(r.Changed, func(other string) bool { return files.Within(other, path) || files.Within(path, other) })
-			if changed || r.reachesFurther(path) {
-				spare[j] = false
-				break
-			}
+		if slices.ContainsFunc(records, func(reads *files.Reads) bool { return wasRead(view, reads, path) }) {
+			return true
 		}
 	}
-	return spare
+	return false
 }
 
-// reachesFurther reports whether a file may bring in others that its kustomization does not name, or
-// may hold a release's values.
-func (r *run) reachesFurther(path string) bool {
-	file, err := r.Files.Text(path)
-	if err != nil {
-		return false
-	}
-	if resolved, err := r.Files.Resolve(path); err != nil || resolved != path {
+// isDeletedSibling reports whether the path was a manifest of the same folder, and so of the same target.
+func isDeletedSibling(view *files.FS, u *unit, path string) bool {
+	sameFolder := u.isRoot(discover.Manifest) && filepath.Dir(path) == filepath.Dir(u.root.Path)
+	return sameFolder && discover.IsManifestName(path) && !view.Exists(path)
+}
+
+// wasRead reports whether the record holds a changed file, a file of a changed folder, or the folder that
+// a deleted file was in.
+func wasRead(view *files.FS, reads *files.Reads, path string) bool {
+	switch {
+	case reads.HasFile(path):
 		return true
+	case view.IsDir(path):
+		return slices.ContainsFunc(reads.Files(), func(read string) bool { return files.Within(path, read) })
 	}
-	words := slices.Concat(gitOpsGroups, []string{"helmChart", "apiVersion: builtin", "values.yaml", "flux-system"})
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(file.Text, word) })
+	return !view.Exists(path) && reads.HasListed(nearestExisting(view, path))
+}
+
+// nearestExisting returns the path if it exists, and else the nearest folder above it that does.
+func nearestExisting(view *files.FS, path string) string {
+	for !view.Exists(path) && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+	}
+	return path
 }

@@ -6,20 +6,25 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// guarded does the work on a target. If it panics or is abandoned, that is the target's unchecked entry.
-func guarded[T any](r *run, target string, work func() T) (T, []model.Unchecked) {
+// An observer is a Request's Started.
+type observer func(target string, abandon func(cause error)) (finished func())
+
+// guarded does the work on a target. If the work panics or is abandoned, it returns an unchecked entry instead.
+func guarded[T any](started observer, target string, work func() T) (T, []model.Unchecked) {
 	type outcome struct {
 		value   T
 		failure []model.Unchecked
 	}
-	// The work and the observer may both have their say, and neither may block.
+	// The work and the observer may each send an outcome, and neither may block.
 	outcomes := make(chan outcome, 2)
-	fail := func(code model.UncheckedCode, reason, cure string) {
-		outcomes <- outcome{failure: []model.Unchecked{{Code: code, Reason: reason, Help: cure, Fatal: true}}}
+	fail := func(code model.UncheckedCode, reason, help string) {
+		outcomes <- outcome{failure: []model.Unchecked{{Code: code, Reason: reason, Help: help, Fatal: true}}}
 	}
 	finished := func() {}
-	if r.Started != nil {
-		finished = r.Started(target, func(cause error) { fail(model.LimitExceeded, cause.Error(), "correct the target, or exclude it") })
+	if started != nil {
+		finished = started(target, func(cause error) {
+			fail(model.LimitExceeded, cause.Error(), "correct the target, or exclude it")
+		})
 	}
 	go func() {
 		var value T

@@ -7,41 +7,36 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/render/internal/source"
 )
 
-type objectKey struct{ group, kind, namespace, name string }
-
-func keyOf(object *model.Object) objectKey {
-	return objectKey{object.Group(), object.Kind, object.Namespace, object.Name}
-}
-
-// A located is an object and the job that made it.
-type located struct {
+// A locatedObject is an object and the unit that made it.
+type locatedObject struct {
 	object *model.Object
-	job    *job
+	unit   *unit
 }
 
-// An index finds the objects that GitOps objects refer to.
-type index map[objectKey][]located
+// An objectIndex finds the objects that declarations refer to.
+type objectIndex map[source.ObjectKey][]locatedObject
 
-func newIndex(jobs []*job) index {
-	all := index{}
-	for _, j := range jobs {
-		for _, object := range j.out.objects {
-			all[keyOf(object)] = append(all[keyOf(object)], located{object, j})
+func newObjectIndex(units []*unit) objectIndex {
+	all := objectIndex{}
+	for _, u := range units {
+		for _, object := range u.output.Objects {
+			all[source.KeyOf(object)] = append(all[source.KeyOf(object)], locatedObject{object, u})
 		}
 	}
 	return all
 }
 
-// find returns the object nearest to the asking job. A repository may hold one for each of several
+// find returns the object nearest to the asking unit. A repository may hold one for each of several
 // clusters; where they differ and none is nearer, there is no telling which is meant.
-func (x index) find(key objectKey, asking *job) located {
-	var best located
+func (x objectIndex) find(key source.ObjectKey, asking *unit) locatedObject {
+	var best locatedObject
 	highest := -1
 	ambiguous := false
 	for _, candidate := range x[key] {
-		switch score := nearness(asking, candidate.job); {
+		switch score := nearness(asking, candidate.unit); {
 		case score > highest:
 			best = candidate
 			highest = score
@@ -51,21 +46,21 @@ func (x index) find(key objectKey, asking *job) located {
 		}
 	}
 	if ambiguous {
-		return located{}
+		return locatedObject{}
 	}
 	return best
 }
 
-// nearness counts the folders that two jobs' seeds share, and then their common ancestors.
-func nearness(a, b *job) int {
-	route := func(j *job) ([]*job, []string) {
-		chain := j.lineage()
+// nearness counts the folders that the roots of two units share, and their common ancestors.
+func nearness(a, b *unit) int {
+	route := func(u *unit) ([]*unit, []string) {
+		chain := u.lineage()
 		slices.Reverse(chain)
-		return chain, strings.Split(filepath.ToSlash(chain[0].path), "/")
+		return chain, strings.Split(filepath.ToSlash(u.root.Path), "/")
 	}
-	jobsA, foldersA := route(a)
-	jobsB, foldersB := route(b)
-	score := 2 * (sharedPrefix(foldersA, foldersB) + sharedPrefix(jobsA, jobsB))
+	unitsA, foldersA := route(a)
+	unitsB, foldersB := route(b)
+	score := 2 * (sharedPrefix(foldersA, foldersB) + sharedPrefix(unitsA, unitsB))
 	if a == b {
 		score++
 	}

@@ -12,12 +12,13 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/discover"
 	"github.com/schedlint/schedlint/render/internal/helm"
 	"github.com/schedlint/schedlint/render/internal/workloads"
 )
 
 // Stdin is the path that stands for standard input.
-const Stdin = "-"
+const Stdin = discover.Stdin
 
 // A Request says what to render for one cluster.
 type Request struct {
@@ -52,28 +53,9 @@ type Request struct {
 	Plain bool
 }
 
-// An Input is a path to lint, with what applies to it if it is a chart.
-type Input struct {
-	Path               string
-	Values             []string
-	Flags              []model.Flag
-	Release, Namespace string
-}
-
-// A run is the work on one Request.
-type run struct {
-	Request
-	kinds *workloads.Table
-
-	mu sync.Mutex
-	// finders are kept by repository root.
-	finders map[string]*helm.Finder
-	// seeds are the jobs that the inputs name or hold. All others descend from them.
-	seeds    []*job
-	releases int
-	// hasOverlays says that the inputs hold a kustomization.
-	hasOverlays bool
-}
+// An Input is a path to lint, in the field Path. Its fields Values, Flags, Release and Namespace are those
+// of helm template, and apply if the path is a chart.
+type Input = discover.Input
 
 // Run renders the inputs. What is wrong with one target is listed in that target as unchecked; an
 // error means that the request itself cannot be met.
@@ -82,28 +64,34 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Request: request, kinds: kinds, finders: map[string]*helm.Finder{}}
-	seeds := r.discover()
-	// A chart is judged with its defaults only if no release deploys it, so charts come last.
-	charts := slices.DeleteFunc(slices.Clone(seeds), func(j *job) bool { return j.kind != chartJob })
-	r.seeds = slices.DeleteFunc(slices.Clone(seeds), func(j *job) bool { return j.kind == chartJob })
-	r.buildAll(ctx, r.seeds)
-	r.expand(ctx)
-	r.seeds = seeds
-	r.sweep()
-	r.buildAll(ctx, slices.DeleteFunc(charts, func(j *job) bool { return j.dropped }))
-	r.expand(ctx)
+	if request.VersionsFor == nil {
+		request.VersionsFor = func(string) (string, []string) { return request.Versions() }
+	}
+	// The charts in ChartDirs stand in for remote ones, and are not themselves linted.
+	excluded := func(path string) bool { return slices.Contains(request.ChartDirs, path) || request.Excluded(path) }
+	roots := discover.Finder{Files: request.Files, Excluded: excluded}.Roots(request.Inputs)
+	var units []*unit
+	for _, root := range roots {
+		units = append(units, &unit{name: root.Name, source: openRoot(request.Files, root), root: &root})
+	}
+	r := newRenderer(request, kinds, roots)
+	units = buildTree(ctx, r, units)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return r.targets(), nil
+	markUncertainRoots(units)
+	targets := r.targets(units)
+	for _, target := range targets {
+		target.Unchanged = request.Changed != nil && !target.DependsOn(request.Changed)
+	}
+	return targets, nil
 }
 
-// CheckKubeVersion refuses a version that charts could not be shown.
+// CheckKubeVersion refuses a text that Helm cannot use as a Kubernetes version.
 func CheckKubeVersion(version string) error { return helm.CheckKubeVersion(version) }
 
 // IsChart reports whether a path names a chart: its folder or archive, or a file that is part of it.
-func IsChart(fs *files.FS, path string) bool { return chartAt(fs, fs.Abs(path)) != "" }
+func IsChart(fs *files.FS, path string) bool { return discover.ChartAt(fs, fs.Abs(path)) != "" }
 
 // OnceStdin makes a Request's Stdin that several requests can share.
 func OnceStdin(from io.Reader) func() (*yamldoc.File, error) {
@@ -113,13 +101,4 @@ func OnceStdin(from io.Reader) func() (*yamldoc.File, error) {
 		}
 		return files.ReadText("<stdin>", from)
 	})
-}
-
-func (r *run) finder(root string) *helm.Finder {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.finders[root] == nil {
-		r.finders[root] = helm.NewFinder(r.Files, r.ChartDirs, func() []string { return r.chartsIn(root) })
-	}
-	return r.finders[root]
 }

@@ -3,167 +3,135 @@ package render
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
+	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/source"
 	"github.com/schedlint/schedlint/render/internal/workloads"
 )
 
-// targets turns the live jobs into targets, a folder's files into one.
-func (r *run) targets() []*model.Target {
-	jobs := slices.DeleteFunc(r.live(), func(j *job) bool { return j.hidden })
-	addCaveats(jobs)
-	var groups [][]*job
-	folders := map[string]int{}
-	seen := map[[sha256.Size]byte]bool{}
-	for _, j := range jobs {
-		switch i, known := folders[j.name]; {
-		case j.kind == fileJob && known:
-			groups[i] = append(groups[i], j)
-		case j.kind == fileJob:
-			folders[j.name] = len(groups)
-			groups = append(groups, []*job{j})
-		case j.kind != releaseJob:
-			groups = append(groups, []*job{j})
-		default:
-			if digest := j.digest(); !seen[digest] {
-				seen[digest] = true
-				groups = append(groups, []*job{j})
-			}
-		}
-	}
+// targets turns built units into targets.
+func (r *renderer) targets(units []*unit) []*model.Target {
 	var targets []*model.Target
-	for _, group := range groups {
-		target := r.assemble(group, func(j *job) *output { return j.out })
-		target.Unchanged = r.Changed != nil && !slices.ContainsFunc(group, r.bearsChange)
-		if group[0].kind != fileJob || target.ObjectCount+len(target.Unchecked) > 0 {
+	for _, group := range groupUnits(r.request.Files, units) {
+		target := r.assemble(group, func(u *unit) *source.Output { return u.output })
+		isEmpty := target.ObjectCount+len(target.Unchecked) == 0
+		if !isEmpty || !group[0].isRoot(discover.Manifest) {
 			targets = append(targets, target)
 		}
 	}
 	return targets
 }
 
-// digest is the same for a release that two clusters of one repository deploy alike.
-func (j *job) digest() [sha256.Size]byte {
-	text := fmt.Appendln(nil, j.name, j.origin.identity(), j.addressee(), j.out.doubts)
-	for _, object := range j.out.objects {
+// groupUnits gives the units of each target. The manifest files of a folder are one target, and a release
+// that repeats another is none.
+func groupUnits(view *files.FS, units []*unit) [][]*unit {
+	var groups [][]*unit
+	groupOfFolder := map[string]int{}
+	seen := map[[sha256.Size]byte]bool{}
+	for _, u := range units {
+		if u.isRoot(discover.Manifest) {
+			if i, known := groupOfFolder[u.name]; known {
+				groups[i] = append(groups[i], u)
+				continue
+			}
+			groupOfFolder[u.name] = len(groups)
+		}
+		if u.origin != nil {
+			digest := digestOf(view, u)
+			if seen[digest] {
+				continue
+			}
+			seen[digest] = true
+		}
+		groups = append(groups, []*unit{u})
+	}
+	return groups
+}
+
+// digestOf is the same for a release that two clusters of one repository deploy alike.
+func digestOf(view *files.FS, u *unit) [sha256.Size]byte {
+	text := fmt.Appendln(nil, u.name, identityOf(view, u.origin.release()), u.destination(), u.output.Uncertainties)
+	for _, object := range u.output.Objects {
 		text = fmt.Appendln(text, object.Namespace, object.Document.Text)
 	}
-	for _, template := range j.out.templates {
+	for _, template := range u.output.Templates {
 		text = fmt.Appendln(text, template.String(), template.Spec.String())
 	}
-	for _, entry := range j.out.unchecked {
+	for _, entry := range u.output.Unchecked {
 		text = fmt.Appendln(text, entry.Reason)
 	}
 	return sha256.Sum256(text)
 }
 
-func (r *run) assemble(group []*job, outputOf func(*job) *output) *model.Target {
+// assemble makes the target of a group, from the real outputs or from those of a trial.
+func (r *renderer) assemble(group []*unit, outputOf func(*unit) *source.Output) *model.Target {
 	first := group[0]
-	t := &model.Target{Name: first.name, Flags: first.input.Flags}
-	var dependent []*model.Object
-	var doubts []string
-	for _, j := range group {
-		out := outputOf(j)
-		t.Objects = append(t.Objects, out.objects...)
-		t.ObjectCount = t.ObjectCount + out.count
-		templates, upgraded := withDoubts(out.templates, out.upgraded, j.caveats)
-		t.Templates = append(t.Templates, templates...)
-		t.Upgraded = append(t.Upgraded, upgraded...)
-		t.Unchecked = append(t.Unchecked, out.unchecked...)
-		t.Charts = append(t.Charts, out.charts...)
-		t.OverlayDir = out.overlayDir
-		t.Overlay = out.overlay
-		t.Resources.Append(&out.resources)
-		dependent = append(dependent, out.dependent...)
-		doubts = append(doubts, out.doubts...)
+	view := r.request.Files
+	out := r.joinOutputs(group, outputOf)
+	t := &model.Target{
+		Name: first.name, Objects: out.Objects, ObjectCount: out.ObjectCount,
+		Templates: out.Templates, Upgraded: out.Upgraded, Resources: out.Resources, Unchecked: out.Unchecked,
+		Charts: out.Charts, OverlayDir: out.OverlayDir, Overlay: out.Overlay,
+		Editable:  model.Editable{ValuesPaths: valuesPaths},
+		Inputs:    sync.OnceValue(func() []string { return inputsOf(group) }),
+		DependsOn: func(changed []string) bool { return dependsOn(view, group, changed) },
+		Retry:     func(changes model.Trial) *model.Target { return r.retry(group, changes) },
 	}
-	for _, object := range dependent {
-		templates, unchecked := r.kinds.Templates(object, t.Objects)
-		t.Templates = append(t.Templates, templates...)
-		t.Unchecked = append(t.Unchecked, unchecked...)
+	if out.Overlay != "" {
+		file := &yamldoc.File{Name: view.Name(out.Overlay)}
+		t.Editable.Kustomizations = []model.Kustomization{{Pos: yamldoc.Pos{File: file}}}
 	}
-	workloads.NoteWorkloadSpreads(t.Templates, t.Objects)
-	if first.origin != nil {
-		// What is uncertain about a declaration is so about all that it deploys.
-		for _, ancestor := range first.lineage()[1:] {
-			doubts = append(doubts, ancestor.out.doubts...)
-		}
-		t.Release = &model.Release{
-			Declaration: first.origin.declaration, Name: first.origin.release().Name, Pos: first.origin.written, Cluster: first.addressee(),
-		}
-		for i, entry := range t.Unchecked {
-			if entry.Pos.File == nil || entry.Pos.File == first.origin.declaration.Pos.File && entry.Pos.File.Rendered {
-				t.Unchecked[i].Pos = first.origin.written
-			}
-		}
+	if first.origin == nil {
+		t.Flags = first.root.Input.Flags
+	} else {
+		describeRelease(t, first)
 	}
-	t.Templates, t.Upgraded = withDoubts(t.Templates, t.Upgraded, doubts)
-	t.Inputs = sync.OnceValue(func() []string { return inputsOf(group) })
-	t.DependsOn = func(changed []string) bool {
-		other := &run{Request: Request{Files: r.Files, Changed: changed}}
-		return slices.ContainsFunc(group, other.bearsChange)
-	}
-	t.Editable = r.editable(t)
-	t.Retry = func(changes model.Trial) *model.Target { return r.retry(group, changes) }
 	return t
 }
 
-// withDoubts copies the templates that it changes, since a trial may share them.
-func withDoubts(templates []*model.Template, upgraded []model.Upgraded, doubts []string) ([]*model.Template, []model.Upgraded) {
-	if len(doubts) == 0 {
-		return templates, upgraded
-	}
-	templates = slices.Clone(templates)
-	upgraded = slices.Clone(upgraded)
-	copies := map[*model.Template]*model.Template{}
-	doubted := func(template *model.Template) *model.Template {
-		changed := *template
-		changed.Uncertainties = slices.Concat(changed.Uncertainties, doubts)
-		copies[template] = &changed
-		return &changed
-	}
-	for i, template := range templates {
-		templates[i] = doubted(template)
-	}
-	for i, variant := range upgraded {
-		upgraded[i] = model.Upgraded{Template: doubted(variant.Template), Installed: copies[variant.Installed]}
-	}
-	return templates, upgraded
-}
-
-// sources lists the jobs whose output a job's own depends on, itself first.
-func (j *job) sources() []*job {
-	all := []*job{j}
-	for i := 0; i < len(all); i++ {
-		if all[i].origin == nil {
-			continue
+// joinOutputs joins the outputs of a group, and finishes the templates that depend on the whole of it.
+func (r *renderer) joinOutputs(group []*unit, outputOf func(*unit) *source.Output) *source.Output {
+	all := &source.Output{}
+	for _, u := range group {
+		out := *outputOf(u)
+		if u.origin == nil {
+			addUncertainties(&out, u.root.Uncertainties)
 		}
-		next := []*job{all[i].origin.parent}
-		for _, found := range all[i].origin.lookups {
-			next = append(next, found.job)
-		}
-		for _, source := range next {
-			if !slices.Contains(all, source) {
-				all = append(all, source)
-			}
-		}
+		all.Append(&out)
 	}
+	for _, object := range all.NeedPeers {
+		templates, unchecked := r.parser.Kinds.Templates(object, all.Objects)
+		all.Templates = append(all.Templates, templates...)
+		all.List(unchecked...)
+	}
+	workloads.NoteWorkloadSpreads(all.Templates, all.Objects)
+	// An uncertainty about a declaration applies to all that it deploys.
+	for _, ancestor := range group[0].lineage()[1:] {
+		all.Uncertainties = append(all.Uncertainties, ancestor.output.Uncertainties...)
+	}
+	addUncertainties(all, all.Uncertainties)
 	return all
 }
 
-func inputsOf(group []*job) []string {
-	paths := map[string]bool{}
-	for _, j := range group {
-		for _, source := range j.sources() {
-			for _, reads := range source.allReads() {
-				for _, path := range reads.Files() {
-					paths[path] = true
-				}
-			}
+// describeRelease says in a target what declares it, and points its unchecked entries at the declaration
+// where they have no better place.
+func describeRelease(t *model.Target, u *unit) {
+	release := u.origin.release()
+	written := u.origin.written()
+	t.Release = &model.Release{
+		Declaration: release.Declaration, Name: release.Name, Pos: written, Cluster: u.destination(),
+	}
+	for i, entry := range t.Unchecked {
+		file := entry.Pos.File
+		if file == nil || file.Rendered && file == release.Declaration.Pos.File {
+			t.Unchecked[i].Pos = written
 		}
 	}
-	return slices.Sorted(maps.Keys(paths))
+	if path := u.origin.expansion.declaration().KustomizationPath; path != nil && !written.File.Rendered {
+		t.Editable.Kustomizations = append(t.Editable.Kustomizations, model.Kustomization{Pos: written, Path: path})
+	}
 }

@@ -1,172 +1,197 @@
 package render
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/render/internal/helm"
-	"github.com/schedlint/schedlint/render/internal/kustomize"
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/source"
 )
 
-// A tree is what lies below some folders, as absolute paths in the order walked.
+// Bounds on releases that deploy further releases.
+const (
+	maxReleaseDepth = 20
+	maxReleases     = 20_000
+)
+
+// A tree holds the roots and the releases that descend from them, and decides which of them are checked.
+// A release for another cluster is built too, so that what it deploys is not taken for undeployed.
 type tree struct {
-	charts, archives, kustomizations, manifests []string
-	// obstacles are the places that could not be entered.
-	obstacles []obstacle
+	renderer *renderer
+	roots    []*unit
+	// followed holds the declarations whose releases are in the tree.
+	followed map[declarationID]bool
+	// deployedByOther holds the roots that a unit of another root deploys. They are left out, with their releases.
+	deployedByOther map[*unit]bool
+	// deployedBySelf holds the roots that one of their own releases deploys, as Flux's bootstrap does.
+	// Only that release is kept.
+	deployedBySelf map[*unit]bool
+	releaseCount   int
 }
 
-type obstacle struct {
-	path  string
-	entry model.Unchecked
+// A declarationID picks one declaration of a unit's output.
+type declarationID struct {
+	parent *unit
+	index  int
 }
 
-// chartParts belong to a chart, and so hold nothing to judge by itself.
-var chartParts = []string{"values.yaml", "templates", "charts", "crds", "ci", "files", "tests", "unittests"}
+// buildTree builds the roots and all that they deploy. It returns the units to check, each before its releases.
+func buildTree(ctx context.Context, r *renderer, roots []*unit) []*unit {
+	t := &tree{
+		renderer: r, followed: map[declarationID]bool{},
+		deployedByOther: map[*unit]bool{}, deployedBySelf: map[*unit]bool{},
+	}
+	// A chart is checked with its defaults only if no release deploys it, so charts come last.
+	t.roots = slices.DeleteFunc(slices.Clone(roots), func(u *unit) bool { return u.isRoot(discover.Chart) })
+	r.buildAll(ctx, t.roots)
+	t.followDeclarations(ctx)
 
-// A walker fills a tree, honouring .gitignore and the configuration's exclusions.
-type walker struct {
-	*tree
-	files    *files.FS
-	excluded func(string) bool
-	root     string
-	// entered holds the real paths of the folders walked, so that a link adds none twice.
-	entered map[string]bool
-	// intoCharts also lists the subcharts that charts have vendored.
-	intoCharts bool
-	links      []func()
+	t.roots = roots
+	t.markDeployedRoots()
+	remaining := slices.DeleteFunc(slices.Clone(roots), func(u *unit) bool {
+		return u.output != nil || t.deployedByOther[u]
+	})
+	r.buildAll(ctx, remaining)
+	t.followDeclarations(ctx)
+	return slices.DeleteFunc(t.units(), func(u *unit) bool { return t.deployedBySelf[u] })
 }
 
-func (r *run) newWalker(into *tree, root string) *walker {
-	return &walker{tree: into, files: r.Files, excluded: r.Excluded, root: root, entered: map[string]bool{}}
-}
-
-// chartsIn lists the charts of a repository, which may stand in for remote ones.
-func (r *run) chartsIn(root string) []string {
-	w := r.newWalker(&tree{}, root)
-	w.intoCharts = true
-	w.walk(root)
-	return append(w.charts, w.archives...)
-}
-
-func (w *walker) walk(top string) {
-	var patterns []gitignore.Pattern
-	if files.Within(w.root, top) {
-		patterns = w.patterns(w.root, filepath.Join(".git", "info", "exclude"))
-		for dir, parts := w.root, w.parts(top); len(parts) > 0; dir, parts = filepath.Join(dir, parts[0]), parts[1:] {
-			patterns = append(patterns, w.patterns(dir, ".gitignore")...)
-		}
-		// Whoever names an ignored folder wants it linted.
-		if gitignore.NewMatcher(patterns).Match(w.parts(top), true) {
-			patterns = nil
-		}
-	}
-	w.folder(top, patterns)
-	// Links come last, so that a folder is known by its own name where it has one.
-	for len(w.links) > 0 {
-		follow := w.links[0]
-		w.links = w.links[1:]
-		follow()
-	}
-}
-
-func (w *walker) parts(path string) []string {
-	relative, err := filepath.Rel(w.root, path)
-	if err != nil || relative == "." {
-		return nil
-	}
-	return strings.Split(filepath.ToSlash(relative), "/")
-}
-
-func (w *walker) patterns(dir, name string) []gitignore.Pattern {
-	file, err := w.files.Text(filepath.Join(dir, name))
-	if err != nil {
-		return nil
-	}
-	return files.IgnorePatterns(file.Text, w.parts(dir))
-}
-
-func (w *walker) folder(dir string, patterns []gitignore.Pattern) {
-	resolved, _ := w.files.Resolve(dir) // ReadDir meets the same fault.
-	entries, err := w.files.ReadDir(dir)
-	if err != nil {
-		w.obstruct(dir, err, true)
-	}
-	if err != nil || w.entered[resolved] {
-		return
-	}
-	w.entered[resolved] = true
-	has := func(name string) bool {
-		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
-	}
-	if has(".gitignore") {
-		patterns = slices.Concat(patterns, w.patterns(dir, ".gitignore"))
-	}
-	isChart := has("Chart.yaml")
-	ignored := gitignore.NewMatcher(patterns)
-	parts := slices.Clip(w.parts(dir))
-	for _, entry := range entries {
-		name := entry.Name()
-		path := filepath.Join(dir, name)
-		isPart := isChart && slices.Contains(chartParts, name) && (!w.intoCharts || name != "charts")
-		if name != ".git" && !isPart && !ignored.Match(append(parts, name), entry.IsDir()) && !w.excluded(path) {
-			w.entry(path, entry, patterns)
+// units lists the built units that are not left out, each before its releases.
+func (t *tree) units() []*unit {
+	var all []*unit
+	var visit func(units []*unit)
+	visit = func(units []*unit) {
+		for _, u := range units {
+			if !t.deployedByOther[u] && u.output != nil {
+				all = append(all, u)
+				visit(u.children)
+			}
 		}
 	}
+	visit(t.roots)
+	return all
 }
 
-func (w *walker) entry(path string, entry fs.DirEntry, patterns []gitignore.Pattern) {
-	if entry.Type()&fs.ModeSymlink != 0 {
-		info, err := w.files.Stat(path)
-		if err != nil {
-			w.brokenLink(path, err)
+// followDeclarations builds releases, a level at a time, until no declaration is left.
+func (t *tree) followDeclarations(ctx context.Context) {
+	for ctx.Err() == nil {
+		t.markDeployedRoots()
+		pending := t.pendingDeclarations()
+		if len(pending) == 0 {
 			return
 		}
-		if info.IsDir() {
-			w.links = append(w.links, func() { w.folder(path, patterns) })
-			return
+		objects := newObjectIndex(t.units())
+		expansions := parallel.Map(pending, func(at declarationID) *expansion { return t.renderer.expand(at, objects) })
+		// One release may be about to render what another lacks, so those that lack the least go first.
+		fewest := slices.MinFunc(expansions, func(a, b *expansion) int { return a.awaits() - b.awaits() }).awaits()
+		var releases []*unit
+		for _, e := range expansions {
+			if e.awaits() == fewest {
+				releases = append(releases, t.addReleases(e)...)
+			}
+		}
+		t.renderer.buildAll(ctx, releases)
+	}
+}
+
+// pendingDeclarations lists the declarations to follow next. Folders go before charts, whose values they may hold.
+func (t *tree) pendingDeclarations() []declarationID {
+	var folders, charts []declarationID
+	for _, u := range t.units() {
+		for i, declaration := range u.output.Declarations {
+			switch id := (declarationID{u, i}); {
+			case t.deployedBySelf[u] || t.followed[id]:
+			case declaration.DeploysFolders:
+				folders = append(folders, id)
+			default:
+				charts = append(charts, id)
+			}
 		}
 	}
-	switch name := entry.Name(); {
-	case entry.IsDir():
-		w.folder(path, patterns)
-	case name == "Chart.yaml":
-		w.charts = append(w.charts, filepath.Dir(path))
-	case slices.Contains(kustomize.FileNames, name):
-		w.kustomizations = append(w.kustomizations, path)
-	case helm.IsArchive(name):
-		w.archives = append(w.archives, path)
-	case isManifestName(name) || isHelmfile(path):
-		w.manifests = append(w.manifests, path)
+	if len(folders) > 0 {
+		return folders
+	}
+	return charts
+}
+
+// addReleases makes a unit of each release of an expansion, except one that is its own ancestor.
+func (t *tree) addReleases(e *expansion) []*unit {
+	t.followed[declarationID{e.parent, e.index}] = true
+	view := t.renderer.request.Files
+	ancestors := e.parent.lineage()
+	isAncestor := map[string]bool{}
+	for _, ancestor := range ancestors[:len(ancestors)-1] {
+		isAncestor[identityOf(view, ancestor.origin.release())] = true
+	}
+	var added []*unit
+	for i := range e.releases {
+		from := &origin{expansion: e, index: i}
+		if isAncestor[identityOf(view, from.release())] {
+			continue
+		}
+		u := &unit{name: from.written().File.Name, source: from.release(), root: e.parent.root, origin: from}
+		t.releaseCount++
+		if t.releaseCount > maxReleases || len(ancestors) > maxReleaseDepth {
+			u.source = beyondLimit(e.declaration().Object)
+		}
+		added = append(added, u)
+	}
+	e.parent.children = append(e.parent.children, added...)
+	return added
+}
+
+func beyondLimit(object *model.Object) source.Source {
+	reason := fmt.Sprintf("%s %s is beyond the limit of %d releases, %d deep",
+		object.Kind, object.Name, maxReleases, maxReleaseDepth)
+	return source.Unchecked{Entry: model.Unchecked{
+		Code: model.LimitExceeded, Fatal: true, Reason: reason, Help: "end the chain of releases that deploy releases",
+	}}
+}
+
+// identityOf tells a release from others by its name and by what it deploys.
+func identityOf(view *files.FS, release *source.Release) string {
+	parts := append([]string{release.Declaration.Kind, release.Declaration.Name}, release.Summary(view).Identity...)
+	return strings.Join(parts, "\x00")
+}
+
+// markDeployedRoots finds the roots that some unit deploys, so that they are checked only as deployed.
+func (t *tree) markDeployedRoots() {
+	deployers := map[string][]*unit{}
+	for _, u := range t.units() {
+		for _, path := range u.output.Deploys {
+			deployers[path] = append(deployers[path], u)
+		}
+	}
+	for _, u := range t.roots {
+		if !t.deployedByOther[u] && !u.root.Input.HasValues() {
+			t.markIfDeployed(u, deployers[u.root.Path])
+		}
 	}
 }
 
-func (w *walker) brokenLink(path string, err error) {
-	dangling := errors.Is(err, fs.ErrNotExist)
-	switch isManifest := isManifestName(path) || filepath.Base(path) == "Kustomization"; {
-	case dangling && isManifest:
-		w.obstruct(path, fmt.Errorf("%s is a link to nothing", w.files.Name(path)), false)
-	case errors.Is(err, files.ErrOutside):
-		w.obstruct(path, err, isManifest)
-	case !dangling:
-		w.obstruct(path, err, true)
+func (t *tree) markIfDeployed(u *unit, deployers []*unit) {
+	// bootstrap is the child of u that leads to the first of its own releases to deploy it.
+	var bootstrap *unit
+	isNamedOverlay := u.isRoot(discover.Kustomization) && u.root.Named
+	for _, deployer := range deployers {
+		chain := deployer.lineage()
+		switch top := chain[len(chain)-1]; {
+		case deployer.isRoot(discover.Chart) || t.deployedByOther[top]:
+		case deployer.isRoot(discover.Kustomization) && isNamedOverlay: // The user asked for this base too.
+		case top != u:
+			t.deployedByOther[u] = true
+		case deployer != u && bootstrap == nil:
+			bootstrap = chain[len(chain)-2]
+		}
 	}
-}
-
-func (w *walker) obstruct(path string, err error, fatal bool) {
-	entry := unreadable(w.files, path, err)
-	entry.Fatal = fatal
-	w.obstacles = append(w.obstacles, obstacle{path, entry})
-}
-
-func isManifestName(name string) bool {
-	extension := strings.ToLower(filepath.Ext(name))
-	return extension == ".yaml" || extension == ".yml" || extension == ".json"
+	// The bootstrap release deploys the file that declares it, and so all the other declarations in that file.
+	if bootstrap != nil && !t.deployedBySelf[u] {
+		t.deployedBySelf[u] = true
+		u.children = []*unit{bootstrap}
+	}
 }

@@ -1,89 +1,83 @@
 package render
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/render/internal/gitops"
+	"github.com/schedlint/schedlint/render/internal/source"
 )
 
-// A trial renders again, from the edited files down, what an edit bears on.
+// A trial builds again, over edited files, the units that an edit can change. The others keep their output.
 type trial struct {
-	*run
-	changes model.Trial
-	files   *files.FS
-	// subject is the job whose flags and values are changed.
-	subject *job
-	outputs map[*job]*output
+	renderer *renderer
+	changes  model.Trial
+	view     *files.FS
+	// subject is the unit whose flags and values are changed, or nil.
+	subject *unit
+	outputs map[*unit]*source.Output
 }
 
-func (r *run) retry(group []*job, changes model.Trial) *model.Target {
-	t := &trial{run: r, changes: changes, files: r.Files.Edited(changes.Texts), outputs: map[*job]*output{}}
+// retry makes a target as it would be after the changes.
+func (r *renderer) retry(group []*unit, changes model.Trial) *model.Target {
+	t := &trial{
+		renderer: r, changes: changes, view: r.request.Files.Edited(changes.Texts), outputs: map[*unit]*source.Output{},
+	}
 	if len(changes.Flags)+len(changes.Values) > 0 {
 		t.subject = group[0]
 	}
-	return r.assemble(group, t.output)
+	return r.assemble(group, t.outputOf)
 }
 
-func (j *job) allReads() []*files.Reads {
-	if j.origin == nil {
-		return []*files.Reads{j.out.reads}
+func (t *trial) outputOf(u *unit) *source.Output {
+	if out, done := t.outputs[u]; done {
+		return out
 	}
-	return []*files.Reads{j.out.reads, j.origin.reads}
+	out := u.output
+	if u == t.subject {
+		out = t.renderer.build(u, t.sourceOf(u), t.view, t.changes)
+	} else if slices.ContainsFunc(u.allReads(), t.seesEdit) {
+		out = t.renderer.build(u, t.sourceOf(u), t.view, model.Trial{})
+	}
+	t.outputs[u] = out
+	return out
 }
 
-func (t *trial) edits(j *job) bool {
+// seesEdit reports whether the record holds an edited file, or a place where an added file would show.
+func (t *trial) seesEdit(reads *files.Reads) bool {
+	original := t.renderer.request.Files
 	for name := range t.changes.Texts {
-		if slices.ContainsFunc(j.allReads(), func(reads *files.Reads) bool { return reads.HasFile(t.files.Abs(name)) }) {
+		path := original.Abs(name)
+		mayBeAdded := reads.HasProbed(path) || reads.HasListed(filepath.Dir(path))
+		if reads.HasFile(path) || mayBeAdded && !original.Exists(path) {
 			return true
 		}
 	}
 	return false
 }
 
-func (t *trial) output(j *job) *output {
-	if out, done := t.outputs[j]; done {
-		return out
+// sourceOf gives a unit's source after the edits. A release is read again from its parent's new output.
+func (t *trial) sourceOf(u *unit) source.Source {
+	if u.origin == nil {
+		return u.source
 	}
-	out := j.out
-	if j.kind != obstacleJob && (j == t.subject || slices.ContainsFunc(j.sources(), t.edits)) {
-		changes := &model.Trial{}
-		if j == t.subject {
-			changes = &t.changes
-		}
-		out = t.build(j, t.files, t.release(j), changes)
+	removed := source.Unchecked{
+		Entry: model.Unchecked{Code: model.RenderFailure, Fatal: true, Reason: "the edit removes the release"},
 	}
-	t.outputs[j] = out
-	return out
-}
-
-// release translates a job's declaration again, as its parent now renders it.
-func (t *trial) release(j *job) gitops.Release {
-	if j.origin == nil {
-		return gitops.Release{}
+	e := u.origin.expansion
+	declarations := t.outputOf(e.parent).Declarations
+	if len(declarations) != len(e.parent.output.Declarations) {
+		return removed
 	}
-	lost := gitops.Release{Unchecked: []model.Unchecked{{Code: model.RenderFailure, Fatal: true, Reason: "the edit removes the release"}}}
-	declarations := t.output(j.origin.parent).declarations
-	if len(declarations) != len(j.origin.parent.out.declarations) {
-		return lost
-	}
-	releases := t.releasesOf(declarations[j.origin.index], j.root, t.files, func(key objectKey) *model.Object {
-		if found, ok := j.origin.lookups[key]; ok {
-			return t.output(found.job).find(key)
-		}
-		// A generated ConfigMap's name changes with its content.
-		return t.output(j.origin.parent).find(key)
+	releases := t.renderer.releasesOf(e.parent, declarations[e.index], t.view, func(key source.ObjectKey) *model.Object {
+		// A generated ConfigMap's name changes with its content, so a new key is sought in the parent.
+		holder := cmp.Or(e.lookups[key], e.parent)
+		return t.outputOf(holder).Find(key)
 	})
-	if len(releases) != len(j.origin.releases) {
-		return lost
+	if len(releases) != len(e.releases) {
+		return removed
 	}
-	return releases[j.origin.ordinal]
-}
-
-func (o *output) find(key objectKey) *model.Object {
-	if i := slices.IndexFunc(o.objects, func(object *model.Object) bool { return keyOf(object) == key }); i >= 0 {
-		return o.objects[i]
-	}
-	return nil
+	return &releases[u.origin.index]
 }

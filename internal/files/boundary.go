@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Within reports whether an absolute path is the folder or lies below it.
@@ -14,9 +15,28 @@ func Within(dir, path string) bool {
 	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
 }
 
-func workTree(dir string) (string, bool) {
+// allowedPaths are the files and folders that may be read.
+type allowedPaths struct {
+	mu    sync.Mutex
+	paths []string
+}
+
+func (a *allowedPaths) add(path string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.paths = append(a.paths, path)
+}
+
+func (a *allowedPaths) has(matches func(allowed string) bool) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.ContainsFunc(a.paths, matches)
+}
+
+// workTree finds the git work tree that holds a folder.
+func (f *FS) workTree(dir string) (string, bool) {
 	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if f.Exists(filepath.Join(dir, ".git")) {
 			return dir, true
 		}
 		if dir == filepath.Dir(dir) {
@@ -32,38 +52,36 @@ func (f *FS) Root() string { return f.root }
 // lies there, else its own folder.
 func (f *FS) RootOf(path string) string {
 	path = f.Abs(path)
-	if tree, ok := workTree(path); ok {
+	if tree, ok := f.workTree(path); ok {
 		return tree
 	}
 	if Within(f.root, path) {
 		return f.root
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if info, err := f.store().Stat(path); err == nil && info.IsDir() {
 		return path
 	}
 	return filepath.Dir(path)
 }
 
-// Allow opens a file or folder that the user named, wherever it lies or leads.
+// Allow permits reading a file or folder that the user named, wherever it lies or leads.
 func (f *FS) Allow(path string) {
 	path = f.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && !IsDescriptor(path) {
+	if resolved, err := f.store().EvalSymlinks(path); err == nil && !IsDescriptor(path) {
 		path = resolved
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.allowed = append(f.allowed, path)
+	f.allowed.add(path)
 }
 
-// AllowInput opens the repository of a path that the user asked to lint. A path inside the root opens
-// nothing more, since it may be a link that a pull request planted. One that is in no git work tree
-// has no repository to stay in, and may reach what it shares with the working directory.
+// AllowInput permits reading the repository of a path that the user asked to lint. A path inside the root
+// permits nothing more, since it may be a link that a pull request added. For a path in no git work tree,
+// the nearest folder that holds both it and the working directory stands for the repository.
 func (f *FS) AllowInput(path string) {
 	path = f.Abs(path)
 	if Within(f.root, path) {
 		return
 	}
-	reach, ok := workTree(path)
+	reach, ok := f.workTree(path)
 	if IsDescriptor(path) {
 		reach = path
 	} else if !ok {
@@ -77,19 +95,18 @@ func (f *FS) AllowInput(path string) {
 // Resolve follows the links in a path and refuses one that ends outside all that is allowed.
 func (f *FS) Resolve(path string) (string, error) {
 	path = f.Abs(path)
+	f.reads.add(path, probed)
 	if f.isAllowedPipe(path) {
 		return path, nil
 	}
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := f.store().EvalSymlinks(path)
 	if err != nil {
 		if strings.Contains(err.Error(), "too many links") {
 			return "", fmt.Errorf("%s is a loop of symbolic links", f.Name(path))
 		}
 		return "", f.named(path, err)
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if !slices.ContainsFunc(f.allowed, func(dir string) bool { return Within(dir, resolved) }) {
+	if !f.allowed.has(func(dir string) bool { return Within(dir, resolved) }) {
 		return "", fmt.Errorf("%s %w", f.Name(path), ErrOutside)
 	}
 	return resolved, nil
@@ -101,7 +118,5 @@ func IsDescriptor(path string) bool {
 }
 
 func (f *FS) isAllowedPipe(path string) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return IsDescriptor(path) && slices.Contains(f.allowed, path)
+	return IsDescriptor(path) && f.allowed.has(func(allowed string) bool { return allowed == path })
 }

@@ -54,7 +54,8 @@ func TestAFileIsReadOnceAndNotRewrittenIfItHasChangedSince(t *testing.T) {
 	if err := os.WriteFile(fs.Abs("../a.yaml"), []byte("theirs"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := text(t, fs, "../a.yaml"), fs.Rewrite("../a.yaml", "ours"); got != "old" || err == nil {
+	got := text(t, fs, "../a.yaml")
+	if err := fs.Rewrite("../a.yaml", "ours"); got != "old" || err == nil {
 		t.Errorf("read %q, and rewrote with %v", got, err)
 	}
 }
@@ -74,10 +75,68 @@ func TestRewritingKeepsPermissionsAndLeavesNothingBehind(t *testing.T) {
 func TestAnEditIsSeenOnlyThroughItsViewAndReadsAreRecorded(t *testing.T) {
 	fs := repository(t)
 	reads := &Reads{}
-	if text(t, fs.Edited(map[string]string{"../a.yaml": "tried"}).Recording(reads), "../a.yaml") != "tried" || text(t, fs, "../a.yaml") != "old" {
+	edited := fs.Edited(map[string]string{"../a.yaml": "tried"}).Recording(reads)
+	if text(t, edited, "../a.yaml") != "tried" || text(t, fs, "../a.yaml") != "old" {
 		t.Error("the views are mixed up")
 	}
 	if !slices.Equal(reads.Files(), []string{fs.Abs("../a.yaml")}) {
 		t.Errorf("recorded %v", reads.Files())
+	}
+}
+
+func names(t *testing.T, view *FS, dir string) []string {
+	t.Helper()
+	entries, err := view.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var all []string
+	for _, entry := range entries {
+		all = append(all, entry.Name())
+	}
+	return all
+}
+
+func TestListingsAndProbesSeeAddedAndDeletedFiles(t *testing.T) {
+	original := repository(t)
+	view := original.Edited(map[string]string{"../new/deep/b.yaml": "added"}).Without("../a.yaml")
+	if got := names(t, view, ".."); !slices.Equal(got, []string{".git", "apps", "new"}) {
+		t.Errorf("the root lists %v", got)
+	}
+	if got := names(t, view, "../new/deep"); !slices.Equal(got, []string{"b.yaml"}) {
+		t.Errorf("the added folder lists %v", got)
+	}
+	if !view.IsDir("../new") || !view.Exists("../new/deep/b.yaml") || view.Exists("../a.yaml") {
+		t.Error("a probe does not see the edits")
+	}
+	if _, err := view.Text("../a.yaml"); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the deleted file gives %v", err)
+	}
+	if original.Exists("../new") || text(t, original, "../a.yaml") != "old" {
+		t.Error("the edits show in the original view")
+	}
+}
+
+func TestWhatIsAbsentIsRecordedToo(t *testing.T) {
+	reads := &Reads{}
+	view := repository(t).Recording(reads)
+	view.Exists("probed")
+	view.IsDir("stated")
+	_, _ = view.Text("read")
+	_, _ = view.ReadDir("listed")
+	if want := []string{view.Abs("listed"), view.Abs("probed"), view.Abs("stated")}; !slices.Equal(reads.Probes(), want) {
+		t.Errorf("the probes are %v", reads.Probes())
+	}
+	if !reads.HasFile(view.Abs("read")) || !slices.Equal(reads.Listings(), []string{view.Abs("listed")}) {
+		t.Errorf("the files are %v and the listings %v", reads.Files(), reads.Listings())
+	}
+}
+
+func TestAViewOverAnotherStoreReadsOnlyThatStore(t *testing.T) {
+	original := repository(t)
+	text(t, original, "../a.yaml")
+	other := original.Over(original.Edited(map[string]string{"../a.yaml": "other"}).store())
+	if got := text(t, other, "../a.yaml"); got != "other" {
+		t.Errorf("read %q", got)
 	}
 }

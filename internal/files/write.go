@@ -60,7 +60,7 @@ func (f *FS) Encode(path, text string) ([]byte, error) {
 	if root, err := filepath.EvalSymlinks(f.RootOf(path)); err != nil || !Within(root, resolved) {
 		return nil, fmt.Errorf("%s lies outside the repository", f.Name(path))
 	}
-	c := f.load(f.Abs(path))
+	c := f.loadStored(f.Abs(path))
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -86,7 +86,7 @@ func (f *FS) Rewrite(path, text string) error {
 		return err
 	}
 	path = f.Abs(path)
-	if now, err := f.read(path); err != nil || now != f.load(path).raw {
+	if now, err := f.Over(Disk).read(path); err != nil || now != f.loadStored(path).raw {
 		return fmt.Errorf("%s changed while it was being checked", f.Name(path))
 	}
 	return WriteAtomically(path, data)

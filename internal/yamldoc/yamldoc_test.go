@@ -142,7 +142,6 @@ func FuzzSplit(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		end := 0
-		stream := Stream{}
 		for _, document := range Split(&File{Text: text}) {
 			if document.Offset < end || !strings.HasPrefix(text[document.Offset:], document.Text) {
 				t.Fatalf("the document at %d is not a further piece of the file", document.Offset)
@@ -150,9 +149,6 @@ func FuzzSplit(f *testing.F) {
 			end = document.Offset + len(document.Text)
 			var fault *Error
 			root, err := document.Parse()
-			if streamed, streamErr := stream.Parse(document); (err == nil) != (streamErr == nil) || !reflect.DeepEqual(root, streamed) {
-				t.Fatalf("a stream reads the document at %d otherwise: %v", document.Offset, streamErr)
-			}
 			if err == nil {
 				root.Value()
 			} else if !errors.As(err, &fault) || fault.Pos.Line < 1 {

@@ -1,4 +1,4 @@
-package gitops
+package gitops_test
 
 import (
 	"strings"
@@ -13,7 +13,8 @@ func applicationSet(spec string) string {
 
 // named is a set whose Applications differ only in name.
 func named(name, rest string) string {
-	return applicationSet("template: {metadata: {name: '" + name + "'}, spec: {source: {repoURL: 'https://c.invalid', chart: c}}}\n" + rest)
+	return applicationSet("template: {metadata: {name: '" + name +
+		"'}, spec: {source: {repoURL: 'https://c.invalid', chart: c}}}\n" + rest)
 }
 
 var fleet = []model.Cluster{
@@ -31,11 +32,18 @@ func TestGenerators(t *testing.T) {
 `
 	const goTemplate = "goTemplate: true\n"
 	tests := []struct{ name, template, spec, want string }{
-		{"a list gives a row for each element", "{{ a }}-{{values.b}}", "generators: [{list: {elements: [{a: p, values: {b: 1}}, {a: q, values: {b: 2}}]}}]", "p-1 q-2"},
-		{"a flat tag that names nothing stays", "{{a}}{{ .Release.Name }}", "generators: [{list: {elements: [{a: p}]}}]", "p{{ .Release.Name }}"},
+		{
+			"a list gives a row for each element", "{{ a }}-{{values.b}}",
+			"generators: [{list: {elements: [{a: p, values: {b: 1}}, {a: q, values: {b: 2}}]}}]", "p-1 q-2",
+		},
+		{
+			"a flat tag that names nothing stays", "{{a}}{{ .Release.Name }}", "generators: [{list: {elements: [{a: p}]}}]",
+			"p{{ .Release.Name }}",
+		},
 		{"equal names are told apart", "a", "generators: [{list: {elements: [{}, {}]}}]", "a a (2)"},
 		{
-			"Go templates have Sprig and Argo CD's functions", `{{ .a | upper }}.{{ normalize .b }}.{{ slugify 9 .b }}.{{ (fromYaml (toYaml .)).a }}`,
+			"Go templates have Sprig and Argo CD's functions",
+			`{{ .a | upper }}.{{ normalize .b }}.{{ slugify 9 .b }}.{{ (fromYaml (toYaml .)).a }}`,
 			goTemplate + "generators: [{list: {elements: [{a: p, b: Feature/New_Thing}]}}]", "P.feature-new-thing.feature.p",
 		},
 		{
@@ -44,36 +52,52 @@ func TestGenerators(t *testing.T) {
 		},
 		{
 			"a path's parameters may have a prefix", "{{ .p.path.path }}:{{ index .p.path.segments 1 }}:{{ .values.v }}",
-			goTemplate + "generators: [{git: {pathParamPrefix: p, directories: [{path: 'apps/*/*'}], values: {v: '{{ .p.path.basename }}'}}}]", "apps/old/deep:old:deep",
+			goTemplate + "generators: [{git: {pathParamPrefix: p, directories: [{path: 'apps/*/*'}], values: {v: '{{ " +
+				".p.path.basename }}'}}}]", "apps/old/deep:old:deep",
 		},
 		{
-			"a star crosses slashes for files, and a file may hold a list", "{{team.name}}{{size}}:{{path.basename}}:{{path.filename}}",
-			"generators: [{git: {files: [{path: 'apps/*.json'}]}}]", "x2:Web_1:config.json y3:deep:config.json z4:deep:config.json",
+			"a star crosses slashes for files, and a file may hold a list",
+			"{{team.name}}{{size}}:{{path.basename}}:{{path.filename}}",
+			"generators: [{git: {files: [{path: 'apps/*.json'}]}}]",
+			"x2:Web_1:config.json y3:deep:config.json z4:deep:config.json",
 		},
-		{"clusters come from the configuration", "{{nameNormalized}}:{{metadata.labels.env}}", "generators: [{clusters: {}}]", "prod-1:prod dev:dev"},
+		{
+			"clusters come from the configuration", "{{nameNormalized}}:{{metadata.labels.env}}", "generators: [{clusters: {}}]",
+			"prod-1:prod dev:dev",
+		},
 		{
 			"clusters are selected by label", "{{ .server }}",
-			goTemplate + "generators: [{clusters: {selector: {matchExpressions: [{key: env, operator: NotIn, values: [prod]}]}}}]", "https://dev.invalid:6443",
+			goTemplate + "generators: [{clusters: {selector: {matchExpressions: [{key: env, operator: NotIn, values: " +
+				"[prod]}]}}}]", "https://dev.invalid:6443",
 		},
-		{"flatList makes one row of all clusters", "{{ range .clusters }}{{ .name }};{{ end }}", goTemplate + "generators: [{clusters: {flatList: true}}]", "prod_1;dev;"},
+		{
+			"flatList makes one row of all clusters", "{{ range .clusters }}{{ .name }};{{ end }}",
+			goTemplate + "generators: [{clusters: {flatList: true}}]", "prod_1;dev;",
+		},
 		{
 			"a selector filters rows", "{{ .team.name }}",
 			goTemplate + "generators: [{git: {files: [{path: '**/config.json'}]}, selector: {matchLabels: {size: '3'}}}]", "y",
 		},
 		{
 			"a matrix's second half may use the first's parameters", "{{e}}:{{name}}:{{values.v}}",
-			"generators: [{matrix: {generators: [{list: {elements: [{e: dev}, {e: none}]}}, {clusters: {selector: {matchLabels: {env: '{{e}}'}}, values: {v: '{{e}}{{name}}'}}}]}}]",
+			"generators: [{matrix: {generators: [{list: {elements: [{e: dev}, {e: none}]}}, {clusters: {selector: " +
+				"{matchLabels: {env: '{{e}}'}}, values: {v: '{{e}}{{name}}'}}}]}}]",
 			"dev:dev:devdev",
 		},
 		{
 			"elementsYaml turns a parameter into rows", "{{ .a }}",
-			goTemplate + "generators: [{matrix: {generators: [{list: {elements: [{all: [{a: p}, {a: q}]}]}}, {list: {elementsYaml: '{{ toJson .all }}'}}]}}]", "p q",
+			goTemplate + "generators: [{matrix: {generators: [{list: {elements: [{all: [{a: p}, {a: q}]}]}}, {list: " +
+				"{elementsYaml: '{{ toJson .all }}'}}]}}]", "p q",
 		},
 		{
 			"a merge overrides the first generator's rows and adds none", "{{k}}{{v}}",
-			"generators: [{merge: {mergeKeys: [k], generators: [{list: {elements: [{k: a, v: 1}, {k: b, v: 1}]}}, {list: {elements: [{k: b, v: 2}, {k: c, v: 2}]}}]}}]", "a1 b2",
+			"generators: [{merge: {mergeKeys: [k], generators: [{list: {elements: [{k: a, v: 1}, {k: b, v: 1}]}}, {list: " +
+				"{elements: [{k: b, v: 2}, {k: c, v: 2}]}}]}}]", "a1 b2",
 		},
-		{"a generator's template wins where it says something", "a", "generators: [{list: {elements: [{}], template: {metadata: {name: b}, spec: {source: {chart: ''}}}}}]", "b"},
+		{
+			"a generator's template wins where it says something", "a",
+			"generators: [{list: {elements: [{}], template: {metadata: {name: b}, spec: {source: {chart: ''}}}}}]", "b",
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -121,19 +145,23 @@ templatePatch: |
 		files: chartWeb,
 		want:  "helm /a charts/web\nvalues {a:1,b:1} at app.yaml",
 	}, {
-		name:     "each cluster's Application is addressed to it, stated server or not",
-		yaml:     applicationSet("generators: [{clusters: {}}]\ntemplate: {metadata: {name: '{{name}}'}, spec: {destination: {server: '{{server}}'}, source: {repoURL: u, path: charts/web}}}"),
+		name: "each cluster's Application is addressed to it, stated server or not",
+		yaml: applicationSet("generators: [{clusters: {}}]\n" +
+			"template: {metadata: {name: '{{name}}'}, spec: {destination: {server: '{{server}}'}, source: {repoURL: u, path: " +
+			"charts/web}}}"),
 		files:    chartWeb,
 		clusters: fleet,
 		want:     "release prod_1 on prod_1\nhelm /prod_1 charts/web\nrelease dev on dev\nhelm /dev charts/web",
 	}, {
 		name: "a live generator is listed and the others still run",
 		yaml: named("a", "generators: [{pullRequest: {}}, {list: {elements: [{}]}}]"),
-		want: "release a\nhelm /a https://c.invalid c\nrelease set\nunchecked unsupported: the pullRequest generator needs a live service",
+		want: "release a\nhelm /a https://c.invalid c\nrelease set\n" +
+			"unchecked unsupported: the pullRequest generator needs a live service",
 	}, {
-		name: "a live generator that may override rows leaves them in doubt",
+		name: "a live generator that may override rows leaves them uncertain",
 		yaml: named("a", "generators: [{merge: {mergeKeys: [k], generators: [{list: {elements: [{k: a}]}}, {plugin: {}}]}}]"),
-		want: "release a\nhelm /a https://c.invalid c\nin doubt\nrelease set\nunchecked unsupported: the plugin generator needs a live service\nin doubt",
+		want: "release a\nhelm /a https://c.invalid c\nuncertain\nrelease set\n" +
+			"unchecked unsupported: the plugin generator needs a live service\nuncertain",
 	}, {
 		name: "clusters are listed when none is configured",
 		yaml: named("a", "generators: [{clusters: {}}]"),
@@ -143,9 +171,10 @@ templatePatch: |
 		yaml: named("a", "generators: [{clusters: {selector: {matchLabels: {env: test}}}}]"), clusters: fleet,
 		want: "unchecked unsupported: the clusters generator selects none of the configured clusters",
 	}, {
-		name: "a cluster's annotations are unknown",
-		yaml: named(`a{{ index .metadata.annotations "x" }}`, "goTemplate: true\ngenerators: [{clusters: {}}]"), clusters: fleet[:1],
-		want: "release a on prod_1\nhelm /a https://c.invalid c\nin doubt",
+		name:     "a cluster's annotations are unknown",
+		yaml:     named(`a{{ index .metadata.annotations "x" }}`, "goTemplate: true\ngenerators: [{clusters: {}}]"),
+		clusters: fleet[:1],
+		want:     "release a on prod_1\nhelm /a https://c.invalid c\nuncertain",
 	}, {
 		name: "a git generator that matches nothing is another repository's",
 		yaml: named("a", "generators: [{git: {repoURL: u, directories: [{path: '../*'}]}}]"),
@@ -169,10 +198,10 @@ templatePatch: |
 	}, {
 		name: "a matrix is bounded",
 		yaml: named("a", "generators: [{matrix: {generators: ["+many+", "+many+"]}}]"),
-		want: "fatal limit-exceeded: the matrix makes more than 20000 Applications\nin doubt",
+		want: "fatal limit-exceeded: the matrix makes more than 20000 Applications\nuncertain",
 	}, {
 		name: "a matrix has two halves",
 		yaml: named("a", "generators: [{matrix: {generators: [{list: {}}]}}]"),
-		want: "fatal parse-failure: a matrix takes two generators, not 1\nin doubt",
+		want: "fatal parse-failure: a matrix takes two generators, not 1\nuncertain",
 	}})
 }

@@ -1,4 +1,4 @@
-package gitops
+package gitops_test
 
 import (
 	"testing"
@@ -23,9 +23,10 @@ func TestApplicationSources(t *testing.T) {
 		yaml: fromPath("charts/web", ""), files: chartWeb + "-- charts/web/kustomization.yaml --\n",
 		want: "kustomize charts/web",
 	}, {
-		name: "a helm block picks the chart",
-		yaml: fromPath("charts/web", "helm: {releaseName: r, namespace: ns}"), files: chartWeb + "-- charts/web/kustomization.yaml --\n",
-		want: "helm ns/r charts/web",
+		name:  "a helm block picks the chart",
+		yaml:  fromPath("charts/web", "helm: {releaseName: r, namespace: ns}"),
+		files: chartWeb + "-- charts/web/kustomization.yaml --\n",
+		want:  "helm ns/r charts/web",
 	}, {
 		name: "a block of defaults picks nothing",
 		yaml: fromPath("charts/web", "directory: {recurse: false, jsonnet: {}}"), files: chartWeb,
@@ -94,8 +95,10 @@ kustomize:
   ignoreMissingComponents: true
   patches: [{patch: x, target: {kind: Deployment}}]`),
 		files: "-- web/kustomization.yaml --\n-- spot/kustomization.yaml --\n",
-		want: "kustomize web {namePrefix:p-,namespace:ns,labels:[{pairs:{app:app},includeSelectors:true}],patches:[{patch:x,target:{kind:Deployment}}]," +
-			"images:[{name:old,newName:registry:5000/new,newTag:2},{name:other,newTag:3}],replicas:[{name:web,count:4}],components:[../spot]}",
+		want: "kustomize web {namePrefix:p-,namespace:ns,labels:[{pairs:{app:app},includeSelectors:true}]," +
+			"patches:[{patch:x,target:{kind:Deployment}}]," +
+			"images:[{name:old,newName:registry:5000/new,newTag:2},{name:other,newTag:3}]," +
+			"replicas:[{name:web,count:4}],components:[../spot]}",
 	}})
 }
 
@@ -104,10 +107,14 @@ func TestApplicationDirectories(t *testing.T) {
 		"-- web/values.yaml --\na: 1\n-- web/skip.yaml --\n# +argocd:skip-file-rendering\n" + manifest
 	run(t, []scenario{
 		{name: "only the top level counts", yaml: fromPath("web", ""), files: tree, want: "files web/a.yaml web/b.json"},
-		{name: "recurse goes below", yaml: fromPath("web", "directory: {recurse: true}"), files: tree, want: "files web/a.yaml web/b.json web/deep/c.yml"},
+		{
+			name: "recurse goes below", yaml: fromPath("web", "directory: {recurse: true}"), files: tree,
+			want: "files web/a.yaml web/b.json web/deep/c.yml",
+		},
 		{
 			name: "a star crosses slashes, and exclude beats include", files: tree,
-			yaml: fromPath("web", "directory: {recurse: true, include: '{*.yml,*.yaml}', exclude: 'a.*'}"), want: "files web/deep/c.yml",
+			yaml: fromPath("web", "directory: {recurse: true, include: '{*.yml,*.yaml}', exclude: 'a.*'}"),
+			want: "files web/deep/c.yml",
 		},
 		{
 			name: "Jsonnet is listed", yaml: fromPath("web", ""), files: "-- web/a.jsonnet --\n",
@@ -117,9 +124,11 @@ func TestApplicationDirectories(t *testing.T) {
 }
 
 func TestApplicationValues(t *testing.T) {
-	const values = chartWeb + "-- charts/web/env/a.yaml --\na: 1\n-- charts/web/env/b.yaml --\nb: 1\n-- shared/app.yaml --\nc: 1\n"
+	const values = chartWeb + "-- charts/web/env/a.yaml --\na: 1\n-- charts/web/env/b.yaml --\nb: 1\n" +
+		"-- shared/app.yaml --\nc: 1\n"
 	withReference := func(options string) string {
-		return application("sources:\n- {repoURL: 'https://charts.invalid', chart: web, helm: " + options + "}\n- {repoURL: 'https://git.invalid/x', ref: values}")
+		return application("sources:\n- {repoURL: 'https://charts.invalid', chart: web, helm: " + options +
+			"}\n- {repoURL: 'https://git.invalid/x', ref: values}")
 	}
 	run(t, []scenario{{
 		name: "files come first, then inline values, then parameters, and each keeps its line",
@@ -145,9 +154,10 @@ values {d:1} at app.yaml:12
 		yaml: fromPath("charts/web", "helm: {values: 'a: 1', valuesObject: {b: 1}}"), files: values,
 		want: "helm /app charts/web\nvalues {b:1} at app.yaml:8",
 	}, {
-		name: "a variable that is not Argo CD's stays",
-		yaml: fromPath("charts/web", "helm: {parameters: [{name: a, value: '${POOL}-$$-${ARGOCD_APP_NAME}'}]}"), files: values,
-		want: "helm /app charts/web\n--set a=${POOL}-$-app",
+		name:  "a variable that is not Argo CD's stays",
+		yaml:  fromPath("charts/web", "helm: {parameters: [{name: a, value: '${POOL}-$$-${ARGOCD_APP_NAME}'}]}"),
+		files: values,
+		want:  "helm /app charts/web\n--set a=${POOL}-$-app",
 	}, {
 		name: "a pattern leaves a named file its own place",
 		yaml: fromPath("charts/web", "helm: {valueFiles: ['env/*.yaml', env/a.yaml]}"), files: values,
@@ -155,15 +165,17 @@ values {d:1} at app.yaml:12
 	}, {
 		name: "a missing file is fatal",
 		yaml: fromPath("charts/web", "helm: {valueFiles: [prod.yaml]}"), files: values,
-		want: "helm /app charts/web\nfatal missing-values: the values file prod.yaml is not in the repository\nin doubt",
+		want: "helm /app charts/web\nfatal missing-values: the values file prod.yaml is not in the repository\nuncertain",
 	}, {
 		name: "a missing file may be ignored",
 		yaml: fromPath("charts/web", "helm: {valueFiles: [prod.yaml], ignoreMissingValueFiles: true}"), files: values,
 		want: "helm /app charts/web",
 	}, {
-		name: "a file outside the checkout is not read",
-		yaml: fromPath("charts/web", "helm: {valueFiles: [../../../private.yaml]}"), files: values + "-- ../private.yaml --\na: 1\n",
-		want: "helm /app charts/web\nfatal missing-values: the values file ../../../private.yaml is not in the repository\nin doubt",
+		name:  "a file outside the checkout is not read",
+		yaml:  fromPath("charts/web", "helm: {valueFiles: [../../../private.yaml]}"),
+		files: values + "-- ../private.yaml --\na: 1\n",
+		want: "helm /app charts/web\nfatal missing-values: the values file ../../../private.yaml is not in the " +
+			"repository\nuncertain",
 	}, {
 		name:  "encrypted and remote files leave a doubt",
 		yaml:  fromPath("charts/web", "helm: {valueFiles: [secret.yaml, 'https://x.invalid/v.yaml?token=t']}"),
@@ -172,7 +184,7 @@ values {d:1} at app.yaml:12
 helm /app charts/web
 unchecked missing-values: the values at https://x.invalid/v.yaml are fetched or decrypted by Argo CD
 unchecked missing-values: the values in charts/web/secret.yaml are encrypted
-in doubt`,
+uncertain`,
 	}, {
 		name: "a field of the wrong type is named",
 		yaml: fromPath("charts/web", "helm: {valueFiles: env/a.yaml, values: '[a]'}"), files: values,
@@ -180,7 +192,7 @@ in doubt`,
 helm /app charts/web
 fatal parse-failure: valueFiles must be a list, not a string
 fatal parse-failure: values must be a map, not a list
-in doubt`,
+uncertain`,
 	}, {
 		name: "a reference starts at the root, and other files are inside the remote chart",
 		yaml: withReference("{valueFiles: [ha.yaml, $values/shared/app.yaml]}"), files: values,
@@ -188,23 +200,28 @@ in doubt`,
 	}, {
 		name: "a referenced file whose folder is here is missing",
 		yaml: withReference("{valueFiles: [$values/shared/ap.yaml]}"), files: values,
-		want: "helm /app https://charts.invalid web\nfatal missing-values: the values file $values/shared/ap.yaml is not in the repository\nin doubt",
+		want: "helm /app https://charts.invalid web\nfatal missing-values: the values file $values/shared/ap.yaml is not " +
+			"in the repository\nuncertain",
 	}, {
 		name: "a referenced file whose folder is not here is remote, even if it may be ignored",
 		yaml: withReference("{valueFiles: [$values/other/a.yaml], ignoreMissingValueFiles: true}"), files: values,
 		want: `
 helm /app https://charts.invalid web
 unchecked missing-values: the values file other/a.yaml of https://git.invalid/x is not in this checkout
-in doubt`,
+uncertain`,
 	}, {
 		name: "a reference to no source is fatal",
 		yaml: withReference("{valueFiles: [$valus/shared/app.yaml]}"), files: values,
-		want: "helm /app https://charts.invalid web\nfatal missing-values: no source of the Application has `ref: valus`\nin doubt",
+		want: "helm /app https://charts.invalid web\nfatal missing-values: no source of the Application has `ref: valus`\n" +
+			"uncertain",
 	}})
 }
 
 func TestApplicationDestination(t *testing.T) {
-	clusters := []model.Cluster{{Name: "a", Server: inClusterServer}, {Name: "b", Server: inClusterServer}, {Name: "c", Server: "https://c.invalid:6443"}}
+	clusters := []model.Cluster{
+		{Name: "a", Server: "https://kubernetes.default.svc"}, {Name: "b", Server: "https://kubernetes.default.svc"},
+		{Name: "c", Server: "https://c.invalid:6443"},
+	}
 	for _, tt := range []struct{ name, destination, want string }{
 		{"a cluster is known by name", "{name: a}", "a"},
 		{"a cluster is known by server", "{server: 'https://c.invalid:6443/'}", "c"},
@@ -213,7 +230,8 @@ func TestApplicationDestination(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			yaml := application("source: {repoURL: u, chart: c}\ndestination: " + tt.destination)
-			if releases, _ := (scenario{yaml: yaml, clusters: clusters, cluster: "b"}).releases(t); releases[0].Cluster != tt.want {
+			if releases, _ := (scenario{yaml: yaml, clusters: clusters,
+				cluster: "b"}).releases(t); releases[0].Cluster != tt.want {
 				t.Errorf("got %q, want %q", releases[0].Cluster, tt.want)
 			}
 		})

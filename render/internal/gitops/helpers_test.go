@@ -1,6 +1,7 @@
-package gitops
+package gitops_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,7 +15,15 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/argocd"
+	"github.com/schedlint/schedlint/render/internal/chart"
+	"github.com/schedlint/schedlint/render/internal/flux"
 	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/k3s"
+	"github.com/schedlint/schedlint/render/internal/manifests"
+	"github.com/schedlint/schedlint/render/internal/overlay"
+	"github.com/schedlint/schedlint/render/internal/resolve"
+	"github.com/schedlint/schedlint/render/internal/source"
 )
 
 // A scenario is a declaration in a checkout, and the outline of what it deploys.
@@ -41,14 +50,15 @@ func run(t *testing.T, scenarios []scenario) {
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			releases, fs := s.releases(t)
-			if got, want := outline(releases, fs), strings.TrimSpace(s.want); got != want {
+			want := strings.TrimSpace(s.want)
+			if got := outline(releases, fs); got != want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, want)
 			}
 		})
 	}
 }
 
-func (s scenario) releases(t *testing.T) ([]Release, *files.FS) {
+func (s scenario) releases(t *testing.T) ([]source.Release, *files.FS) {
 	t.Helper()
 	if s.at == "" {
 		s.at = "app.yaml"
@@ -65,17 +75,18 @@ func (s scenario) releases(t *testing.T) ([]Release, *files.FS) {
 	file, err := fs.Text(s.at)
 	must(t, err)
 	objects := objectsIn(t, file)
-	env := Env{Files: fs, Root: fs.Dir(), Clusters: s.clusters, Cluster: s.cluster}
-	env.Lookup = func(group, kind, namespace, name string) *model.Object {
+	env := source.DeclarationEnv{Files: fs, Resolver: resolverFor(fs), Clusters: s.clusters, Cluster: s.cluster}
+	env.Lookup = func(key source.ObjectKey) *model.Object {
 		for _, o := range objects {
-			if o.Is(group, kind) && o.Namespace == namespace && o.Name == name {
+			if source.KeyOf(o) == key {
 				return o
 			}
 		}
 		return nil
 	}
-	releases := Releases(objects[0], env)
-	if first, again := outline(releases, fs), outline(Releases(objects[0], env), fs); first != again {
+	releases := releasesOf(objects[0], env)
+	first := outline(releases, fs)
+	if again := outline(releasesOf(objects[0], env), fs); first != again {
 		t.Errorf("a second call gives:\n%s\nand the first:\n%s", again, first)
 	}
 	return releases, fs
@@ -100,7 +111,7 @@ func must(t *testing.T, err error) {
 }
 
 // outline writes releases a line for each part. Paths are from the checkout.
-func outline(releases []Release, fs *files.FS) string {
+func outline(releases []source.Release, fs *files.FS) string {
 	var lines []string
 	add := func(words ...string) {
 		lines = append(lines, strings.Join(strings.Fields(strings.Join(words, " ")), " "))
@@ -109,41 +120,17 @@ func outline(releases []Release, fs *files.FS) string {
 		if len(releases) > 1 || release.Cluster != "" {
 			add("release", release.Name, labelled("on ", release.Cluster))
 		}
-		for _, source := range release.Sources {
-			outlineSource(source, add)
+		for _, part := range release.Sources {
+			outlineSource(part, add)
 		}
 		for _, entry := range release.Unchecked {
 			add(map[bool]string{true: "fatal", false: "unchecked"}[entry.Fatal], string(entry.Code)+":", entry.Reason)
 		}
 		if len(release.Uncertainties) > 0 {
-			add("in doubt")
+			add("uncertain")
 		}
 	}
 	return strings.NewReplacer(fs.Dir()+string(filepath.Separator), "", fs.Dir(), ".").Replace(strings.Join(lines, "\n"))
-}
-
-func outlineSource(source Source, add func(...string)) {
-	if release := source.Helm; release != nil {
-		chart := release.Chart
-		add("helm", release.Namespace+"/"+release.Name, chart.Path, string(chart.Archive), chart.Repository, chart.Name, chart.Version)
-		if release.Defaults != nil {
-			add("defaults", asJSON(release.Defaults.Value()))
-		}
-		for _, layer := range release.Values {
-			add(outlineLayer(layer))
-		}
-	}
-	for _, step := range source.PostRenderers {
-		add("then", asJSON(step))
-	}
-	if overlay := source.Kustomize; overlay != nil {
-		var edited types.Kustomization
-		overlay.Edit(&edited)
-		add("kustomize", overlay.Dir, labelled("of ", strings.Join(overlay.Generated, " ")), strings.TrimPrefix(asJSON(edited), "{}"))
-	}
-	if source.Files != nil {
-		add("files", strings.Join(source.Files, " "))
-	}
 }
 
 func outlineLayer(layer helm.Layer) string {
@@ -171,7 +158,8 @@ func asJSON(value any) string {
 
 // object writes the head of an object in four lines, so that its spec starts on line 5.
 func object(apiVersion, kind, name, spec string) string {
-	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: %s}\nspec:\n%s\n---\n", apiVersion, kind, name, indent(spec))
+	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: %s}\nspec:\n%s\n---\n", apiVersion, kind, name,
+		indent(spec))
 }
 
 func indent(text string) string {
@@ -180,4 +168,44 @@ func indent(text string) string {
 
 func stored(kind, name, data string) string {
 	return fmt.Sprintf("apiVersion: v1\nkind: %s\nmetadata: {name: %s}\n%s\n---\n", kind, name, data)
+}
+
+func outlineSource(part source.Source, add func(...string)) {
+	switch part := part.(type) {
+	case chart.Source:
+		release := part.Release
+		ref := release.Chart
+		add("helm", release.Namespace+"/"+release.Name, ref.Path, string(ref.Archive), ref.Repository, ref.Name, ref.Version)
+		if release.Defaults != nil {
+			add("defaults", asJSON(release.Defaults.Value()))
+		}
+		for _, layer := range release.Values {
+			add(outlineLayer(layer))
+		}
+		for _, step := range part.PostRenderers {
+			add("then", asJSON(step))
+		}
+	case overlay.Source:
+		var edited types.Kustomization
+		part.Overlay.Edit(&edited)
+		generated := labelled("of ", strings.Join(part.Overlay.Generated, " "))
+		add("kustomize", part.Overlay.Dir, generated, strings.TrimPrefix(asJSON(edited), "{}"))
+	case manifests.Files:
+		add("files", strings.Join(part.Paths, " "))
+	}
+}
+
+func resolverFor(fs *files.FS) *resolve.Resolver {
+	return resolve.New(resolve.Settings{Files: fs, Root: fs.Dir()})
+}
+
+func declarationOf(o *model.Object) *source.Declaration {
+	return cmp.Or(argocd.Tool.Declaration(o), flux.Tool.Declaration(o), k3s.Tool.Declaration(o))
+}
+
+func releasesOf(o *model.Object, env source.DeclarationEnv) []source.Release {
+	if declaration := declarationOf(o); declaration != nil {
+		return declaration.Releases(env)
+	}
+	return nil
 }

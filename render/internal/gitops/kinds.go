@@ -1,79 +1,53 @@
+// Package gitops holds what the readers of Argo CD, Flux and k3s objects share. Those packages say what
+// an object would deploy, and render nothing themselves.
 package gitops
 
 import (
-	"slices"
-
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/source"
 )
 
-// The API groups of the tools.
-const (
-	argoGroup          = "argoproj.io"
-	fluxKustomizeGroup = "kustomize.toolkit.fluxcd.io"
-	fluxHelmGroup      = "helm.toolkit.fluxcd.io"
-	fluxSourceGroup    = "source.toolkit.fluxcd.io"
-	fluxOperatorGroup  = "fluxcd.controlplane.io"
-	k3sGroup           = "helm.cattle.io"
-)
-
-// A kind is a kind of object that deploys something.
-type kind struct {
-	group, name    string
-	deploysFolders bool
-	// isWhole tells a declaration from a patch to one.
-	isWhole  func(spec *yamldoc.Node) bool
-	releases func(d *draft, spec *yamldoc.Node) []Release
+// A Kind is a kind of object that deploys something.
+type Kind struct {
+	Group, Name string
+	// IsComplete tells a declaration from a patch to one, which deploys nothing.
+	IsComplete func(spec *yamldoc.Node) bool
+	// Read says what an object of the kind deploys.
+	Read func(b *ReleaseBuilder, spec *yamldoc.Node) []source.Release
+	// DeploysFolders and KustomizationPath are those of source.Declaration.
+	DeploysFolders    bool
+	KustomizationPath yamldoc.Path
 }
 
-var kinds = []kind{
-	{argoGroup, "Application", true, namesArgoSource, single((*draft).application)},
-	{argoGroup, "ApplicationSet", true, namesGenerators, (*draft).applicationSet},
-	{fluxKustomizeGroup, "Kustomization", true, has("sourceRef", "name"), single((*draft).fluxKustomization)},
-	{fluxHelmGroup, "HelmRelease", false, namesFluxChart, single((*draft).helmRelease)},
-	{fluxOperatorGroup, "ResourceSet", false, mayHoldWorkloads, single((*draft).resourceSet)},
-	{k3sGroup, "HelmChart", false, namesK3sChart, single((*draft).k3sChart)},
-	{k3sGroup, "HelmChartConfig", false, has(), (*draft).k3sConfig},
-}
+// Kinds are the kinds of one tool.
+type Kinds []Kind
 
-func kindOf(o *model.Object) *kind {
-	if i := slices.IndexFunc(kinds, func(k kind) bool { return o.Is(k.group, k.name) }); i >= 0 {
-		return &kinds[i]
+// Declaration returns what an object of one of the kinds deploys, and nil for any other object.
+func (kinds Kinds) Declaration(object *model.Object) *source.Declaration {
+	for _, kind := range kinds {
+		if !object.Is(kind.Group, kind.Name) || !kind.IsComplete(object.Root().Get("spec")) {
+			continue
+		}
+		return &source.Declaration{
+			Object: object, DeploysFolders: kind.DeploysFolders, KustomizationPath: kind.KustomizationPath,
+			Releases: func(env source.DeclarationEnv) []source.Release {
+				return kind.Read(NewReleaseBuilder(object, env), object.Root().Get("spec"))
+			},
+		}
 	}
 	return nil
 }
 
-func has(path ...string) func(*yamldoc.Node) bool {
+// OneRelease makes the Read of a kind whose every object is one release.
+func OneRelease(read func(*ReleaseBuilder, *yamldoc.Node)) func(*ReleaseBuilder, *yamldoc.Node) []source.Release {
+	return func(b *ReleaseBuilder, spec *yamldoc.Node) []source.Release {
+		read(b, spec)
+		return []source.Release{b.Release}
+	}
+}
+
+// Has returns a test for whether a map has a value at the path.
+func Has(path ...string) func(*yamldoc.Node) bool {
 	return func(spec *yamldoc.Node) bool { return !spec.Get(path...).IsEmpty() }
-}
-
-// single adapts the reader of a kind whose every object is one release.
-func single(read func(*draft, *yamldoc.Node)) func(*draft, *yamldoc.Node) []Release {
-	return func(d *draft, spec *yamldoc.Node) []Release {
-		read(d, spec)
-		return []Release{d.Release}
-	}
-}
-
-// Declares reports whether the object deploys something. A partial object, which can only be a patch
-// to another, does not.
-func Declares(o *model.Object) bool {
-	k := kindOf(o)
-	return k != nil && k.isWhole(o.Root().Get("spec"))
-}
-
-// DeploysFolders reports whether the object is of a kind that can deploy the objects which other
-// declarations refer to, so that it should be expanded before those that deploy only a chart.
-func DeploysFolders(o *model.Object) bool {
-	k := kindOf(o)
-	return k != nil && k.deploysFolders
-}
-
-// Releases says what the object would deploy. A faulty declaration gives a release with an unchecked
-// entry. The result depends on nothing but the arguments.
-func Releases(o *model.Object, env Env) []Release {
-	if !Declares(o) {
-		return nil
-	}
-	return kindOf(o).releases(newDraft(o, env), o.Root().Get("spec"))
 }

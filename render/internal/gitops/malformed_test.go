@@ -1,4 +1,4 @@
-package gitops
+package gitops_test
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/source"
 )
 
 // variants returns the tree with each of its values in turn replaced by another.
@@ -29,21 +30,28 @@ func variants(n, replacement *yamldoc.Node) []*yamldoc.Node {
 }
 
 func TestAnyValueInAnyFieldGivesAnAnswer(t *testing.T) {
-	const patches = "patches: [{patch: x, target: {kind: a}}], patchesJson6902: [{patch: [a]}], patchesStrategicMerge: [{a: b}], images: [{name: a}], components: [a]"
+	const patches = "patches: [{patch: x, target: {kind: a}}], patchesJson6902: [{patch: [a]}], patchesStrategicMerge: " +
+		"[{a: b}], images: [{name: a}], components: [a]"
 	declarations := application(`
 sources:
-- {repoURL: u, path: chart, helm: {valueFiles: ['*.yaml', $v/a], values: 'a: 1', parameters: [{name: a, value: b}], fileParameters: [{name: a, path: Chart.yaml}]}}
+- {repoURL: u, path: chart, helm: {valueFiles: ['*.yaml', $v/a], values: 'a: 1',
+   parameters: [{name: a, value: b}], fileParameters: [{name: a, path: Chart.yaml}]}}
 - {repoURL: u, path: base, kustomize: {replicas: [{name: a, count: 1}], commonLabels: {a: b}, `+patches+`}}
 - {repoURL: u, ref: v, path: ., directory: {recurse: true, include: '*'}}
 - {repoURL: 'oci://r/c', chart: c}`) + named("{{ .a }}", `goTemplate: true
 templatePatch: 'spec: {}'
 generators:
-- matrix: {generators: [{list: {elements: [{a: b}], elementsYaml: '[]'}}, {git: {files: [{path: '*.yaml'}], values: {a: b}}}]}
-- merge: {mergeKeys: [a], generators: [{git: {directories: [{path: '*'}]}}, {clusters: {}, selector: {matchExpressions: [{key: a}]}}]}`) +
+- matrix: {generators: [{list: {elements: [{a: b}], elementsYaml: '[]'}},
+    {git: {files: [{path: '*.yaml'}], values: {a: b}}}]}
+- merge: {mergeKeys: [a], generators: [{git: {directories: [{path: '*'}]}},
+    {clusters: {}, selector: {matchExpressions: [{key: a}]}}]}`) +
 		object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "a",
-			"{sourceRef: {kind: ExternalArtifact, name: a}, path: base, postBuild: {substitute: {a: b}, substituteFrom: [{kind: Secret, name: s}]}, "+patches+"}") +
-		helmRelease("chart: {spec: {chart: chart, valuesFiles: [a], "+inGit+"}}\nvaluesFrom: [{kind: Secret, name: s, targetPath: a}]\npostRenderers: [{kustomize: {"+patches+"}}]") +
-		k3s("HelmChart", "{chart: 'oci://r/c', set: {a: b}, valuesContent: 'a: b', valuesSecrets: [{name: s, keys: [a]}]}")
+			"{sourceRef: {kind: ExternalArtifact, name: a}, path: base, postBuild: {substitute: {a: b}, substituteFrom: "+
+				"[{kind: Secret, name: s}]}, "+patches+"}") +
+		helmRelease("chart: {spec: {chart: chart, valuesFiles: [a], "+inGit+"}}\n"+
+			"valuesFrom: [{kind: Secret, name: s, targetPath: a}]\npostRenderers: [{kustomize: {"+patches+"}}]") +
+		k3sObject("HelmChart", "{chart: 'oci://r/c', set: {a: b}, valuesContent: 'a: b', valuesSecrets: [{name: s, keys: "+
+			"[a]}]}")
 	dir := t.TempDir()
 	for _, name := range []string{"chart/Chart.yaml", "base/kustomization.yaml"} {
 		must(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o750))
@@ -51,25 +59,27 @@ generators:
 	}
 	fs, err := files.New(dir)
 	must(t, err)
-	env := Env{Files: fs, Root: fs.Dir(), Clusters: fleet, Lookup: func(_, _, _, _ string) *model.Object { return nil }}
+	env := source.DeclarationEnv{
+		Files: fs, Resolver: resolverFor(fs), Clusters: fleet, Lookup: func(source.ObjectKey) *model.Object { return nil },
+	}
 	file := &yamldoc.File{Name: "app.yaml", Text: declarations}
 	for _, declaration := range objectsIn(t, file) {
 		for _, odd := range []any{nil, "", "{[$", "${A}", "../..", true, []any{nil}, map[string]any{"a": nil}} {
 			for _, root := range variants(declaration.Root(), yamldoc.FromValue(odd, yamldoc.Pos{File: file, Line: 1})) {
 				for _, o := range model.Objects(declaration.Document, root, "default") {
-					requireComplete(t, Releases(o, env))
+					requireComplete(t, releasesOf(o, env))
 				}
 			}
 		}
 	}
 }
 
-func requireComplete(t *testing.T, releases []Release) {
+func requireComplete(t *testing.T, releases []source.Release) {
 	t.Helper()
 	for _, release := range releases {
 		for _, entry := range release.Unchecked {
 			if entry.Reason == "" || entry.Help == "" || entry.Pos.File == nil {
-				t.Fatalf("an entry lacks its reason, cure or file: %+v", entry)
+				t.Fatalf("an entry lacks its reason, help or file: %+v", entry)
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // Helm would assume 1.20.
 const DefaultKubeVersion = "1.37.0"
 
-// CheckKubeVersion refuses a version that charts could not be shown.
+// CheckKubeVersion refuses a text that Helm cannot use as a Kubernetes version.
 func CheckKubeVersion(version string) error {
 	_, err := capabilities(version, nil)
 	return err

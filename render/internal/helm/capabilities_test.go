@@ -15,7 +15,8 @@ func TestTheDefaultVersionIsThatOfTheLinkedAPI(t *testing.T) {
 }
 
 func TestAVersionIsShownToChartsAsAClusterGivesIt(t *testing.T) {
-	for given, want := range map[string]string{"1.30": "v1.30.0", "v1.29.4": "v1.29.4", "1.31.2-eks-7f9249a": "v1.31.2-eks-7f9249a"} {
+	for given, want := range map[string]string{"1.30": "v1.30.0", "v1.29.4": "v1.29.4",
+		"1.31.2-eks-7f9249a": "v1.31.2-eks-7f9249a"} {
 		if seen, err := capabilities(given, nil); err != nil || seen.KubeVersion.Version != want {
 			t.Errorf("%s gives %v, %v", given, seen, err)
 		}

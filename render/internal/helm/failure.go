@@ -16,14 +16,14 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-func (j *job) fail(err error) {
-	entry := j.describe(err)
-	// A chart that lacks a dependency mostly fails for want of its helpers: that is one fault, not two.
-	if len(j.result.Unchecked) > 0 && j.result.Unchecked[0].Code == model.MissingDependency {
-		j.result.Unchecked[0].Reason += ", and the chart does not render without it: " + entry.Reason
+func (r *rendering) fail(err error) {
+	entry := r.describe(err)
+	// A chart that lacks a dependency usually fails because it needs that chart's helpers, so one entry says both.
+	if len(r.result.Unchecked) > 0 && r.result.Unchecked[0].Code == model.MissingDependency {
+		r.result.Unchecked[0].Reason += ", and the chart does not render without it: " + entry.Reason
 		return
 	}
-	j.result.Unchecked = append(j.result.Unchecked, entry)
+	r.result.Unchecked = append(r.result.Unchecked, entry)
 }
 
 var (
@@ -31,12 +31,14 @@ var (
 	// quotedSource is the whole text given to tpl, which may be any of the values.
 	quotedSource = regexp.MustCompile(`(tpl function execution for|cannot parse template) "(?:[^"\\]|\\.)*"`)
 	// quotedValue is a value that the engine repeats after its complaint.
-	quotedValue  = regexp.MustCompile(`(?s)(can't iterate over|unable to cast|non-comparable types?|can't print|can't compute value of type) .*`)
-	enginePrefix = regexp.MustCompile(`^(?:template: |(?:execution|parse) error (?:at|in) \()[^\s()]+\)?: (?:executing "[^"]*" )?`)
+	quotedValue = regexp.MustCompile(
+		`(?s)(can't iterate over|unable to cast|non-comparable types?|can't print|can't compute value of type) .*`)
+	enginePrefix = regexp.MustCompile(
+		`^(?:template: |(?:execution|parse) error (?:at|in) \()[^\s()]+\)?: (?:executing "[^"]*" )?`)
 )
 
 // describe turns an error into an entry that points at the template on disk.
-func (j *job) describe(err error) model.Unchecked {
+func (r *rendering) describe(err error) model.Unchecked {
 	entry := model.Broken(model.RenderFailure, err)
 	entry.Help = "correct the chart, or give it the values that it needs"
 	if _, positioned := errors.AsType[*yamldoc.Error](err); positioned {
@@ -46,7 +48,7 @@ func (j *job) describe(err error) model.Unchecked {
 	text = quotedValue.ReplaceAllString(text, "$1 this value")
 	// Each include wraps the error once more; the innermost place and cause say the most.
 	for _, match := range slices.Backward(templatePlace.FindAllStringSubmatchIndex(text, -1)) {
-		source := j.sources[text[match[2]:match[3]]]
+		source := r.sources[text[match[2]:match[3]]]
 		if source == "" {
 			continue
 		}
@@ -63,26 +65,27 @@ func (j *job) describe(err error) model.Unchecked {
 
 // listMissing records the dependencies that take part but are not on disk. Helm's engine would
 // leave them out without a word.
-func (j *job) listMissing(c *chart.Chart) {
+func (r *rendering) listMissing(c *chart.Chart) {
 	for _, wanted := range c.Metadata.Dependencies {
 		if slices.ContainsFunc(c.Dependencies(), func(have *chart.Chart) bool { return have.Name() == wanted.Name }) {
 			continue
 		}
 		entry := model.Unchecked{
 			Code: model.MissingDependency, Fatal: true,
-			Reason: fmt.Sprintf("the dependency %s of the chart %s is not on disk", strings.TrimSpace(wanted.Name+" "+wanted.Version), c.Name()),
-			Help:   "put the chart in a folder given to --chart-dir",
+			Reason: fmt.Sprintf("the dependency %s of the chart %s is not on disk",
+				strings.TrimSpace(wanted.Name+" "+wanted.Version), c.Name()),
+			Help: "put the chart in a folder given to --chart-dir",
 		}
-		if j.Files.IsDir(j.result.Path) && j.result.Path != "" {
-			entry.Help = "run `helm dependency build " + shellWord(j.Files.Name(j.result.Path)) + "`, or " + entry.Help
-			entry.Pos = j.dependencyPos(wanted)
+		if r.Files.IsDir(r.result.Path) && r.result.Path != "" {
+			entry.Help = "run `helm dependency build " + shellWord(r.Files.Name(r.result.Path)) + "`, or " + entry.Help
+			entry.Pos = r.dependencyPos(wanted)
 		}
-		j.result.Unchecked = append(j.result.Unchecked, entry)
+		r.result.Unchecked = append(r.result.Unchecked, entry)
 	}
 }
 
-func (j *job) dependencyPos(wanted *chart.Dependency) yamldoc.Pos {
-	file, _ := j.Files.Text(filepath.Join(j.result.Path, "Chart.yaml")) // It was read to get here.
+func (r *rendering) dependencyPos(wanted *chart.Dependency) yamldoc.Pos {
+	file, _ := r.Files.Text(filepath.Join(r.result.Path, "Chart.yaml")) // It was read to get here.
 	for _, entry := range yamldoc.First(file).Get("dependencies").Items() {
 		if cmp.Or(entry.Get("alias").Str(), entry.Get("name").Str()) == wanted.Name {
 			return entry.Pos

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/ignore"
@@ -24,12 +25,12 @@ const maxCharts = 1000
 // A chartLoader reads a chart and its dependencies. Helm's own would follow links out of the
 // repository, and cannot be shown a trial's edits.
 type chartLoader struct {
-	files  *files.FS
-	finder *Finder
+	files     *files.FS
+	findChart ChartFinder
 	// sources names the file on disk that each template came from.
 	sources map[*chart.File]string
-	// linked are the folders of file:// dependencies.
-	linked []string
+	// localDependencies are the folders of file:// dependencies.
+	localDependencies []string
 	// open are the charts being loaded, outermost first.
 	open   []string
 	charts int
@@ -163,10 +164,10 @@ func (l *chartLoader) addDependencies(c *chart.Chart, dir string) error {
 	return nil
 }
 
-// isVendored goes by name, as helm does, but Helm's aliasing needs a fitting version too.
+// isVendored matches by name, as helm does. For an alias, Helm needs a fitting version too.
 func isVendored(c *chart.Chart, wanted *chart.Dependency) bool {
 	return slices.ContainsFunc(c.Dependencies(), func(have *chart.Chart) bool {
-		return have.Name() == wanted.Name && (wanted.Alias == "" || fits(wanted.Version, have.Metadata.Version))
+		return have.Name() == wanted.Name && (wanted.Alias == "" || VersionFits(wanted.Version, have.Metadata.Version))
 	})
 }
 
@@ -177,11 +178,11 @@ func (l *chartLoader) locate(wanted *chart.Dependency, dir string) string {
 			location = filepath.Join(dir, location)
 		}
 		if IsChart(l.files, location) {
-			l.linked = append(l.linked, location)
+			l.localDependencies = append(l.localDependencies, location)
 			return location
 		}
 	}
-	return l.finder.Find(wanted.Name, wanted.Version, l.open)
+	return l.findChart(ChartRef{Name: wanted.Name, Version: wanted.Version, Repository: wanted.Repository}, l.open)
 }
 
 // A folderReader gathers the files of one chart folder.
@@ -232,7 +233,9 @@ func (w *folderReader) readEntry(name string, entry fs.DirEntry, parents []strin
 	isDir := entry.IsDir() || !entry.Type().IsRegular() && w.files.IsDir(location)
 	switch {
 	case path.Dir(name) == "charts":
-		if !strings.ContainsAny(entry.Name()[:1], "_.") && (IsArchive(name) || isDir && IsChart(w.files, location)) {
+		isHidden := strings.ContainsAny(entry.Name()[:1], "_.")
+		isChart := IsArchive(name) || isDir && IsChart(w.files, location)
+		if isChart && !isHidden {
 			w.vendored = append(w.vendored, location)
 		}
 		return nil
@@ -249,7 +252,8 @@ func (w *folderReader) readFile(name, location string) error {
 	}
 	w.size += int64(len(data))
 	if w.size > loader.MaxDecompressedChartSize {
-		return fmt.Errorf("with %s it is larger than Helm's limit of %d MiB", w.files.Name(location), loader.MaxDecompressedChartSize>>20)
+		return fmt.Errorf("with %s it is larger than Helm's limit of %d MiB", w.files.Name(location),
+			loader.MaxDecompressedChartSize>>20)
 	}
 	w.found = append(w.found, &loader.BufferedFile{Name: name, Data: data})
 	w.names[name] = w.files.Name(location)
@@ -280,4 +284,17 @@ func eachChart(c *chart.Chart, key yamldoc.Path, visit func(*chart.Chart, yamldo
 	for _, subchart := range c.Dependencies() {
 		eachChart(subchart, key.Key(subchart.Name()), visit)
 	}
+}
+
+// VersionFits reports whether a chart's version is the wanted one or lies in its range. Any version fits "".
+func VersionFits(wanted, version string) bool {
+	if wanted == "" || wanted == version {
+		return true
+	}
+	constraint, err := semver.NewConstraint(wanted)
+	if err != nil {
+		return false
+	}
+	parsed, err := semver.NewVersion(version)
+	return err == nil && constraint.Check(parsed)
 }

@@ -23,7 +23,7 @@ type Release struct {
 }
 
 // A ChartRef says where a chart is: at Path, in Archive, or in a repository under Name. With none
-// of them it cannot be had, which is for the caller to list, and only the values are given back.
+// of them, Render returns only the values, and the caller must list the chart as unchecked.
 type ChartRef struct {
 	// Path is the absolute path of a folder or an archive.
 	Path string

@@ -22,51 +22,56 @@ import (
 // MaxOutput is the most that one release may render.
 const MaxOutput = 128 << 20
 
-// Sprig's 4096-bit RSA key takes seconds to find, and no pod is placed by the kind of a key.
+// Sprig takes seconds to generate a 4096-bit RSA key. The kind of a key does not affect scheduling, so charts
+// get an ECDSA key instead.
 var rsaKey, quickKey = []byte(`genPrivateKey "rsa"`), []byte(`genPrivateKey "ecdsa"`)
 
-// A Renderer renders releases for one cluster.
+// upgradeFields are the ways in which a template can tell an upgrade from an installation.
+var upgradeFields = []string{"IsUpgrade", "IsInstall", ".Revision", `"Revision"`}
+
+// A ChartFinder returns the folder or archive that stands for a remote chart, or "". It passes over the
+// charts at the paths in except.
+type ChartFinder func(ref ChartRef, except []string) string
+
+// A Renderer renders releases for one cluster. A render depends only on these fields and on the release.
 type Renderer struct {
 	Files       *files.FS
-	Finder      *Finder
+	FindChart   ChartFinder
 	KubeVersion string
 	APIVersions []string
 	// RealKeys lets charts generate the RSA keys that they ask for.
 	RealKeys bool
 	// Changes are set over all other values.
 	Changes []model.ValueChange
-	// Wanted, if set, is asked once a chart has been read, and may spare the rendering. It is given a
-	// way to search the templates' text.
-	Wanted func(mentions func(text string) bool) bool
 }
 
 // A Result is what became of a release.
 type Result struct {
 	// Chart is nil if the chart could not be read.
 	Chart *model.Chart
-	// Path is the chart's folder or archive, and Linked the folders of its file:// dependencies.
-	Path   string
-	Linked []string
+	// Path is the chart's folder or archive, and LocalDependencies the folders of its file:// dependencies.
+	Path              string
+	LocalDependencies []string
 	// Installed and Upgraded hold one object each. Upgraded is empty unless it may differ.
 	Installed, Upgraded []yamldoc.Document
 	Unchecked           []model.Unchecked
-	// Stranded holds the values of a release whose chart is not on disk.
-	Stranded *yamldoc.Node
+	// ValuesOnly holds the values of a release whose chart is not on disk.
+	ValuesOnly *yamldoc.Node
 }
 
-// Render renders a release as helm template does, hooks and tests included. The values are not held
-// to the chart's schema: that places no pod, and Helm would fetch the schema's references.
+// Render renders a release as helm template does, hooks and tests included. It does not validate the values
+// against the chart's schema, because Helm would fetch the schema's references.
 func (r Renderer) Render(release Release) Result {
-	j := &job{Renderer: r, release: release}
-	j.loader = chartLoader{files: r.Files, finder: r.Finder, sources: map[*chart.File]string{}}
-	if err := j.run(); err != nil {
-		j.fail(err)
+	work := r.newRendering(release)
+	if err := work.run(); err != nil {
+		work.fail(err)
 	}
-	j.result.Linked = j.loader.linked
-	return j.result
+	work.result.LocalDependencies = work.loader.localDependencies
+	return work.result
 }
 
-type job struct {
+// A rendering is the work on one release.
+type rendering struct {
 	Renderer
 	release Release
 	loader  chartLoader
@@ -77,68 +82,70 @@ type job struct {
 	result  Result
 }
 
-func (j *job) run() error {
-	if err := j.load(); err != nil || j.chart == nil {
+func (r Renderer) newRendering(release Release) *rendering {
+	charts := chartLoader{files: r.Files, findChart: r.FindChart, sources: map[*chart.File]string{}}
+	return &rendering{Renderer: r, release: release, loader: charts}
+}
+
+func (r *rendering) run() error {
+	if err := r.load(); err != nil || r.chart == nil {
 		return err
 	}
-	if j.Wanted != nil && !j.Wanted(j.mentions) {
-		return nil
-	}
-	if err := j.prepare(); err != nil {
+	if err := r.prepare(); err != nil {
 		return err
 	}
 	var err error
-	j.result.Installed, err = j.render(false)
+	r.result.Installed, err = r.render(false)
 	if err != nil {
 		return err
 	}
-	if j.release.InstallOnly || !slices.ContainsFunc([]string{"IsUpgrade", "IsInstall", ".Revision", `"Revision"`}, j.mentions) {
+	if r.release.InstallOnly || !slices.ContainsFunc(upgradeFields, r.mentions) {
 		return nil
 	}
-	j.result.Upgraded, err = j.render(true)
+	r.result.Upgraded, err = r.render(true)
 	if err != nil {
-		entry := j.describe(err)
+		entry := r.describe(err)
 		entry.Code = model.UpgradeFailure
 		entry.Fatal = false
-		entry.Reason = "it was judged as installed, but does not render as an upgrade: " + entry.Reason
+		entry.Reason = "it was checked as installed, but does not render as an upgrade: " + entry.Reason
 		entry.Help = "pass the values that the chart would look up in the cluster"
-		j.result.Unchecked = append(j.result.Unchecked, entry)
+		r.result.Unchecked = append(r.result.Unchecked, entry)
 	}
 	return nil
 }
 
-func (j *job) load() (err error) {
-	ref := j.release.Chart
+func (r *rendering) load() (err error) {
+	ref := r.release.Chart
 	if ref.Archive != nil {
-		j.chart, err = j.loader.loadArchive(ref.Archive, cmp.Or(ref.Name, "chartContent"))
+		r.chart, err = r.loader.loadArchive(ref.Archive, cmp.Or(ref.Name, "chartContent"))
 		return err
 	}
-	j.result.Path = ref.Path
+	r.result.Path = ref.Path
 	if ref.Path == "" && ref.Name != "" {
-		j.result.Path = j.Finder.Find(ref.Name, ref.Version, nil)
+		r.result.Path = r.FindChart(ref, nil)
 	}
-	if j.result.Path == "" {
-		return j.strand()
+	if r.result.Path == "" {
+		return r.keepValuesOnly()
 	}
-	j.chart, err = j.loader.load(j.result.Path)
+	r.chart, err = r.loader.load(r.result.Path)
 	return err
 }
 
-// strand records a release whose chart is not on disk.
-func (j *job) strand() error {
-	if j.release.Chart.Name != "" {
-		j.result.Unchecked = append(j.result.Unchecked, remoteChart(j.release.Chart))
+// keepValuesOnly lists a chart that is not on disk, and keeps the release's values so that they can be checked.
+func (r *rendering) keepValuesOnly() error {
+	if r.release.Chart.Name != "" {
+		r.result.Unchecked = append(r.result.Unchecked, remoteChart(r.release.Chart))
 	}
-	_, trees, err := userValues(j.Files, nil, j.release.Values)
+	_, trees, err := userValues(r.Files, nil, r.release.Values)
 	for _, tree := range trees {
-		j.result.Stranded = yamldoc.Merge(j.result.Stranded, tree)
+		r.result.ValuesOnly = yamldoc.Merge(r.result.ValuesOnly, tree)
 	}
 	return err
 }
 
-func (j *job) mentions(text string) bool {
+func (r *rendering) mentions(text string) bool {
 	found := false
-	eachChart(j.chart, nil, func(c *chart.Chart, _ yamldoc.Path) {
+	eachChart(r.chart, nil, func(c *chart.Chart, _ yamldoc.Path) {
 		found = found || slices.ContainsFunc(c.Raw, func(file *chart.File) bool {
 			// Values hold templates too, for tpl.
 			isTemplate := strings.HasPrefix(file.Name, "templates/") || file.Name == chartutil.ValuesfileName
@@ -148,60 +155,59 @@ func (j *job) mentions(text string) bool {
 	return found
 }
 
-// prepare settles the values and, by them, which subcharts take part.
-func (j *job) prepare() error {
-	if strings.EqualFold(j.chart.Metadata.Type, "library") {
-		return fmt.Errorf("%s is a library chart, which renders nothing by itself", j.chart.Name())
+// prepare merges the values, and drops the subcharts that they switch off.
+func (r *rendering) prepare() error {
+	if strings.EqualFold(r.chart.Metadata.Type, "library") {
+		return fmt.Errorf("%s is a library chart, which renders nothing by itself", r.chart.Name())
 	}
-	if defaults, ok := j.release.Defaults.Value().(map[string]any); ok {
-		j.chart.Values = defaults
+	if defaults, ok := r.release.Defaults.Value().(map[string]any); ok {
+		r.chart.Values = defaults
 	}
-	values, trees, err := userValues(j.Files, j.chart, j.release.Values)
+	values, trees, err := userValues(r.Files, r.chart, r.release.Values)
 	if err != nil {
 		return err
 	}
-	j.Changes = slices.DeleteFunc(slices.Clone(j.Changes), func(change model.ValueChange) bool {
-		return change.Chart.Path != j.result.Path || change.Chart.Release != j.release.Name
+	r.Changes = slices.DeleteFunc(slices.Clone(r.Changes), func(change model.ValueChange) bool {
+		return change.Chart.Path != r.result.Path || change.Chart.Release != r.release.Name
 	})
-	j.values = applyChanges(values, j.Changes)
-	declared := subchartKeys(j.chart)
-	if err := chartutil.ProcessDependenciesWithMerge(j.chart, j.values); err != nil {
+	r.values = applyChanges(values, r.Changes)
+	declared := subchartKeys(r.chart)
+	if err := chartutil.ProcessDependenciesWithMerge(r.chart, r.values); err != nil {
 		return err
 	}
-	j.sources = map[string]string{}
-	eachChart(j.chart, nil, func(c *chart.Chart, key yamldoc.Path) {
+	r.sources = map[string]string{}
+	eachChart(r.chart, nil, func(c *chart.Chart, key yamldoc.Path) {
 		declared = slices.DeleteFunc(declared, func(other yamldoc.Path) bool { return slices.Equal(key, other) })
 		for _, template := range c.Templates {
-			j.sources[path.Join(c.ChartFullPath(), template.Name)] = j.loader.sources[template]
-			if !j.RealKeys && bytes.Contains(template.Data, rsaKey) {
+			r.sources[path.Join(c.ChartFullPath(), template.Name)] = r.loader.sources[template]
+			if !r.RealKeys && bytes.Contains(template.Data, rsaKey) {
 				template.Data = bytes.ReplaceAll(template.Data, rsaKey, quickKey)
 			}
 		}
-		j.listMissing(c)
+		r.listMissing(c)
 	})
-	j.result.Chart = &model.Chart{
-		Name: j.chart.Name(), Path: j.result.Path, Release: j.release.Name, Values: trees, Off: declared,
-		Subject: &model.Template{Object: &model.Object{Kind: "Chart", Name: j.chart.Name(), Namespace: j.release.Namespace}},
-		Own:     j.release.Chart.Path != "" && !j.release.Chart.Pulled && j.Files.IsDir(j.result.Path),
+	r.result.Chart = &model.Chart{
+		Name: r.chart.Name(), Path: r.result.Path, Release: r.release.Name, Values: trees, Off: declared,
+		Subject: &model.Template{Object: &model.Object{Kind: "Chart", Name: r.chart.Name(), Namespace: r.release.Namespace}},
+		Own:     r.release.Chart.Path != "" && !r.release.Chart.Pulled && r.Files.IsDir(r.result.Path),
 	}
-	j.offerDetails()
+	r.offerDetails()
 	return nil
 }
 
-// offerDetails lets the chart be asked about its values. The answers are worked out by loading it
-// again, since few runs ask and a repository's charts would not all fit in memory.
-func (j *job) offerDetails() {
-	renderer := j.Renderer
-	release := j.release
-	reload := sync.OnceValue(func() *job {
-		again := &job{Renderer: renderer, release: release}
-		again.loader = chartLoader{files: renderer.Files, finder: renderer.Finder, sources: map[*chart.File]string{}}
+// offerDetails sets the chart's Mentions and Effective. They load the chart again when called,
+// since few runs call them and a repository's charts would not all fit in memory.
+func (r *rendering) offerDetails() {
+	renderer := r.Renderer
+	release := r.release
+	reload := sync.OnceValue(func() *rendering {
+		again := renderer.newRendering(release)
 		_ = again.load()
 		_ = again.prepare() // Both succeeded on the same input.
 		return again
 	})
-	j.result.Chart.Mentions = sync.OnceValue(func() []model.Mention { return mentions(reload().chart) })
-	j.result.Chart.Effective = sync.OnceValue(func() *yamldoc.Node {
+	r.result.Chart.Mentions = sync.OnceValue(func() []model.Mention { return mentions(reload().chart) })
+	r.result.Chart.Effective = sync.OnceValue(func() *yamldoc.Node {
 		values, _ := chartutil.CoalesceValues(reload().chart, reload().values)
 		return yamldoc.FromValue(map[string]any(values), yamldoc.Pos{})
 	})
@@ -217,49 +223,53 @@ func subchartKeys(top *chart.Chart) []yamldoc.Path {
 	return keys
 }
 
-func (j *job) render(upgrade bool) ([]yamldoc.Document, error) {
-	seen, err := capabilities(cmp.Or(j.release.KubeVersion, j.KubeVersion, DefaultKubeVersion), slices.Concat(j.APIVersions, j.release.APIVersions))
+func (r *rendering) render(upgrade bool) ([]yamldoc.Document, error) {
+	kubeVersion := cmp.Or(r.release.KubeVersion, r.KubeVersion, DefaultKubeVersion)
+	seen, err := capabilities(kubeVersion, slices.Concat(r.APIVersions, r.release.APIVersions))
 	if err != nil {
 		return nil, err
 	}
-	if wanted := j.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, seen.KubeVersion.Version) {
+	wanted := r.chart.Metadata.KubeVersion
+	if wanted != "" && !chartutil.IsCompatibleRange(wanted, seen.KubeVersion.Version) {
 		return nil, fmt.Errorf("the chart requires kubeVersion %s, and the cluster's is %s", wanted, seen.KubeVersion.Version)
 	}
-	options := chartutil.ReleaseOptions{Name: j.release.Name, Namespace: j.release.Namespace, Revision: 1, IsInstall: !upgrade, IsUpgrade: upgrade}
+	options := chartutil.ReleaseOptions{
+		Name: r.release.Name, Namespace: r.release.Namespace, Revision: 1, IsInstall: !upgrade, IsUpgrade: upgrade,
+	}
 	if upgrade {
 		options.Revision = 2
 	}
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(j.chart, j.values, options, seen, true)
+	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.chart, r.values, options, seen, true)
 	if err != nil {
 		return nil, err
 	}
 	if values, ok := top["Values"].(chartutil.Values); ok {
 		// A change inside a list that only the defaults have could not be made earlier.
-		top["Values"] = chartutil.Values(applyChanges(values, j.Changes))
+		top["Values"] = chartutil.Values(applyChanges(values, r.Changes))
 	}
-	outputs, err := engine.Render(j.chart, top)
+	outputs, err := engine.Render(r.chart, top)
 	if err != nil {
 		return nil, err
 	}
-	return j.documents(outputs)
+	return r.documents(outputs)
 }
 
-func (j *job) documents(outputs map[string]string) ([]yamldoc.Document, error) {
+func (r *rendering) documents(outputs map[string]string) ([]yamldoc.Document, error) {
 	var documents []yamldoc.Document
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		size += len(outputs[name])
 		if size > MaxOutput {
-			return nil, fmt.Errorf("with %s its output is %w of %d MiB", j.sources[name], yamldoc.ErrLimit, MaxOutput>>20)
+			return nil, fmt.Errorf("with %s its output is %w of %d MiB", r.sources[name], yamldoc.ErrLimit, MaxOutput>>20)
 		}
 		if strings.HasSuffix(name, "NOTES.txt") {
 			continue
 		}
-		// Helm's cut is looser than YAML's: charts rely on "---" glued to the next word by {{- }}.
+		// Helm splits documents more loosely than YAML does: charts rely on "---" glued to the next word by {{- }}.
 		for piece := range strings.SplitSeq("\n"+strings.TrimSpace(outputs[name]), "\n---") {
-			file := &yamldoc.File{Name: j.sources[name], Text: strings.TrimSpace(piece) + "\n", Rendered: true}
+			file := &yamldoc.File{Name: r.sources[name], Text: strings.TrimSpace(piece) + "\n", Rendered: true}
 			for _, document := range yamldoc.Split(file) {
-				if !j.leavesOut(document) {
+				if !r.leavesOut(document) {
 					documents = append(documents, document)
 				}
 			}
@@ -268,14 +278,13 @@ func (j *job) documents(outputs map[string]string) ([]yamldoc.Document, error) {
 	return documents, nil
 }
 
-func (j *job) leavesOut(document yamldoc.Document) bool {
-	if !j.release.SkipTests && !j.release.SkipHooks {
+func (r *rendering) leavesOut(document yamldoc.Document) bool {
+	if !r.release.SkipTests && !r.release.SkipHooks {
 		return false
 	}
 	hooks := Hooks(document)
-	return len(hooks) > 0 && (j.release.SkipHooks || !slices.ContainsFunc(hooks, func(hook string) bool {
-		return !strings.HasPrefix(hook, "test")
-	}))
+	runsOutsideTests := slices.ContainsFunc(hooks, func(hook string) bool { return !strings.HasPrefix(hook, "test") })
+	return len(hooks) > 0 && (r.release.SkipHooks || !runsOutsideTests)
 }
 
 // Hooks lists the events for which an object is a hook.
@@ -285,5 +294,6 @@ func Hooks(document yamldoc.Document) []string {
 		return nil
 	}
 	root, _ := document.Parse() // A fault is reported when the objects are read.
-	return strings.FieldsFunc(root.Get("metadata", "annotations", annotation).Str(), func(r rune) bool { return r == ',' || r == ' ' })
+	events := root.Get("metadata", "annotations", annotation).Str()
+	return strings.FieldsFunc(events, func(r rune) bool { return r == ',' || r == ' ' })
 }

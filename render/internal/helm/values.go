@@ -105,7 +105,8 @@ func chartValues(c *chart.Chart, layer Layer) (*yamldoc.Node, error) {
 // assign applies an assignment to the values, and returns what it sets as a tree of its own.
 func assign(fs *files.FS, layer Layer, values map[string]any) (*yamldoc.Node, error) {
 	parse := map[Syntax]func(string, map[string]any) error{
-		Set: strvals.ParseInto, SetString: strvals.ParseIntoString, SetJSON: strvals.ParseJSON, SetLiteral: strvals.ParseLiteralInto,
+		Set: strvals.ParseInto, SetString: strvals.ParseIntoString, SetJSON: strvals.ParseJSON,
+		SetLiteral: strvals.ParseLiteralInto,
 		SetFile: func(text string, into map[string]any) error {
 			return strvals.ParseIntoFile(text, into, func(path []rune) (any, error) {
 				if layer.Trusted {

@@ -21,14 +21,14 @@ import (
 	"github.com/schedlint/schedlint/render/internal/helm"
 )
 
-// A Builder builds kustomizations.
+// A Builder builds kustomizations. A build depends only on these fields and on the overlay.
 type Builder struct {
 	Files       *files.FS
 	RenderChart func(helm.Release) helm.Result
 	// AsYAML gives each object as kustomize build prints it, not as JSON, which is quicker.
 	AsYAML bool
-	// Whole builds the schemas of CustomResourceDefinitions, and sets images, though neither places a pod.
-	Whole bool
+	// KeepCRDSchemas builds the schemas of CustomResourceDefinitions, which are slow and place no pod.
+	KeepCRDSchemas bool
 }
 
 // A Result is what became of a kustomization.
@@ -67,13 +67,16 @@ func (b *Builder) build(overlay Overlay, tried map[string]bool) Result {
 		entry.Reason = "it does not build without the parts that were left out: " + entry.Reason
 		if relaxed, err := b.attempt(overlay, true); err == nil {
 			relaxed.result.Unchecked = append(relaxed.result.Unchecked, entry)
-			relaxed.result.Uncertainties = append(relaxed.result.Uncertainties, "patches or replacements that need a remote part were left out")
+			relaxed.result.Uncertainties = append(relaxed.result.Uncertainties,
+				"patches or replacements that need a remote part were left out")
 			return relaxed.result
 		}
 	}
 	result := p.result
 	result.Unchecked = append(result.Unchecked, entry)
-	result.Uncertainties = []string{b.Files.Name(overlay.Dir) + " does not build, so its bases are judged without its changes"}
+	result.Uncertainties = []string{
+		b.Files.Name(overlay.Dir) + " does not build, so its bases are checked without its changes",
+	}
 	b.addBases(overlay, &result, tried)
 	return result
 }
@@ -108,7 +111,7 @@ func isBroken(document yamldoc.Document) bool {
 
 func (b *Builder) newPlan() *plan {
 	return &plan{
-		Builder: b, files: b.Files, quick: !b.Whole,
+		Builder: b, files: b.Files, dropSchemas: !b.KeepCRDSchemas,
 		layers: map[string]*layer{}, served: map[string]string{}, resources: map[string]bool{},
 	}
 }
@@ -129,7 +132,9 @@ func (b *Builder) attempt(overlay Overlay, lenient bool) (*plan, error) {
 }
 
 // PostRender applies a kustomization that has no resources of its own to rendered objects.
-func (b *Builder) PostRender(documents []yamldoc.Document, changes types.Kustomization, name string) ([]yamldoc.Document, error) {
+func (b *Builder) PostRender(
+	documents []yamldoc.Document, changes types.Kustomization, name string,
+) ([]yamldoc.Document, error) {
 	p := b.newPlan()
 	l := &layer{plan: p, Kustomization: changes, dir: b.Files.Dir()}
 	l.Patches = slices.DeleteFunc(slices.Clone(l.Patches), func(patch types.Patch) bool { return patch.Path != "" })
@@ -156,15 +161,19 @@ func (p *plan) run(dir string) ([]yamldoc.Document, error) {
 		built, err = krusty.MakeKustomizer(options).Run(view{filesys.MakeFsInMemory(), p}, dir)
 	}
 	withSchema(p.ownSchema, build)
-	// A patch may reach into a schema, or test an image. One that has no target would fail again.
-	if err != nil && p.cut && len(p.faults) == 0 && !strings.Contains(err.Error(), "failed to find unique target for patch") {
-		p.quick = false
+	// A patch may need a schema that was dropped.
+	if err != nil && p.droppedSchemas && len(p.faults) == 0 && !lacksPatchTarget(err) {
+		p.dropSchemas = false
 		withSchema(p.ownSchema, build)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return p.documents(built, dir)
+}
+
+func lacksPatchTarget(err error) bool {
+	return strings.Contains(err.Error(), "failed to find unique target for patch")
 }
 
 func (p *plan) documents(built resmap.ResMap, dir string) ([]yamldoc.Document, error) {
@@ -192,7 +201,7 @@ func (p *plan) documents(built resmap.ResMap, dir string) ([]yamldoc.Document, e
 
 func (p *plan) print(object *resource.Resource) ([]byte, error) {
 	switch {
-	case object.GetKind() == "CustomResourceDefinition" && !p.Whole:
+	case object.GetKind() == "CustomResourceDefinition" && !p.KeepCRDSchemas:
 		return fmt.Appendf(nil, "apiVersion: %s\nkind: %s\n", object.GetApiVersion(), object.GetKind()), nil
 	case p.AsYAML:
 		return object.AsYAML()
@@ -231,11 +240,13 @@ func (p *plan) describe(overlay Overlay, err error) model.Unchecked {
 
 var (
 	// wrapping is what each enclosing kustomization adds to an error.
-	wrapping = regexp.MustCompile(`(?s)^.*(?:recursed (?:accumulation of|merging from) path '[^']*': |accumulating (?:resources|components): )`)
+	wrapping = regexp.MustCompile(
+		`(?s)^.*(?:recursed (?:accumulation of|merging from) path '[^']*': |accumulating (?:resources|components): )`)
 	// quotedConfig is a plugin's whole configuration, which for a generator holds a Secret's literals.
 	quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
 	// quotedText is a patch or a literal that an error goes on to repeat.
-	quotedText = regexp.MustCompile(`(?s)(literal source|unable to parse SM or JSON patch|illegally qualifies as both|\[patch:).*`)
+	quotedText = regexp.MustCompile(
+		`(?s)(literal source|unable to parse SM or JSON patch|illegally qualifies as both|\[patch:).*`)
 )
 
 func (p *plan) cause(err error) string {

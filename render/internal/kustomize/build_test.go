@@ -65,7 +65,8 @@ func TestBuildsAtTheSameTimeDoNotDisturbEachOther(t *testing.T) {
 }
 
 func TestOnlyTheSchemasOfDefinitionsAreCut(t *testing.T) {
-	definition := "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  versions:\n  - schema:\n      openAPIV3Schema:%s\n    served: true\n"
+	definition := "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  versions:\n" +
+		"  - schema:\n      openAPIV3Schema:%s\n    served: true\n"
 	schema := "\n        description: |\n          a\n\n          b\n# note\n        type: object"
 	other := "---\napiVersion: v1\nkind: ConfigMap\ndata:\n  openAPIV3Schema:\n    text\n"
 	short, cut := withoutSchemas(&yamldoc.File{Text: fmt.Sprintf(definition, schema) + other})
@@ -75,7 +76,8 @@ func TestOnlyTheSchemasOfDefinitionsAreCut(t *testing.T) {
 }
 
 func TestWhatKustomizeWouldFetchIsRemote(t *testing.T) {
-	for path := range strings.FieldsSeq("github.com/a/b GitHub.com:a/b git@host:a/b git::host/a ssh://host/a file:///a http:/a HTTPS://host/a") {
+	for path := range strings.FieldsSeq("github.com/a/b GitHub.com:a/b git@host:a/b git::host/a ssh://host/a file:///a " +
+		"http:/a HTTPS://host/a") {
 		if !isRemote(path) {
 			t.Errorf("%s is taken for local", path)
 		}

@@ -72,7 +72,7 @@ func (l *layer) inflate(home string, chart types.HelmChart, inline *yamldoc.Node
 	}
 }
 
-// joinDocuments makes one file of rendered objects, less the definitions that are slow to build.
+// joinDocuments makes one file of rendered objects, without the schemas of CustomResourceDefinitions.
 func joinDocuments(documents []yamldoc.Document) string {
 	var all strings.Builder
 	for _, document := range documents {
@@ -83,7 +83,8 @@ func joinDocuments(documents []yamldoc.Document) string {
 }
 
 func (l *layer) chartRef(home string, chart types.HelmChart) helm.ChartRef {
-	for _, dir := range []string{filepath.Join(home, chart.Name+"-"+chart.Version, chart.Name), filepath.Join(home, chart.Name)} {
+	versioned := filepath.Join(home, chart.Name+"-"+chart.Version, chart.Name)
+	for _, dir := range []string{versioned, filepath.Join(home, chart.Name)} {
 		if helm.IsChart(l.files, dir) {
 			return helm.ChartRef{Path: dir, Pulled: chart.Repo != ""}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// A view is the disk as Kustomize is let see it: read-only, inside the repository, and with each
+// A view is the file system that Kustomize gets: read-only, inside the repository, and with each
 // kustomization in its screened form.
 type view struct {
 	// FileSystem is an empty one, which answers the calls that a build never makes.
@@ -44,13 +44,7 @@ func (v view) Exists(path string) bool {
 
 func (v view) ReadFile(path string) ([]byte, error) {
 	if l := v.layers[path]; l != nil {
-		kustomization := l.Kustomization
-		// Each image is looked for in every field of every object.
-		if v.quick && !v.copiesValues && len(kustomization.Images) > 0 {
-			kustomization.Images = nil
-			v.cut = true
-		}
-		return json.Marshal(kustomization)
+		return json.Marshal(l.Kustomization)
 	}
 	if text, ok := v.served[path]; ok {
 		return []byte(text), nil
@@ -64,10 +58,10 @@ func (v view) ReadFile(path string) ([]byte, error) {
 		v.faults = append(v.faults, err)
 		return nil, err
 	}
-	if v.quick && v.resources[path] {
+	if v.dropSchemas && v.resources[path] {
 		if short, cut := withoutSchemas(file); cut {
 			file = short
-			v.cut = true
+			v.droppedSchemas = true
 		}
 	}
 	if err := checkAliases(file); err != nil {

@@ -87,9 +87,9 @@ func (l *layer) admitPlugin(plugin *model.Object, entry string, changesPods bool
 // pluginURL finds a URL among the files that a built-in plugin would load. Plugins match their keys
 // in any letter case.
 func pluginURL(config *yamldoc.Node) (location string) {
-	fileFields := []string{"path", "paths", "files", "env", "envs", "replacements", "targetFilePath"}
+	fileFields := []string{"path", "paths", "files", "env", "envs", "replacements", "targetfilepath"}
 	config.Walk(func(path yamldoc.Path, _, value *yamldoc.Node) bool {
-		if len(path) > 0 && !slices.ContainsFunc(fileFields, func(field string) bool { return strings.EqualFold(field, path[0].Key) }) {
+		if len(path) > 0 && !slices.Contains(fileFields, strings.ToLower(path[0].Key)) {
 			return false
 		}
 		if source := sourcePath(value.Str()); isURL(source) {

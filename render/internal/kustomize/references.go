@@ -22,7 +22,7 @@ func File(fs *files.FS, dir string) string {
 // References says what a kustomization names, as far as can be told without building it.
 type References struct {
 	Component bool
-	// Paths are absolute. They hold every file and folder that it names, among words that are neither.
+	// Paths are absolute. They include every file and folder that it names, and may include texts that are neither.
 	Paths []string
 	// Resources are those of them that it lists as resources.
 	Resources []string
@@ -74,7 +74,7 @@ func sourcePath(source string) string {
 
 var (
 	urlStart = regexp.MustCompile(`(?i)^\s*https?:`)
-	// gitStart takes in all that Kustomize would hand to git.
+	// gitStart matches all that Kustomize would hand to git.
 	gitStart = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|[a-z][a-z0-9-]*@|github\.com[:/])`)
 )
 

@@ -33,8 +33,12 @@ func (l *layer) relax() {
 	l.Vars = nil
 	l.Replicas = nil
 	extends := func(args types.GeneratorArgs) bool { return args.Behavior == "merge" || args.Behavior == "replace" }
-	l.ConfigMapGenerator = slices.DeleteFunc(l.ConfigMapGenerator, func(g types.ConfigMapArgs) bool { return extends(g.GeneratorArgs) })
-	l.SecretGenerator = slices.DeleteFunc(l.SecretGenerator, func(g types.SecretArgs) bool { return extends(g.GeneratorArgs) })
+	l.ConfigMapGenerator = slices.DeleteFunc(l.ConfigMapGenerator, func(g types.ConfigMapArgs) bool {
+		return extends(g.GeneratorArgs)
+	})
+	l.SecretGenerator = slices.DeleteFunc(l.SecretGenerator, func(g types.SecretArgs) bool {
+		return extends(g.GeneratorArgs)
+	})
 }
 
 // targeted gives each document of a strategic-merge patch an explicit target. Such a patch is passed
@@ -57,7 +61,9 @@ func (l *layer) targeted(patch types.Patch) []types.Patch {
 		if err != nil {
 			return []types.Patch{patch}
 		}
-		id := resid.ResId{Gvk: resid.Gvk{Kind: root.Get("kind").Str()}, Name: regexp.QuoteMeta(root.Get("metadata", "name").Str())}
+		id := resid.ResId{
+			Gvk: resid.Gvk{Kind: root.Get("kind").Str()}, Name: regexp.QuoteMeta(root.Get("metadata", "name").Str()),
+		}
 		patches = append(patches, types.Patch{Patch: document.Text, Target: &types.Selector{ResId: id}})
 	}
 	return patches

@@ -24,7 +24,7 @@ func withSchema(ownSchema bool, build func()) {
 		build()
 		return
 	}
-	// Loading takes longer than a small build, so one that finds itself alone loads only if it must.
+	// Loading takes longer than a small build, so a build that runs alone leaves it to Kustomize.
 	if globalSchema.TryLock() {
 		if !globalSchema.loaded {
 			defer globalSchema.Unlock()
@@ -33,9 +33,11 @@ func withSchema(ownSchema bool, build func()) {
 		}
 		globalSchema.Unlock()
 	}
-	for globalSchema.RLock(); !globalSchema.loaded; globalSchema.RLock() {
+	globalSchema.RLock()
+	for !globalSchema.loaded {
 		globalSchema.RUnlock()
 		LoadSchema()
+		globalSchema.RLock()
 	}
 	defer globalSchema.RUnlock()
 	build()
@@ -48,6 +50,3 @@ func LoadSchema() {
 	openapi.Schema()
 	globalSchema.loaded = true
 }
-
-// loadSchemaSoon loads the schema on another core while a build's files are read.
-var loadSchemaSoon = sync.OnceFunc(func() { go LoadSchema() })

@@ -13,12 +13,13 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/redact"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
 // A plan is a tree of kustomizations made safe to build. Kustomize fetches URLs and runs git by
-// itself, past any file system that it is given, so it must never see such a reference.
+// itself, bypassing any file system that it is given, so it must never see such a reference. To screen a
+// kustomization is to take those references out, and to list them as unchecked.
 type plan struct {
 	*Builder
 	files *files.FS
@@ -30,12 +31,10 @@ type plan struct {
 	resources map[string]bool
 	// open are the folders being screened, outermost first.
 	open []string
-	// lenient leaves out whatever needs its target to exist.
+	// lenient leaves out the patches and replacements that fail if their target is missing.
 	lenient bool
-	// quick lets the build go without what places no pod, and cut says that it did.
-	quick, cut bool
-	// copiesValues says that a field may be filled from another, so that even an image may matter.
-	copiesValues bool
+	// dropSchemas empties the schemas of CustomResourceDefinitions, and droppedSchemas says that there were some.
+	dropSchemas, droppedSchemas bool
 
 	result Result
 	// incomplete says that something which makes objects was left out.
@@ -96,11 +95,10 @@ func (p *plan) screen(overlay Overlay, namespace string) error {
 	return nil
 }
 
-// finish offers the kustomization to the build as it now stands.
+// finish makes the screened kustomization visible to the build.
 func (l *layer) finish() {
 	// Kustomize refuses an empty kustomization, which this may have become.
 	l.MetaData = &types.ObjectMeta{Name: "screened"}
-	l.copiesValues = l.copiesValues || len(l.Replacements)+len(l.Vars)+len(l.Transformers)+len(l.Configurations) > 0 //nolint:staticcheck // Still built.
 	l.layers[filepath.Join(l.dir, FileNames[0])] = l
 }
 
@@ -115,7 +113,7 @@ func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.tree = (&yamldoc.Node{Pos: yamldoc.Pos{File: file}})
+		l.tree = &yamldoc.Node{Pos: yamldoc.Pos{File: file}}
 		if len(roots) > 0 {
 			l.tree = roots[0]
 			if err := checkInline(l.tree); err != nil {
@@ -162,19 +160,7 @@ func (l *layer) pos(text string) yamldoc.Pos {
 	return found
 }
 
-// readAhead loads the resources, and the schema that a patch will need, on all cores.
-func (l *layer) readAhead() {
-	if len(l.Patches)+len(l.PatchesStrategicMerge) > 0 && len(l.OpenAPI) == 0 { //nolint:staticcheck // Still built.
-		loadSchemaSoon()
-	}
-	parallel.Map(l.Resources, func(entry string) error {
-		_, err := l.Files.Recording(nil).Text(join(l.dir, entry)) // A fault shows when the file is needed.
-		return err
-	})
-}
-
 func (l *layer) screenFields() (err error) {
-	l.readAhead()
 	l.Resources, err = l.screenEntries(l.Resources, "resource")
 	if err != nil {
 		return err
@@ -247,7 +233,9 @@ func (l *layer) screenFiles() {
 	l.PatchesJson6902 = slices.DeleteFunc(l.PatchesJson6902, remotePatch) //nolint:staticcheck // Still built.
 	l.PatchesStrategicMerge = slices.DeleteFunc(l.PatchesStrategicMerge,  //nolint:staticcheck // Still built.
 		func(patch types.PatchStrategicMerge) bool { return remote("patch", true)(string(patch)) })
-	l.Replacements = slices.DeleteFunc(l.Replacements, func(r types.ReplacementField) bool { return remote("replacement", true)(r.Path) })
+	l.Replacements = slices.DeleteFunc(l.Replacements, func(r types.ReplacementField) bool {
+		return remote("replacement", true)(r.Path)
+	})
 	l.Configurations = slices.DeleteFunc(l.Configurations, remote("configuration", false))
 	l.Crds = slices.DeleteFunc(l.Crds, remote("schema", false))
 	if remote("schema", true)(l.OpenAPI["path"]) {
@@ -277,7 +265,7 @@ func (l *layer) generatorArgs() []*types.GeneratorArgs {
 func (l *layer) leaveOutRemote(what, location string, changesPods bool) {
 	l.leaveOut(model.Unchecked{
 		Code: model.RemoteResource, Pos: l.pos(location),
-		Reason: fmt.Sprintf("the remote %s %s is never fetched", what, withoutPassword(location)),
+		Reason: fmt.Sprintf("the remote %s %s is never fetched", what, redact.URL(location)),
 		Help:   "keep a copy in the repository, as `kustomize localize` makes, or pipe `kustomize build` into `schedlint -`",
 	}, changesPods)
 }
@@ -288,15 +276,6 @@ func (l *layer) leaveOut(entry model.Unchecked, changesPods bool) {
 	if changesPods {
 		l.result.Uncertainties = append(l.result.Uncertainties, entry.Reason+", and may change the pod")
 	}
-}
-
-// withoutPassword hides the credentials that a URL may carry.
-func withoutPassword(location string) string {
-	scheme, rest, _ := strings.Cut(location, "://")
-	if at := strings.IndexByte(rest, '@'); at >= 0 && !strings.Contains(rest[:at], "/") && rest[:at] != "git" {
-		return scheme + "://***" + rest[at:]
-	}
-	return location
 }
 
 // serve adds a file that exists only for the build, and returns its name in the folder.

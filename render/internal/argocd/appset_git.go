@@ -1,0 +1,143 @@
+package argocd
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/redact"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/gitops"
+	"github.com/schedlint/schedlint/render/internal/resolve"
+)
+
+// gitRows gives a row for each folder, or each entry of each file, that the generator's patterns match.
+func (s *appSet) gitRows(options *yamldoc.Node) []row {
+	prefix := options.Get("pathParamPrefix").Str()
+	url := options.Get("repoURL").Str()
+	var rows []row
+	if patterns := s.Items(options, "directories"); len(patterns) > 0 {
+		_, folders := s.matchInCheckout(url, patterns, s.matchingFolders)
+		for _, folder := range folders {
+			rows = append(rows, s.pathParameters(prefix, folder, ""))
+		}
+		return rows
+	}
+	base, files := s.matchInCheckout(url, s.Items(options, "files"), func(base, pattern string) []string {
+		return s.MatchingFiles(base, pattern, gitops.MatchesAcrossSlashes)
+	})
+	for _, file := range files {
+		for _, entry := range s.entriesOf(filepath.Join(base, file)) {
+			parameters, _ := entry.Value().(map[string]any)
+			location := s.pathParameters(prefix, path.Dir(file), path.Base(file))
+			rows = append(rows, mergeParameters(s.syntax.shape(parameters), location))
+		}
+	}
+	return rows
+}
+
+// A matcher returns the absolute paths below a base that match a pattern.
+type matcher func(base, pattern string) []string
+
+// matchInCheckout finds the first base under which the patterns match, and gives the paths from it
+// that no exclusion matches. With no match at all, the repository is taken to be another.
+func (s *appSet) matchInCheckout(url string, patterns []*yamldoc.Node, match matcher) (base string, names []string) {
+	if len(patterns) == 0 {
+		return "", nil
+	}
+	isOther := s.Env.Resolver.MatchRepository(url) == resolve.OtherRepository
+	for _, base := range s.Bases() {
+		var included, excluded []string
+		for _, entry := range patterns {
+			switch pattern := entry.Get("path").Str(); {
+			case entry.Get("exclude").IsTrue():
+				excluded = append(excluded, match(base, pattern)...)
+			case !isOther || !strings.HasPrefix(pattern, "*"): // Such a pattern matches in any repository.
+				included = append(included, match(base, pattern)...)
+			}
+		}
+		for _, path := range included {
+			if !slices.Contains(excluded, path) {
+				names = append(names, gitops.RelativePath(base, path))
+			}
+		}
+		if len(included) > 0 {
+			slices.Sort(names)
+			return base, slices.Compact(names)
+		}
+	}
+	s.SkipRemote(patterns[0].Get("path"), patterns[0].Get("path").Str(), redact.Strip(url))
+	return "", nil
+}
+
+// matchingFolders returns the folders that match a pattern name by name, hidden ones aside.
+func (s *appSet) matchingFolders(base, pattern string) []string {
+	folders := []string{base}
+	for part := range strings.SplitSeq(path.Clean(pattern), "/") {
+		var next []string
+		for _, folder := range folders {
+			entries, err := s.Env.Files.ReadDir(folder)
+			if err != nil {
+				s.FailOn(nil, err)
+			}
+			for _, entry := range entries {
+				if matches, _ := path.Match(part, entry.Name()); matches && entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+					next = append(next, filepath.Join(folder, entry.Name()))
+				}
+			}
+		}
+		folders = next
+	}
+	return folders
+}
+
+// entriesOf reads a generator's file, which holds one map of parameters or a list of them.
+func (s *appSet) entriesOf(path string) []*yamldoc.Node {
+	var documents []*yamldoc.Node
+	file, err := s.Env.Files.Text(path)
+	if err == nil {
+		documents, err = yamldoc.ParseAll(file)
+	}
+	switch {
+	case err != nil:
+		s.FailOn(nil, err)
+		return nil
+	case len(documents) == 0: // An empty file still marks its folder.
+		return []*yamldoc.Node{nil}
+	case documents[0].Is(yamldoc.List):
+		return documents[0].Items()
+	case documents[0].IsScalar():
+		s.Fail(documents[0], model.ParseFailure, "a generator's file must hold a map or a list of maps",
+			"correct the file, or exclude it")
+		return nil
+	}
+	return documents[:1]
+}
+
+// pathParameters describes a folder, and the file in it if there is one.
+func (s *appSet) pathParameters(prefix, folder, file string) row {
+	details := map[string]any{"basename": path.Base(folder), "basenameNormalized": normalize(path.Base(folder))}
+	if file != "" {
+		details["filename"] = file
+		details["filenameNormalized"] = normalize(file)
+	}
+	parameters := map[string]any{"path": details}
+	segments := strings.Split(folder, "/")
+	if _, isFlat := s.syntax.(flatSyntax); isFlat {
+		parameters = s.syntax.shape(parameters)
+		parameters["path"] = folder
+		for i, segment := range segments {
+			parameters[fmt.Sprintf("path[%d]", i)] = segment
+		}
+	} else {
+		details["path"] = folder
+		details["segments"] = segments
+	}
+	if prefix != "" {
+		return s.syntax.shape(row{prefix: parameters})
+	}
+	return parameters
+}

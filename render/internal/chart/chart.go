@@ -1,0 +1,123 @@
+// Package chart is the source of Helm charts. It turns what package helm renders into objects.
+package chart
+
+import (
+	"cmp"
+	"errors"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/kustomize"
+	"github.com/schedlint/schedlint/render/internal/source"
+	"github.com/schedlint/schedlint/render/internal/workloads"
+)
+
+// A Source is a Helm release.
+type Source struct {
+	Release helm.Release
+	// PostRenderers are applied in turn to what Helm renders. They have no resources of their own.
+	PostRenderers []types.Kustomization
+	// HooksSkipPostRenderers leaves hooks as Helm rendered them.
+	HooksSkipPostRenderers bool
+}
+
+// Summary identifies the source by its chart.
+func (s Source) Summary(*files.FS) source.Summary {
+	ref := s.Release.Chart
+	return source.Summary{Identity: []string{ref.Path, ref.Name}, Deploys: []string{ref.Path}}
+}
+
+// Build renders the release as an installation and, where that may differ, as an upgrade.
+func (s Source) Build(env source.Env) *source.Output {
+	out := &source.Output{}
+	rendered := Render(env, s.Release)
+	out.List(rendered.Unchecked...)
+	var declaration *model.Object
+	if env.Release != nil {
+		declaration = env.Release.Declaration
+	}
+	Record(out, env, rendered, declaration)
+	if err := s.addObjects(out, env, rendered); err != nil {
+		out.List(model.Broken(model.RenderFailure, err))
+	}
+	if env.Release != nil {
+		out.SoftenFailures(env.Release.Uncertainties)
+	}
+	return out
+}
+
+// Render is the one place where charts are rendered. The result depends only on the release, the
+// renderer's settings, the files that are read, and the charts that the resolver finds.
+func Render(env source.Env, release helm.Release) helm.Result {
+	renderer := helm.Renderer{Files: env.Files, RealKeys: env.Plain, Changes: env.Trial.Values}
+	renderer.KubeVersion, renderer.APIVersions = env.Versions()
+	renderer.FindChart = func(ref helm.ChartRef, except []string) string { return env.Resolver.Chart(ref, except).Path }
+	return renderer.Render(release)
+}
+
+// Record adds to the output what a render says besides its objects. If the chart is not on disk, its values
+// are checked as the pods of the declaration, which may be nil.
+func Record(out *source.Output, env source.Env, rendered helm.Result, declaration *model.Object) {
+	out.Deploys = append(out.Deploys, rendered.Path)
+	reason := "the chart is a dependency of " + env.Target + ", which may give it other values"
+	for _, dir := range rendered.LocalDependencies {
+		out.UncertainFolders = append(out.UncertainFolders, source.UncertainFolder{Dir: dir, Reason: reason})
+	}
+	if rendered.Chart != nil {
+		out.Charts = append(out.Charts, rendered.Chart)
+	}
+	if rendered.ValuesOnly != nil && declaration != nil {
+		out.Templates = append(out.Templates, workloads.FromValues(declaration, rendered.ValuesOnly)...)
+	}
+}
+
+func (s Source) addObjects(out *source.Output, env source.Env, rendered helm.Result) error {
+	installed, err := s.postRender(env, rendered.Installed)
+	if err != nil {
+		return err
+	}
+	upgraded, err := s.postRender(env, rendered.Upgraded)
+	if err != nil {
+		return err
+	}
+	env.Namespace = cmp.Or(s.Release.Namespace, "default")
+	out.Add(env.Parser.Parse(installed, env.Namespace))
+	addUpgrade(out, env, changedDocuments(installed, upgraded))
+	return nil
+}
+
+func (s Source) postRender(env source.Env, documents []yamldoc.Document) ([]yamldoc.Document, error) {
+	if len(s.PostRenderers) == 0 || len(documents) == 0 {
+		return documents, nil
+	}
+	var hooks, rest []yamldoc.Document
+	for _, document := range documents {
+		if s.HooksSkipPostRenderers && len(helm.Hooks(document)) > 0 {
+			hooks = append(hooks, document)
+		} else if mayBeObject(document) {
+			rest = append(rest, document)
+		}
+	}
+	builder := kustomize.Builder{Files: env.Files, KeepCRDSchemas: env.Plain}
+	for _, changes := range s.PostRenderers {
+		var err error
+		rest, err = builder.PostRender(rest, changes, env.Target)
+		if err != nil {
+			return nil, errors.New("a post-renderer fails: " + err.Error())
+		}
+	}
+	return append(rest, hooks...), nil
+}
+
+// mayBeObject is true for a document that does not parse too, so that the build reports it.
+func mayBeObject(document yamldoc.Document) bool {
+	if document.IsCRD() {
+		return true
+	}
+	root, err := document.Parse()
+	return err != nil || root.Is(yamldoc.Map)
+}

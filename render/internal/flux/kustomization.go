@@ -1,0 +1,122 @@
+package flux
+
+import (
+	"cmp"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/gitops"
+	"github.com/schedlint/schedlint/render/internal/kustomize"
+	"github.com/schedlint/schedlint/render/internal/overlay"
+	"github.com/schedlint/schedlint/render/internal/resolve"
+)
+
+func (b builder) fluxKustomization(spec *yamldoc.Node) {
+	b.Namespace = spec.Get("targetNamespace").Str()
+	source := b.fluxSource(spec.Get("sourceRef"), b.Declaration.Namespace)
+	path := spec.Get("path")
+	folder, found := b.findInSource(source, path, b.Env.Files.IsDir)
+	if !found {
+		b.SkipRemote(path, path.Str(), source.String())
+		return
+	}
+	b.noteOtherCluster(spec)
+	edits := b.fluxEdits(spec)
+	edits.Namespace = b.Namespace
+	edits.NamePrefix = spec.Get("namePrefix").Str()
+	edits.NameSuffix = spec.Get("nameSuffix").Str()
+	edits.Components = b.Components(spec, folder.Path)
+	addCommonMetadata(&edits, spec.Get("commonMetadata"))
+	edited := kustomize.Overlay{Dir: folder.Path, Edit: gitops.ApplyEdits(edits)}
+	if !b.HasKustomization(folder.Path) {
+		b.AddUncertainFolder(spec.Get("path").Str(), "deploys its folder without it", true)
+		edited.Generated = b.generatedResources(folder, source)
+		if len(edited.Generated)+len(edits.Components) == 0 {
+			return
+		}
+	}
+	substitute := b.postBuild(b.Field(spec, "postBuild", yamldoc.Map))
+	b.Sources = append(b.Sources, overlay.Source{Overlay: edited, Substitute: substitute})
+}
+
+// defaultExclusions are the YAML files that Flux leaves out of a source with no `ignore` of its own.
+const defaultExclusions = `.github/
+.circleci/
+.travis.yml
+.gitlab-ci.yml
+appveyor.yml
+.drone.yml
+cloudbuild.yaml
+codeship-services.yml
+codeship-steps.yml
+.goreleaser.yml
+.sops.yaml
+.flux.yaml`
+
+// generatedResources lists what Flux puts in the kustomization that it writes for a folder with none:
+// every manifest below it, except that a folder with a kustomization is taken whole.
+func (b builder) generatedResources(folder resolve.Match, source fluxSource) []string {
+	own := files.IgnorePatterns(source.spec.Get("ignore").Str(), nil)
+	var patterns []gitignore.Pattern
+	if len(own) == 0 {
+		patterns = files.IgnorePatterns(defaultExclusions, nil)
+	}
+	names := func(path string) []string {
+		return strings.FieldsFunc(gitops.RelativePath(folder.Base, path), func(r rune) bool { return r == '/' })
+	}
+	readIgnoreFile := func(dir string) {
+		if file, err := b.Env.Files.Text(filepath.Join(dir, ".sourceignore")); err == nil {
+			patterns = append(patterns, files.IgnorePatterns(file.Text, names(dir))...)
+		}
+	}
+	dir := folder.Base
+	for _, name := range slices.Concat([]string{"."}, names(folder.Path)) {
+		dir = filepath.Join(dir, name)
+		readIgnoreFile(dir)
+	}
+	resources := []string{}
+	b.Walk(folder.Path, func(path string, entry fs.DirEntry) bool {
+		// A pattern may let a file back into an excluded folder, so such a folder is entered all the same.
+		ignored := gitignore.NewMatcher(slices.Concat(patterns, own)).Match(names(path), entry.IsDir())
+		isWhole := entry.IsDir() && b.HasKustomization(path)
+		if !ignored && (isWhole || !entry.IsDir() && b.isFluxManifest(path)) {
+			resources = append(resources, path)
+		}
+		if !entry.IsDir() || isWhole || b.HasChart(path) {
+			return false
+		}
+		readIgnoreFile(path)
+		return true
+	})
+	return resources
+}
+
+func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }
+
+// isFluxManifest leaves out YAML that holds no object. Such a file stops Flux, but affects no pod.
+func (b builder) isFluxManifest(path string) bool {
+	if !isYAML(path) {
+		return false
+	}
+	file, err := b.Env.Files.Text(path)
+	if err != nil {
+		b.FailOn(nil, err)
+		return false
+	}
+	if !gitops.LooksLikeManifest(file.Text) {
+		return false
+	}
+	return slices.ContainsFunc(yamldoc.Split(file), func(document yamldoc.Document) bool {
+		if _, ok := document.Peek("kind"); ok {
+			return true
+		}
+		root, err := document.Parse()
+		return err != nil || cmp.Or(root.Get("kind"), root.Get("apiVersion")) != nil
+	})
+}

@@ -1,0 +1,163 @@
+// Package manifests is the source of plain YAML and JSON: files, and standard input.
+package manifests
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/source"
+	"github.com/schedlint/schedlint/render/internal/workloads"
+)
+
+// Tool opens manifest files and standard input.
+var Tool = source.Tool{Open: open}
+
+func open(_ *files.FS, root discover.Root) source.Source {
+	switch {
+	case root.Kind == discover.StandardInput:
+		return stdin{}
+	case root.Kind != discover.Manifest:
+		return nil
+	case root.Named:
+		return namedFile{root.Path}
+	}
+	return foundFile{path: root.Path, amongOverlays: root.AmongOverlays}
+}
+
+type stdin struct{}
+
+func (stdin) Summary(*files.FS) source.Summary { return source.Summary{} }
+
+func (stdin) Build(env source.Env) *source.Output {
+	out := &source.Output{}
+	file, err := env.Stdin()
+	if err != nil {
+		out.List(discover.Unreadable(env.Files, "<stdin>", err))
+		return out
+	}
+	out.Add(env.Parser.Parse(yamldoc.Split(file), env.Namespace))
+	return out
+}
+
+// A namedFile is one that the user named, and so must hold objects.
+type namedFile struct{ path string }
+
+func (namedFile) Summary(*files.FS) source.Summary { return source.Summary{} }
+
+func (f namedFile) Build(env source.Env) *source.Output {
+	out := &source.Output{}
+	file, err := env.Files.Text(f.path)
+	if err != nil {
+		out.List(discover.Unreadable(env.Files, f.path, err))
+		return out
+	}
+	out.Add(env.Parser.Parse(yamldoc.Split(file), env.Namespace))
+	if out.ObjectCount == 0 && len(out.Unchecked) == 0 && !env.Excluded(f.path) {
+		out.List(model.Unchecked{
+			Code: model.Unsupported, Pos: yamldoc.Pos{File: file},
+			Reason: file.Name + " holds no Kubernetes object",
+			Help:   "if it is a values file, name its chart and pass it with -f",
+		})
+	}
+	return out
+}
+
+// A foundFile is one that was found in a tree. It may be a patch, or any YAML at all.
+type foundFile struct {
+	path          string
+	amongOverlays bool
+}
+
+func (foundFile) Summary(*files.FS) source.Summary { return source.Summary{} }
+
+func (f foundFile) Build(env source.Env) *source.Output {
+	env.Parser.IsFragment = func(object *model.Object) bool { return workloads.IsFragment(object, f.amongOverlays) }
+	out := &source.Output{}
+	addAnyYAML(out, env, f.path)
+	return out
+}
+
+// Files is the source of the manifests that a release deploys.
+type Files struct {
+	// Paths are absolute.
+	Paths []string
+}
+
+// Summary identifies the source by its files.
+func (f Files) Summary(*files.FS) source.Summary { return source.Summary{Identity: f.Paths} }
+
+// Build reads the files.
+func (f Files) Build(env source.Env) *source.Output {
+	out := &source.Output{Deploys: slices.Clone(f.Paths)}
+	for _, path := range f.Paths {
+		addAnyYAML(out, env, path)
+	}
+	return out
+}
+
+// addAnyYAML reads a file that need not be a manifest, and lists only the faults that may hide a pod.
+func addAnyYAML(out *source.Output, env source.Env, path string) {
+	file, err := env.Files.Text(path)
+	if err != nil {
+		out.List(discover.Unreadable(env.Files, path, err))
+		return
+	}
+	parsed := env.Parser.Parse(yamldoc.Split(file), env.Namespace)
+	hasListed := false
+	for _, broken := range parsed.Broken {
+		entry, mayHidePods := describeBroken(broken)
+		if mayHidePods && (entry.Fatal || !hasListed) {
+			out.List(entry)
+			hasListed = true
+		}
+	}
+	whole := source.Parsed{SkippedCRDs: parsed.SkippedCRDs}
+	for _, item := range parsed.Items {
+		if item.IsFragment {
+			out.List(describeFragment(item.Object))
+		} else {
+			whole.Items = append(whole.Items, item)
+		}
+	}
+	out.Add(whole)
+}
+
+func describeFragment(object *model.Object) model.Unchecked {
+	return model.Unchecked{
+		Code: model.Fragment, Pos: object.Pos,
+		Reason: object.Kind + " " + object.Name +
+			" lacks a selector or an image, so it is taken for a patch that nothing applies",
+		Help: "name the file to have it checked on its own, or exclude it",
+	}
+}
+
+var (
+	apiVersionLine = regexp.MustCompile(`(?m)^apiVersion:|^\{?[ \t]{0,4}"apiVersion"\s*:`)
+	kindLine       = regexp.MustCompile(`(?m)^kind:|^\{?[ \t]{0,4}"kind"\s*:`)
+)
+
+// describeBroken says what to make of a broken document in a file that need not be a manifest.
+func describeBroken(broken source.Broken) (entry model.Unchecked, mayHidePods bool) {
+	entry = broken.Entry()
+	switch file := broken.Document.File; {
+	case errors.Is(broken.Err, source.ErrNoType):
+		entry.Fatal = false
+		return entry, strings.Contains(broken.Document.Text, "containers:")
+	case entry.Code == model.LimitExceeded:
+		return entry, true
+	case !apiVersionLine.MatchString(file.Text) || !kindLine.MatchString(file.Text):
+		return entry, false
+	case source.IsTemplate(file.Text):
+		entry.Code = model.Unsupported
+		entry.Fatal = false
+		entry.Reason = file.Name + " is a template that belongs to no chart"
+		entry.Help = "render it and pipe that into `schedlint -`, or exclude it"
+	}
+	return entry, true
+}

@@ -1,0 +1,94 @@
+// Package overlay is the source of kustomizations. It turns what package kustomize builds into objects.
+package overlay
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/chart"
+	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/kustomize"
+	"github.com/schedlint/schedlint/render/internal/source"
+)
+
+// Tool opens the kustomizations that the inputs name or hold.
+var Tool = source.Tool{Open: open, ValuesPaths: valuesPaths}
+
+func open(_ *files.FS, root discover.Root) source.Source {
+	if root.Kind != discover.Kustomization {
+		return nil
+	}
+	return Source{Overlay: kustomize.Overlay{Dir: filepath.Dir(root.Path)}}
+}
+
+func valuesPaths(document *yamldoc.Node) []yamldoc.Path {
+	var paths []yamldoc.Path
+	for i := range document.Get("helmCharts").Items() {
+		paths = append(paths, yamldoc.Keys("helmCharts").Index(i).Key("valuesInline"))
+	}
+	return paths
+}
+
+// A Source is a folder that Kustomize builds.
+type Source struct {
+	Overlay kustomize.Overlay
+	// Substitute, if set, rewrites the text of each object that Kustomize built.
+	Substitute func(object yamldoc.Document) (string, error)
+}
+
+// Summary identifies the source by its folder.
+func (s Source) Summary(view *files.FS) source.Summary {
+	dir := s.Overlay.Dir
+	return source.Summary{Identity: []string{dir}, Deploys: []string{kustomize.File(view, dir)}, UsesKustomize: true}
+}
+
+// Build is the one place where kustomizations are built. Kustomize's result depends only on the overlay,
+// the builder's settings, the files that are read, and the charts that are rendered.
+func (s Source) Build(env source.Env) *source.Output {
+	builder := kustomize.Builder{
+		Files:          env.Files,
+		RenderChart:    func(release helm.Release) helm.Result { return chart.Render(env, release) },
+		AsYAML:         s.Substitute != nil || env.Plain,
+		KeepCRDSchemas: env.Plain,
+	}
+	built := builder.Build(s.Overlay)
+	out := &source.Output{
+		OverlayDir: s.Overlay.Dir, Overlay: kustomize.File(env.Files, s.Overlay.Dir),
+		Unchecked: built.Unchecked, Uncertainties: built.Uncertainties, Deploys: built.Used,
+	}
+	for _, inflated := range built.Charts {
+		chart.Record(out, env, inflated.Result, objectFor(inflated, env.Namespace))
+	}
+	documents := built.Documents
+	if s.Substitute != nil {
+		documents = s.substitute(out, documents)
+	}
+	out.Add(env.Parser.Parse(documents, env.Namespace))
+	return out
+}
+
+func (s Source) substitute(out *source.Output, documents []yamldoc.Document) []yamldoc.Document {
+	var rewritten []yamldoc.Document
+	for _, document := range documents {
+		text, err := s.Substitute(document)
+		if err != nil {
+			out.List(model.Broken(model.RenderFailure, err))
+			continue
+		}
+		file := &yamldoc.File{Name: document.File.Name, Text: text, Rendered: true}
+		rewritten = append(rewritten, yamldoc.Split(file)...)
+	}
+	return rewritten
+}
+
+// objectFor makes up an object for an entry of helmCharts, so that a finding on its values has one to name.
+func objectFor(inflated kustomize.Inflated, namespace string) *model.Object {
+	return &model.Object{
+		APIVersion: "kustomize.config.k8s.io/v1beta1", Kind: "HelmChart", Name: inflated.Release.Chart.Name,
+		Namespace: cmp.Or(inflated.Release.Namespace, namespace), Pos: inflated.Pos,
+	}
+}

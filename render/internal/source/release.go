@@ -1,0 +1,86 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/resolve"
+)
+
+// A Declaration is something in a build's output that deploys further sources, such as an Argo CD Application.
+type Declaration struct {
+	Object *model.Object
+	// Releases says what it deploys. The result depends only on the object and on env. A faulty declaration
+	// gives a release with an unchecked entry.
+	Releases func(env DeclarationEnv) []Release
+	// DeploysFolders says that it can deploy the objects which other declarations refer to. It is then
+	// followed before those that deploy only a chart.
+	DeploysFolders bool
+	// KustomizationPath leads to the part of the object that accepts Kustomize patches, or is nil.
+	KustomizationPath yamldoc.Path
+}
+
+// A DeclarationEnv is what a declaration can refer to.
+type DeclarationEnv struct {
+	Files    *files.FS
+	Resolver *resolve.Resolver
+	// Lookup finds an object that is deployed beside the declaration, or returns nil.
+	Lookup func(key ObjectKey) *model.Object
+	// Clusters are those that the configuration names, and Cluster is the name of the one being checked.
+	Clusters []model.Cluster
+	Cluster  string
+}
+
+// A Release is one thing that a declaration deploys. It is a Source, and becomes a target of its own.
+type Release struct {
+	// Declaration is the object that it was read from.
+	Declaration *model.Object
+	// Name tells it from the other releases of the same object, such as an ApplicationSet's.
+	Name string
+	// Namespace is for the objects that name none.
+	Namespace string
+	// Cluster is the configured cluster that it is addressed to. With "", it goes where its declaration does.
+	Cluster string
+	// Sources are built in order and checked together. Of two objects with one identity, the later counts.
+	Sources []Source
+	// Unchecked lists the parts that cannot be had offline.
+	Unchecked []model.Unchecked
+	// Uncertainties each say, as a clause, why the pods may differ from what Sources render.
+	Uncertainties []string
+	// UncertainFolders are the folders that it may deploy in a way that Sources do not show.
+	UncertainFolders []UncertainFolder
+	// Awaits counts the objects that it needs and Lookup did not find. Another release may yet render them.
+	Awaits int
+}
+
+// Build builds the release's sources as one.
+func (r *Release) Build(env Env) *Output {
+	env.Release = r
+	env.Namespace = cmp.Or(r.Namespace, "default")
+	out := &Output{
+		Unchecked:        slices.Clone(r.Unchecked),
+		Uncertainties:    slices.Clone(r.Uncertainties),
+		UncertainFolders: slices.Clone(r.UncertainFolders),
+	}
+	for _, part := range r.Sources {
+		built := part.Build(env)
+		out.removeObjects(built.Objects)
+		out.Append(built)
+	}
+	return out
+}
+
+// Summary joins the summaries of the release's sources.
+func (r *Release) Summary(view *files.FS) Summary {
+	all := Summary{Identity: []string{r.Name}}
+	for _, part := range r.Sources {
+		summary := part.Summary(view)
+		all.Identity = append(all.Identity, summary.Identity...)
+		all.Deploys = append(all.Deploys, summary.Deploys...)
+		all.UsesKustomize = all.UsesKustomize || summary.UsesKustomize
+	}
+	return all
+}

@@ -1,0 +1,55 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/source"
+)
+
+// markUncertainRoots notes on each root that was only found whether something deploys it in a form that
+// cannot be rendered here.
+func markUncertainRoots(units []*unit) {
+	var folders []source.UncertainFolder
+	for _, u := range units {
+		folders = append(folders, u.output.UncertainFolders...)
+	}
+	for _, u := range units {
+		if u.origin != nil || u.root.Named || u.root.Input.HasValues() {
+			continue
+		}
+		for _, folder := range folders {
+			applies := !folder.FilesOnly || u.isRoot(discover.Manifest)
+			if applies && files.Within(folder.Dir, u.root.Path) {
+				u.root.Uncertainties = append(u.root.Uncertainties, folder.Reason)
+				u.output.SoftenFailures(u.root.Uncertainties)
+				break
+			}
+		}
+	}
+}
+
+// addUncertainties adds uncertainties to all templates of an output. It replaces the templates with copies,
+// since a trial may share them.
+func addUncertainties(out *source.Output, uncertainties []string) {
+	if len(uncertainties) == 0 {
+		return
+	}
+	copies := map[*model.Template]*model.Template{}
+	uncertain := func(template *model.Template) *model.Template {
+		changed := *template
+		changed.Uncertainties = slices.Concat(changed.Uncertainties, uncertainties)
+		copies[template] = &changed
+		return &changed
+	}
+	out.Templates = slices.Clone(out.Templates)
+	for i, template := range out.Templates {
+		out.Templates[i] = uncertain(template)
+	}
+	out.Upgraded = slices.Clone(out.Upgraded)
+	for i, variant := range out.Upgraded {
+		out.Upgraded[i] = model.Upgraded{Template: uncertain(variant.Template), Installed: copies[variant.Installed]}
+	}
+}
