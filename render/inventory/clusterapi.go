@@ -30,7 +30,7 @@ var (
 )
 
 var clusterAPIImporter = importer{
-	kinds: map[groupKind]func(*loader, *model.Object){
+	kinds: objectReaders{
 		{clusterAPIGroup, "MachineDeployment"}:                     readMachineGroup,
 		{clusterAPIGroup, "MachinePool"}:                           readMachineGroup,
 		{"controlplane." + clusterAPIGroup, "KubeadmControlPlane"}: readControlPlane,

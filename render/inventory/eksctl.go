@@ -12,7 +12,7 @@ import (
 const eksctlGroupLabel = "alpha.eksctl.io/nodegroup-name"
 
 var eksctlImporter = importer{
-	kinds: map[groupKind]func(*loader, *model.Object){{"eksctl.io", "ClusterConfig"}: readEksctl},
+	kinds: objectReaders{{"eksctl.io", "ClusterConfig"}: readEksctl},
 }
 
 func readEksctl(l *loader, object *model.Object) {

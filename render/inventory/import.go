@@ -47,9 +47,8 @@ func Import(sources []*yamldoc.File) (text string, notes []string, err error) {
 func sharedLateLabels(nodes []*model.Node) []string {
 	shared := slices.Clone(nodes[0].LateLabels)
 	for _, node := range nodes {
-		shared = slices.DeleteFunc(
-			shared, func(pattern string) bool { return !slices.Contains(node.LateLabels, pattern) },
-		)
+		isMissing := func(pattern string) bool { return !slices.Contains(node.LateLabels, pattern) }
+		shared = slices.DeleteFunc(shared, isMissing)
 	}
 	return shared
 }

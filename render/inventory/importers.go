@@ -24,10 +24,10 @@ var importers = []importer{
 // An importer reads the nodes that one tool defines, and passes each to loader.addDefinition. It sets only the
 // fields that it needs.
 type importer struct {
-	// kinds maps each kind of Kubernetes object that declares nodes to the function that reads it.
-	kinds map[groupKind]func(*loader, *model.Object)
+	// kinds holds the tool's kinds of Kubernetes object that declare nodes.
+	kinds objectReaders
 	// allows reports whether an object that declares no node belongs to the tool, such as a node class. The
-	// inventory accepts such an object in place of refusing it.
+	// inventory accepts such an object instead of refusing it.
 	allows func(*input, *model.Object) bool
 
 	// recognises reports whether a document that is not a Kubernetes object belongs to the tool.
@@ -38,6 +38,9 @@ type importer struct {
 	// finish runs once after all documents have been read, even if none belonged to the tool.
 	finish func(*loader)
 }
+
+// objectReaders maps a kind of Kubernetes object to the function that reads it.
+type objectReaders map[groupKind]func(*loader, *model.Object)
 
 type groupKind struct{ group, kind string }
 

@@ -38,7 +38,7 @@ type nodeClassRef struct{ group, kind, name string }
 
 // karpenterImporter reads NodePools, including those of EKS Auto Mode.
 var karpenterImporter = importer{
-	kinds: map[groupKind]func(*loader, *model.Object){{karpenterGroup, "NodePool"}: readNodePool},
+	kinds: objectReaders{{karpenterGroup, "NodePool"}: readNodePool},
 	allows: func(_ *input, object *model.Object) bool {
 		return strings.HasSuffix(object.Kind, "NodeClass") ||
 			object.Is(karpenterGroup, "NodeClaim") || object.Is(karpenterGroup, "NodeOverlay")

@@ -13,7 +13,7 @@ const kindGroup = "kind.x-k8s.io"
 
 // kindImporter reads the configuration of kind, the tool that runs a cluster in containers.
 var kindImporter = importer{
-	kinds: map[groupKind]func(*loader, *model.Object){{kindGroup, "Cluster"}: readKindCluster},
+	kinds: objectReaders{{kindGroup, "Cluster"}: readKindCluster},
 }
 
 func readKindCluster(l *loader, object *model.Object) {

@@ -25,7 +25,7 @@ var (
 )
 
 var kopsImporter = importer{
-	kinds:  map[groupKind]func(*loader, *model.Object){{kopsGroup, "InstanceGroup"}: readInstanceGroup},
+	kinds:  objectReaders{{kopsGroup, "InstanceGroup"}: readInstanceGroup},
 	allows: func(_ *input, object *model.Object) bool { return object.Group() == kopsGroup },
 }
 
@@ -36,6 +36,7 @@ func readInstanceGroup(l *loader, object *model.Object) {
 	l.implied.addVersion(cluster.Get("kubernetesVersion").Str())
 	const defaultSize = 2
 	pool := newPool(l.objectName(object), object.Pos, defaultSize)
+	// The kubelet's settings come from several places. This list is applied from its end to its start.
 	kubelets := []*yamldoc.Node{spec.Get("kubelet"), cluster.Get("kubelet")}
 	switch l.OneOf(spec, "role", "Node", "Master", "ControlPlane", "APIServer", "Bastion") {
 	case "Bastion":

@@ -12,7 +12,7 @@ import (
 
 // nodeObjectImporter reads Node objects, as `kubectl get nodes -o yaml` prints them.
 var nodeObjectImporter = importer{
-	kinds: map[groupKind]func(*loader, *model.Object){{"", "Node"}: readNode},
+	kinds: objectReaders{{"", "Node"}: readNode},
 }
 
 // readNode takes a Node object as the scheduler does. No label is added, and conditions count only through the

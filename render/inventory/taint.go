@@ -78,9 +78,8 @@ func (r *reader) taintFromMap(n *yamldoc.Node) model.Taint {
 	// YAML reads "key=value: NoSchedule" as a map with one entry, whose value is an effect.
 	if len(n.Content) == 2 && n.Content[0].Text != "effect" {
 		if _, err := parseEffect(n.Content[1].Text); err == nil {
-			r.Fail(
-				n, "a space after the colon makes this taint a map; write %q", n.Content[0].Text+":"+n.Content[1].Text,
-			)
+			meant := n.Content[0].Text + ":" + n.Content[1].Text
+			r.Fail(n, "a space after the colon makes this taint a map; write %q", meant)
 		}
 	}
 	taint, err := r.newTaint(r.Text(n, "key"), r.Text(n, "value"), r.Text(n, "effect"))

@@ -22,9 +22,8 @@ func readTerraformEKS(l *loader, resources []terraformResource) {
 			}
 		case "aws_eks_fargate_profile":
 			for _, selector := range resource.get("selector").items() {
-				addFargateSelector(
-					l, selector.get("namespace").text(), selector.get("labels").visibleMap(), resource.pos,
-				)
+				namespace := selector.get("namespace").text()
+				addFargateSelector(l, namespace, selector.get("labels").visibleMap(), resource.pos)
 			}
 		case "aws_autoscaling_group":
 			l.notes.addToReports(

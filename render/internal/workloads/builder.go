@@ -142,3 +142,9 @@ func (b *templateBuilder) requireAntiAffinity(topologyKey *yamldoc.Node, cause y
 	index := b.spec.addAntiAffinityTerm(term)
 	b.template.Separation = &model.Separation{Term: index, Undo: undo}
 }
+
+// hasSamePlacement reports whether two builders took their scheduling fields from the very same places.
+func (b *templateBuilder) hasSamePlacement(other *templateBuilder) bool {
+	differs := func(field string) bool { return b.spec.get(field) != other.spec.get(field) }
+	return !slices.ContainsFunc(coreFields, differs)
+}

@@ -86,6 +86,7 @@ func (b *templateBuilder) readFields() {
 		b.location.block = path[:len(path)-1]
 		b.template.At = cmp.Or(b.root().Nearest(b.location.block), b.template.At)
 		if len(b.template.At.Content) > 0 {
+			// An item of a list has no key of its own, so its first key is used.
 			b.template.At = b.template.At.Content[0]
 		}
 	}
@@ -117,6 +118,7 @@ func (b *templateBuilder) readContainers() {
 	}
 }
 
+// readOverride merges the layout's `override` over everything that was read before it.
 func (b *templateBuilder) readOverride() {
 	if b.layout.override == nil {
 		return
@@ -152,6 +154,7 @@ func (b *templateBuilder) readName() {
 	b.template.Name = name
 }
 
+// readReplicas reads what creates the pods, how many there are, and how they are updated.
 func (b *templateBuilder) readReplicas() {
 	l := b.layout
 	b.template.Controller = l.controller

@@ -20,14 +20,14 @@ func mergeRolloutRef(b *templateBuilder) []*templateBuilder {
 // the steps or DAG that calls them, and then from the workflow.
 func mergeArgoTemplate(b *templateBuilder) []*templateBuilder {
 	workflow := b.fallbackBlock()
-	b.noteTemplateUse(workflow)
+	noteTemplateUse(b, workflow)
 	if !makesPod(b.scope.base.value) {
-		return b.stepsOf(b.scope.base)
+		return podsOfSteps(b, b.scope.base)
 	}
 	isUnmounted := func(c model.Claim) bool { return !mounts(b.scope.base.value, c.Value.Name) }
 	b.template.Claims = slices.DeleteFunc(b.template.Claims, isUnmounted)
 	var builders []*templateBuilder
-	for _, caller := range b.callers(workflow) {
+	for _, caller := range argoCallers(b, workflow) {
 		called := b.clone()
 		for _, field := range []string{nodeSelector, affinity, tolerations} {
 			called.spec.remove(field)
@@ -45,12 +45,6 @@ func mergeArgoTemplate(b *templateBuilder) []*templateBuilder {
 	return builders
 }
 
-func (b *templateBuilder) hasSamePlacement(other *templateBuilder) bool {
-	return !slices.ContainsFunc(
-		coreFields, func(field string) bool { return b.spec.get(field) != other.spec.get(field) },
-	)
-}
-
 func makesPod(template *yamldoc.Node) bool {
 	podKeys := []string{"container", "script", "containerSet", "resource", "data"}
 	return slices.ContainsFunc(podKeys, func(key string) bool { return !template.Get(key).IsNull() })
@@ -62,8 +56,8 @@ func mounts(template *yamldoc.Node, volume string) bool {
 	})
 }
 
-// steps returns the steps or DAG tasks of a template.
-func steps(template place) []place {
+// argoSteps returns the steps or DAG tasks of a template.
+func argoSteps(template place) []place {
 	all := template.child("dag", "tasks").items()
 	for _, parallel := range template.child("steps").items() {
 		all = append(all, parallel.items()...)
@@ -71,9 +65,9 @@ func steps(template place) []place {
 	return all
 }
 
-// callers returns the templates that call this one. If the workflow itself may call it, an empty place comes
+// argoCallers returns the templates that call this one. If the workflow itself may call it, an empty place comes
 // first.
-func (b *templateBuilder) callers(workflow place) []place {
+func argoCallers(b *templateBuilder, workflow place) []place {
 	const inlineDepth = 4 // Both steps[i][j].inline and dag.tasks[i].inline are four steps long.
 	if path := b.scope.base.path; len(path) > inlineDepth && path[len(path)-1].Key == "inline" {
 		enclosing := path[:len(path)-inlineDepth]
@@ -83,7 +77,7 @@ func (b *templateBuilder) callers(workflow place) []place {
 	callsIt := func(step place) bool { return step.value.Get("template").Str() == name }
 	var callers []place
 	for _, template := range workflow.child("templates").items() {
-		if slices.ContainsFunc(steps(template), callsIt) {
+		if slices.ContainsFunc(argoSteps(template), callsIt) {
 			callers = append(callers, template)
 		}
 	}
@@ -94,11 +88,11 @@ func (b *templateBuilder) callers(workflow place) []place {
 	return callers
 }
 
-// stepsOf returns the pods that the steps of a template make without naming another template of the
+// podsOfSteps returns the pods that the steps of a template make without naming another template of the
 // same workflow: those written inline, and those that come from a WorkflowTemplate.
-func (b *templateBuilder) stepsOf(template place) []*templateBuilder {
+func podsOfSteps(b *templateBuilder, template place) []*templateBuilder {
 	var builders []*templateBuilder
-	for _, step := range steps(template) {
+	for _, step := range argoSteps(template) {
 		name := b.template.Name + "." + step.value.Get("name").Str()
 		if inline := step.child("inline"); !inline.value.IsEmpty() {
 			for _, inner := range b.reader.applyLayout(b.layout, scope{b.scope.root, inline}) {
@@ -110,7 +104,7 @@ func (b *templateBuilder) stepsOf(template place) []*templateBuilder {
 			referring := b.clone()
 			referring.template.Name = name
 			referring.template.Claims = nil
-			builders = append(builders, referring.placementForReference(ref)...)
+			builders = append(builders, placementForReference(referring, ref)...)
 		}
 	}
 	return builders
@@ -118,12 +112,12 @@ func (b *templateBuilder) stepsOf(template place) []*templateBuilder {
 
 // mergeWorkflowRef handles a workflow that runs a WorkflowTemplate.
 func mergeWorkflowRef(b *templateBuilder) []*templateBuilder {
-	return b.placementForReference(b.scope.base)
+	return placementForReference(b, b.scope.base)
 }
 
 // placementForReference handles a workflow that runs the templates of another object. It returns the placement
 // that the workflow passes to them, if there is any. The templates themselves are checked in their own object.
-func (b *templateBuilder) placementForReference(ref place) []*templateBuilder {
+func placementForReference(b *templateBuilder, ref place) []*templateBuilder {
 	kind := "WorkflowTemplate"
 	namespace := b.reader.object.Namespace
 	name := ref.value.Get("name").Str()
@@ -143,7 +137,7 @@ func (b *templateBuilder) placementForReference(ref place) []*templateBuilder {
 }
 
 // noteTemplateUse notes that a WorkflowTemplate's pods may get their placement from whoever runs it.
-func (b *templateBuilder) noteTemplateUse(workflow place) {
+func noteTemplateUse(b *templateBuilder, workflow place) {
 	if kind := b.reader.object.Kind; kind != "WorkflowTemplate" && kind != "ClusterWorkflowTemplate" {
 		return
 	}

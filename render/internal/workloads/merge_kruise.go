@@ -13,7 +13,7 @@ func mergeSubsets(b *templateBuilder) []*templateBuilder {
 	var builders []*templateBuilder
 	for _, subset := range b.scope.root.child("spec", "topology", "subsets").items() {
 		part := b.clone()
-		part.addSubset(subset, "nodeSelectorTerm")
+		addSubset(part, subset, "nodeSelectorTerm")
 		part.multiplyReplicas(subset.value.Get("replicas"))
 		builders = append(builders, part)
 	}
@@ -29,12 +29,12 @@ func mergeWorkloadSpread(b *templateBuilder) []*templateBuilder {
 	ref := b.scope.root.child("spec", "targetRef")
 	builders := b.templatesFrom(b.reader.referencedPeer(ref.value), ref.value.Get("kind").Str(), ref)
 	for _, part := range builders {
-		part.addSubset(b.scope.base, "requiredNodeSelectorTerm")
+		addSubset(part, b.scope.base, "requiredNodeSelectorTerm")
 	}
 	return builders
 }
 
-func (b *templateBuilder) addSubset(subset place, termKey string) {
+func addSubset(b *templateBuilder, subset place, termKey string) {
 	b.template.Name = subset.value.Get("name").Str()
 	b.spec.requireTerm(subset.value.Get(termKey))
 	shared := b.spec.get(tolerations)

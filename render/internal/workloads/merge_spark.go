@@ -25,7 +25,7 @@ func mergeSparkRole(b *templateBuilder) []*templateBuilder {
 	for key, value := range role.value.Get("labels").StringMap() {
 		b.setLabel(key, value)
 	}
-	container := b.clearSparkContainer()
+	container := clearSparkContainer(b)
 	if amounts := sparkResources(role); amounts != nil {
 		b.spec.setResources(container, place{key: role.key, value: amounts})
 	}
@@ -34,7 +34,7 @@ func mergeSparkRole(b *templateBuilder) []*templateBuilder {
 
 // clearSparkContainer drops the CPU and memory of the container that runs Spark, which Spark
 // overwrites, and returns its name.
-func (b *templateBuilder) clearSparkContainer() string {
+func clearSparkContainer(b *templateBuilder) string {
 	key, all := b.spec.tree.Entry(containers)
 	items := slices.Clone(all.Items())
 	if len(items) == 0 {

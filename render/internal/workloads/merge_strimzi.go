@@ -52,7 +52,7 @@ func mergeNodePool(b *templateBuilder) []*templateBuilder {
 			cmp.Or(name, "its Kafka")))
 	}
 	if pod := kafka.child("template", "pod"); inherits && !pod.value.IsEmpty() {
-		b.inheritPod(pod)
+		inheritKafkaPod(b, pod)
 		if !spec.Get("template").IsEmpty() {
 			b.addUncertainty("in Strimzi 0.45, a pool with any template of its own inherits no template.pod")
 		}
@@ -68,7 +68,7 @@ func mergeNodePool(b *templateBuilder) []*templateBuilder {
 	return []*templateBuilder{b}
 }
 
-func (b *templateBuilder) inheritPod(pod place) {
+func inheritKafkaPod(b *templateBuilder, pod place) {
 	for _, field := range placementFields {
 		if b.layout.blockHolds(field) {
 			b.spec.inherit(field, pod.child(field))

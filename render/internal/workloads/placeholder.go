@@ -58,9 +58,8 @@ func (b *templateBuilder) notePlaceholders(prefix yamldoc.Path, tree *yamldoc.No
 	tree.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
 		for _, n := range [...]*yamldoc.Node{key, value} {
 			if isPlaceholder(n) && matters(prefix.Join(path)) {
-				b.template.Placeholders = append(
-					b.template.Placeholders, model.Placeholder{Path: prefix.Join(path), At: n},
-				)
+				found := model.Placeholder{Path: prefix.Join(path), At: n}
+				b.template.Placeholders = append(b.template.Placeholders, found)
 			}
 		}
 		return true

@@ -10,7 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// byShape finds the pod specs in an object of an unknown kind.
+// findByShape finds the pod specs in an object of an unknown kind.
 func (r *objectReader) findByShape() []*templateBuilder {
 	var builders []*templateBuilder
 	r.root.value.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
@@ -36,6 +36,7 @@ func (r *objectReader) findByShape() []*templateBuilder {
 	return builders
 }
 
+// fromShape makes a template from a pod spec. A nested "spec" is taken to be part of a pod template.
 func (r *objectReader) fromShape(spec place) *templateBuilder {
 	b := r.newBuilder(scope{r.root, spec})
 	b.startFrom(spec)
@@ -46,11 +47,11 @@ func (r *objectReader) fromShape(spec place) *templateBuilder {
 		template = template[:len(template)-1]
 		b.metadata.value = r.root.value.At(template).Get("metadata")
 		b.template.Labels = b.metadata.value.Get("labels").StringMap()
-	}
-	if spec.key.Text != "spec" || len(spec.path) == 1 {
+	} else {
 		b.dropNonStandardFields()
 	}
 	b.template.Name = template.String()
+	// The name of the innermost list item that has one is better than a path.
 	for depth, step := range template {
 		if step.IsIndex {
 			b.template.Name = cmp.Or(r.root.value.At(template[:depth+1]).Get("name").Str(), b.template.Name)
