@@ -1,5 +1,8 @@
 // Package render turns charts, kustomizations, GitOps releases and manifests into pod templates that
 // remember where they came from. It knows no rule. It is a stage of lint.Run, which is the way to use it.
+//
+// Run asks package discover for the roots, and opens each with one of the tools in tools.go. It builds them,
+// and the releases that they declare, into a tree of units. The units then become targets.
 package render
 
 import (
@@ -26,18 +29,12 @@ type Request struct {
 	Inputs []Input
 	// Stdin gives the same text each time that it is called.
 	Stdin func() (*yamldoc.File, error)
-	// Changed, if not nil, holds the absolute paths of changed files, and marks or leaves out the targets
-	// that read none of them.
-	Changed []string
-	// Together says that the targets will see each other's objects, so that none may be left out.
-	Together bool
 
-	// Versions gives what charts see of the cluster. It is asked only when a chart is met, and may wait.
-	Versions func() (kubeVersion string, apiVersions []string)
-	// VersionsFor replaces Versions. It is given the cluster that a chart goes to: the one that its release
-	// is addressed to, else Cluster.
+	// VersionsFor gives what a chart sees of the cluster that it goes to: the one that its release is addressed
+	// to, else Cluster. It is called only when a chart is rendered, and may wait.
 	VersionsFor func(cluster string) (kubeVersion string, apiVersions []string)
-	ChartDirs   []string
+	// ChartDirs hold copies of remote charts.
+	ChartDirs []string
 	// Excluded says which absolute paths of a tree to pass over.
 	Excluded func(path string) bool
 	// Kinds is the configuration's list of workload kinds.
@@ -64,9 +61,6 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if request.VersionsFor == nil {
-		request.VersionsFor = func(string) (string, []string) { return request.Versions() }
-	}
 	// The charts in ChartDirs stand in for remote ones, and are not themselves linted.
 	excluded := func(path string) bool { return slices.Contains(request.ChartDirs, path) || request.Excluded(path) }
 	roots := discover.Finder{Files: request.Files, Excluded: excluded}.Roots(request.Inputs)
@@ -80,11 +74,7 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 		return nil, err
 	}
 	markUncertainRoots(units)
-	targets := r.targets(units)
-	for _, target := range targets {
-		target.Unchanged = request.Changed != nil && !target.DependsOn(request.Changed)
-	}
-	return targets, nil
+	return r.targets(units), nil
 }
 
 // CheckKubeVersion refuses a text that Helm cannot use as a Kubernetes version.

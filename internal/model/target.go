@@ -18,7 +18,7 @@ type Target struct {
 	Upgraded  []Upgraded
 	Resources Resources
 	Unchecked []Unchecked
-	// Unchanged says that no changed file bears on the target: it is there only to be seen by others.
+	// Unchanged says that no changed file affects the target. It is kept so that others can see its objects.
 	Unchanged bool
 
 	// Charts are the charts that were rendered for it, in order.

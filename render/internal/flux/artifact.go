@@ -15,11 +15,11 @@ const artifactGroup = "source.extensions.fluxcd.io"
 
 // findInArtifact follows a path of an ExternalArtifact back to the folder that an ArtifactGenerator
 // copies there.
-func (b builder) findInArtifact(source fluxSource, relative string, fits func(path string) bool) (resolve.Match, bool) {
+func (b builder) findInArtifact(src fluxSource, relative string, fits func(path string) bool) (resolve.Match, bool) {
 	wanted := path.Clean("/" + relative)
 	var found []resolve.Match
 	mixed := false
-	for _, step := range b.copySteps(source) {
+	for _, step := range b.copySteps(src) {
 		from := pathInAlias(step.Get("from").Str())
 		to := pathInAlias(step.Get("to").Str())
 		from, isContent := strings.CutSuffix(from, "/**")
@@ -38,7 +38,7 @@ func (b builder) findInArtifact(source fluxSource, relative string, fits func(pa
 		return resolve.Match{}, false
 	}
 	if mixed || len(found) > 1 {
-		reason := "an ArtifactGenerator puts " + source.String() + " together from several places, of which one is read"
+		reason := "an ArtifactGenerator puts " + src.String() + " together from several places, of which one is read"
 		b.Skip(nil, model.Unsupported, reason, "copy one folder to the path that is deployed")
 		b.AddUncertainty(reason)
 	}
@@ -58,16 +58,16 @@ func cutFolder(path, folder string) (string, bool) {
 
 // copySteps returns the steps that make an artifact. Nothing names its generator, which is sought in
 // the declaring file's folder and under the names that it is likely to have.
-func (b builder) copySteps(source fluxSource) []*yamldoc.Node {
+func (b builder) copySteps(src fluxSource) []*yamldoc.Node {
 	generators := b.neighbours(artifactGroup, "ArtifactGenerator")
-	for _, name := range []string{source.name, bootstrapName} {
-		if generator := b.Lookup(artifactGroup, "ArtifactGenerator", source.namespace, name); generator != nil {
+	for _, name := range []string{src.name, bootstrapName} {
+		if generator := b.Lookup(artifactGroup, "ArtifactGenerator", src.namespace, name); generator != nil {
 			generators = slices.Insert(generators, 0, generator)
 		}
 	}
 	for _, generator := range generators {
 		for _, artifact := range generator.Root().Get("spec", "artifacts").Items() {
-			if artifact.Get("name").Str() == source.name {
+			if artifact.Get("name").Str() == src.name {
 				return artifact.Get("copy").Items()
 			}
 		}

@@ -55,28 +55,28 @@ func (b builder) fluxChart(release *helm.Release, spec *yamldoc.Node) {
 		b.chartTemplate(release, spec.Get("chart", "spec"), b.Declaration.Namespace)
 		return
 	}
-	switch source := b.fluxSource(spec.Get("chartRef"), b.Declaration.Namespace); {
-	case source.kind == "HelmChart" && source.spec != nil:
-		b.chartTemplate(release, source.spec, source.namespace)
-	case source.kind == "OCIRepository" && source.url() != "":
-		ref := source.spec.Get("ref")
+	switch src := b.fluxSource(spec.Get("chartRef"), b.Declaration.Namespace); {
+	case src.kind == "HelmChart" && src.spec != nil:
+		b.chartTemplate(release, src.spec, src.namespace)
+	case src.kind == "OCIRepository" && src.url() != "":
+		ref := src.spec.Get("ref")
 		tag, _, _ := strings.Cut(ref.Get("tag").Str(), "@")
-		release.Chart = gitops.SplitOCI(source.url(), cmp.Or(ref.Get("semver").Str(), tag))
-	case source.kind == "ExternalArtifact":
-		found, ok := b.findInArtifact(source, ".", b.HasChart)
+		release.Chart = gitops.SplitOCI(src.url(), cmp.Or(ref.Get("semver").Str(), tag))
+	case src.kind == "ExternalArtifact":
+		found, ok := b.findInArtifact(src, ".", b.HasChart)
 		release.Chart.Path = found.Path
 		if !ok {
-			b.SkipRemote(spec.Get("chartRef"), ".", source.String())
+			b.SkipRemote(spec.Get("chartRef"), ".", src.String())
 		}
 	default:
-		release.Chart.Name = source.name
-		b.AddUncertainty(fmt.Sprintf("%s is not among these manifests, so the chart is known only by that name", source))
+		release.Chart.Name = src.name
+		b.AddUncertainty(fmt.Sprintf("%s is not among these manifests, so the chart is known only by that name", src))
 	}
 }
 
 // chartTemplate reads the spec of a HelmChart, whether it is an object or part of a HelmRelease.
 func (b builder) chartTemplate(release *helm.Release, spec *yamldoc.Node, namespace string) {
-	source := b.fluxSource(spec.Get("sourceRef"), namespace)
+	src := b.fluxSource(spec.Get("sourceRef"), namespace)
 	chart := spec.Get("chart")
 	valuesFiles := b.Items(spec, "valuesFiles")
 	if older := spec.Get("valuesFile"); older != nil {
@@ -86,23 +86,23 @@ func (b builder) chartTemplate(release *helm.Release, spec *yamldoc.Node, namesp
 		release.Defaults = &yamldoc.Node{Pos: valuesFiles[0].Pos, Kind: yamldoc.Map}
 	}
 	optional := spec.Get("ignoreMissingValuesFiles").IsTrue()
-	if source.kind != "GitRepository" && source.kind != "Bucket" {
+	if src.kind != "GitRepository" && src.kind != "Bucket" {
 		release.Chart = helm.ChartRef{
-			Name: chart.Str(), Version: gitops.AnyVersion(spec.Get("version").Str()), Repository: redact.Strip(source.url()),
+			Name: chart.Str(), Version: gitops.AnyVersion(spec.Get("version").Str()), Repository: redact.Strip(src.url()),
 		}
-		if strings.HasPrefix(source.url(), "oci://") {
-			release.Chart = gitops.SplitOCI(strings.TrimRight(source.url(), "/")+"/"+chart.Str(), release.Chart.Version)
+		if strings.HasPrefix(src.url(), "oci://") {
+			release.Chart = gitops.SplitOCI(strings.TrimRight(src.url(), "/")+"/"+chart.Str(), release.Chart.Version)
 		}
 		for _, file := range valuesFiles {
 			release.Values = append(release.Values, helm.Layer{ChartFile: path.Clean(file.Str()), Optional: optional})
 		}
 		return
 	}
-	found, ok := b.findInSource(source, chart, func(path string) bool {
+	found, ok := b.findInSource(src, chart, func(path string) bool {
 		return b.HasChart(path) || strings.HasSuffix(path, ".tgz") && b.IsFile(path)
 	})
 	if !ok {
-		b.SkipRemote(chart, chart.Str(), source.String())
+		b.SkipRemote(chart, chart.Str(), src.String())
 		return
 	}
 	release.Chart.Path = found.Path

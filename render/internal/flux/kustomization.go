@@ -19,11 +19,11 @@ import (
 
 func (b builder) fluxKustomization(spec *yamldoc.Node) {
 	b.Namespace = spec.Get("targetNamespace").Str()
-	source := b.fluxSource(spec.Get("sourceRef"), b.Declaration.Namespace)
+	src := b.fluxSource(spec.Get("sourceRef"), b.Declaration.Namespace)
 	path := spec.Get("path")
-	folder, found := b.findInSource(source, path, b.Env.Files.IsDir)
+	folder, found := b.findInSource(src, path, b.Env.Files.IsDir)
 	if !found {
-		b.SkipRemote(path, path.Str(), source.String())
+		b.SkipRemote(path, path.Str(), src.String())
 		return
 	}
 	b.noteOtherCluster(spec)
@@ -36,7 +36,7 @@ func (b builder) fluxKustomization(spec *yamldoc.Node) {
 	edited := kustomize.Overlay{Dir: folder.Path, Edit: gitops.ApplyEdits(edits)}
 	if !b.HasKustomization(folder.Path) {
 		b.AddUncertainFolder(spec.Get("path").Str(), "deploys its folder without it", true)
-		edited.Generated = b.generatedResources(folder, source)
+		edited.Generated = b.generatedResources(folder, src)
 		if len(edited.Generated)+len(edits.Components) == 0 {
 			return
 		}
@@ -61,8 +61,8 @@ codeship-steps.yml
 
 // generatedResources lists what Flux puts in the kustomization that it writes for a folder with none:
 // every manifest below it, except that a folder with a kustomization is taken whole.
-func (b builder) generatedResources(folder resolve.Match, source fluxSource) []string {
-	own := files.IgnorePatterns(source.spec.Get("ignore").Str(), nil)
+func (b builder) generatedResources(folder resolve.Match, src fluxSource) []string {
+	own := files.IgnorePatterns(src.spec.Get("ignore").Str(), nil)
 	var patterns []gitignore.Pattern
 	if len(own) == 0 {
 		patterns = files.IgnorePatterns(defaultExclusions, nil)

@@ -23,15 +23,15 @@ type fluxSource struct {
 }
 
 func (b builder) fluxSource(ref *yamldoc.Node, namespace string) fluxSource {
-	source := fluxSource{
+	src := fluxSource{
 		kind: ref.Get("kind").Str(), namespace: cmp.Or(ref.Get("namespace").Str(), namespace), name: ref.Get("name").Str(),
 	}
-	if object := b.Lookup(fluxSourceGroup, source.kind, source.namespace, source.name); object != nil {
-		source.spec = object.Root().Get("spec")
-	} else if source.name != bootstrapName { // That one is often made by a command, and is in no file.
+	if object := b.Lookup(fluxSourceGroup, src.kind, src.namespace, src.name); object != nil {
+		src.spec = object.Root().Get("spec")
+	} else if src.name != bootstrapName { // That one is often made by a command, and is in no file.
 		b.Awaits++
 	}
-	return source
+	return src
 }
 
 func (s fluxSource) url() string { return s.spec.Get("url").Str() }
@@ -39,17 +39,17 @@ func (s fluxSource) url() string { return s.spec.Get("url").Str() }
 func (s fluxSource) String() string { return cmp.Or(redact.Strip(s.url()), s.kind+" "+s.name) }
 
 // matchBootstrap compares a source with the one that holds the cluster's own configuration.
-func (b builder) matchBootstrap(source fluxSource) resolve.RepositoryMatch {
-	if source.name == bootstrapName {
+func (b builder) matchBootstrap(src fluxSource) resolve.RepositoryMatch {
+	if src.name == bootstrapName {
 		return resolve.ThisRepository
 	}
-	if source.kind != "GitRepository" || source.url() == "" {
+	if src.kind != "GitRepository" || src.url() == "" {
 		return resolve.UnknownRepository
 	}
 	switch bootstrap := b.Lookup(fluxSourceGroup, "GitRepository", bootstrapName, bootstrapName); {
 	case bootstrap == nil:
 		return resolve.UnknownRepository
-	case resolve.RepositoryName(bootstrap.Root().Get("spec", "url").Str()) == resolve.RepositoryName(source.url()):
+	case resolve.RepositoryName(bootstrap.Root().Get("spec", "url").Str()) == resolve.RepositoryName(src.url()):
 		return resolve.ThisRepository
 	}
 	return resolve.OtherRepository
@@ -60,31 +60,31 @@ func (b builder) matchBootstrap(source fluxSource) resolve.RepositoryMatch {
 const maxCommonDepth = 2
 
 // findInSource finds a path of a source in this checkout.
-func (b builder) findInSource(source fluxSource, at *yamldoc.Node, fits func(path string) bool) (resolve.Match, bool) {
+func (b builder) findInSource(src fluxSource, at *yamldoc.Node, fits func(path string) bool) (resolve.Match, bool) {
 	path := at.Str()
-	if source.kind == "ExternalArtifact" {
-		if found, ok := b.findInArtifact(source, path, fits); ok {
+	if src.kind == "ExternalArtifact" {
+		if found, ok := b.findInArtifact(src, path, fits); ok {
 			return found, true
 		}
 	}
-	found, ok := b.Find(source.url(), path, fits)
+	found, ok := b.Find(src.url(), path, fits)
 	if !ok || gitops.Depth(path) > maxCommonDepth {
 		return found, ok
 	}
-	byBootstrap := b.matchBootstrap(source)
-	byRemotes := b.Env.Resolver.MatchRepository(source.url())
+	byBootstrap := b.matchBootstrap(src)
+	byRemotes := b.Env.Resolver.MatchRepository(src.url())
 	switch {
 	case byBootstrap == resolve.ThisRepository || byRemotes == resolve.ThisRepository:
 	case gitops.Depth(path) == 0:
 		// Every repository has a root, so this one counts only if it holds a kustomization or a chart.
 		isUnknown := byBootstrap == resolve.UnknownRepository && byRemotes == resolve.UnknownRepository
-		mayBeThis := source.kind == "GitRepository" && isUnknown
+		mayBeThis := src.kind == "GitRepository" && isUnknown
 		ok = mayBeThis && (b.HasKustomization(found.Path) || b.HasChart(found.Path))
 		if spec := b.Declaration.Root().Get("spec"); ok && gitops.Has("patches")(spec) {
-			b.AddUncertainty(fmt.Sprintf("its patches are for the root of %s, which may not be this repository", source))
+			b.AddUncertainty(fmt.Sprintf("its patches are for the root of %s, which may not be this repository", src))
 		}
 	case byBootstrap == resolve.OtherRepository || byRemotes == resolve.OtherRepository:
-		reason := fmt.Sprintf("%s seems to be another repository, whose %s may differ from this checkout's", source, path)
+		reason := fmt.Sprintf("%s seems to be another repository, whose %s may differ from this checkout's", src, path)
 		b.Skip(at, model.RemoteSource, reason, "run schedlint in that repository too")
 		b.AddUncertainty(reason)
 	}

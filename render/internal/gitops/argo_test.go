@@ -177,7 +177,7 @@ values {d:1} at app.yaml:12
 		want: "helm /app charts/web\nfatal missing-values: the values file ../../../private.yaml is not in the " +
 			"repository\nuncertain",
 	}, {
-		name:  "encrypted and remote files leave a doubt",
+		name:  "encrypted and remote files leave it uncertain",
 		yaml:  fromPath("charts/web", "helm: {valueFiles: [secret.yaml, 'https://x.invalid/v.yaml?token=t']}"),
 		files: values + "-- charts/web/secret.yaml --\na: ENC[AES256_GCM,data:x]\n",
 		want: `
@@ -225,7 +225,7 @@ func TestApplicationDestination(t *testing.T) {
 	for _, tt := range []struct{ name, destination, want string }{
 		{"a cluster is known by name", "{name: a}", "a"},
 		{"a cluster is known by server", "{server: 'https://c.invalid:6443/'}", "c"},
-		{"of clusters with one server, the one being judged is meant", "{name: in-cluster}", "b"},
+		{"of clusters with one server, the one being checked is meant", "{name: in-cluster}", "b"},
 		{"an unknown destination is no configured cluster", "{name: d}", ""},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

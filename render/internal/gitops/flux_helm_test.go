@@ -100,7 +100,7 @@ func TestHelmReleaseValues(t *testing.T) {
 			stored("ConfigMap", "c", "data:\n  values.yaml: |\n    a: 1") + stored("Secret", "s", "data: {k: YjogMQ==}"),
 		want: head + "values {a:1} at app.yaml:14\nvalues {b:1} at app.yaml\nvalues {c:1} at app.yaml:7",
 	}, {
-		name: "missing values leave a doubt", yaml: from("{kind: Secret, name: s}"), want: head + absent,
+		name: "missing values leave it uncertain", yaml: from("{kind: Secret, name: s}"), want: head + absent,
 	}, {
 		name: "optional values may be absent", yaml: from("{kind: Secret, name: s, optional: true}"), want: head,
 	}, {
@@ -109,7 +109,7 @@ func TestHelmReleaseValues(t *testing.T) {
 			object("external-secrets.io/v1", "ExternalSecret", "s", "data: []"),
 		want: head + absent,
 	}, {
-		name: "encrypted values leave a doubt",
+		name: "encrypted values leave it uncertain",
 		yaml: from("{kind: Secret, name: s}") + stored("Secret", "s", "data: {values.yaml: 'ENC[AES256_GCM,data:x]'}"),
 		want: head + "unchecked missing-values: the values in Secret s are encrypted\nuncertain",
 	}, {
@@ -133,19 +133,19 @@ func TestHelmReleaseValues(t *testing.T) {
 			stored("ConfigMap", "c", `data: {a: '1', b: '"1"', c: 'x,z'}`),
 		want: head + "--set x[0].a=1\n--set-string b=1\n--set-literal c=x,z",
 	}, {
-		name: "a clash of targetPath and inline values leaves a doubt",
+		name: "a clash of targetPath and inline values leaves it uncertain",
 		yaml: helmRelease(inRepository+`valuesFrom: [{kind: ConfigMap, name: c, valuesKey: a, targetPath: 'a.b\.c'}]`+
 			"\nvalues: {a: {b.c: 2}}") + stored("ConfigMap", "c", "data: {a: '1'}"),
 		want: head + `--set a.b\.c=1` + "\nvalues {a:{b.c:2}} at app.yaml:7\nuncertain",
 	}, {
-		name: "a missing password leaves no doubt",
+		name: "a missing password leaves it certain",
 		yaml: from("{kind: Secret, name: s, valuesKey: k, targetPath: auth.rootPassword}"),
 		want: head + "--set-literal auth.rootPassword=${k}",
 	}, {
 		name: "any other missing value does",
 		yaml: from("{kind: Secret, name: s, valuesKey: k, targetPath: nodeSelector.user}"), want: head + absent,
 	}, {
-		name: "a switch that is an unknown variable leaves a doubt",
+		name: "a switch that is an unknown variable leaves it uncertain",
 		yaml: helmRelease(inRepository + "values: {gpu: {enabled: '${GPU}'}}"),
 		want: head + "values {gpu:{enabled:${GPU}}} at app.yaml:6\nuncertain",
 	}})

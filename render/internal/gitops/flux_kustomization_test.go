@@ -74,7 +74,7 @@ patchesJson6902: [{target: {name: a}, patch: [{op: remove}]}]`),
 		yaml: fluxKustomization("path: ./apps/${ENV}"), files: overlay,
 		want: "unchecked missing-values: the path ./apps/${ENV} holds a variable with no known value",
 	}, {
-		name: "another cluster's kubeConfig leaves a doubt",
+		name: "another cluster's kubeConfig leaves it uncertain",
 		yaml: fluxKustomization("path: ./apps\nkubeConfig: {secretRef: {name: a}}"), files: overlay,
 		want: "kustomize apps\nuncertain",
 	}, {

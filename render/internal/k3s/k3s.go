@@ -21,16 +21,18 @@ import (
 // Tool reads the objects of k3s's Helm controller.
 var Tool = source.Tool{Declaration: kinds.Declaration, ValuesPaths: valuesPaths}
 
-const k3sGroup = "helm.cattle.io"
+const group = "helm.cattle.io"
 
 var kinds = gitops.Kinds{
 	{
-		Group: k3sGroup, Name: "HelmChart", IsComplete: namesK3sChart,
-		Read: gitops.OneRelease(func(b *gitops.ReleaseBuilder, spec *yamldoc.Node) { builder{b}.k3sChart(spec) }),
+		Group: group, Name: "HelmChart", IsComplete: namesChart,
+		Read: gitops.OneRelease(func(b *gitops.ReleaseBuilder, spec *yamldoc.Node) { builder{b}.readChart(spec) }),
 	},
 	{
-		Group: k3sGroup, Name: "HelmChartConfig", IsComplete: gitops.Has(),
-		Read: func(b *gitops.ReleaseBuilder, spec *yamldoc.Node) []source.Release { return builder{b}.k3sConfig(spec) },
+		Group: group, Name: "HelmChartConfig", IsComplete: gitops.Has(),
+		Read: func(b *gitops.ReleaseBuilder, spec *yamldoc.Node) []source.Release {
+			return builder{b}.readConfig(spec)
+		},
 	},
 }
 
@@ -48,13 +50,13 @@ func valuesPaths(document *yamldoc.Node) []yamldoc.Path {
 	return []yamldoc.Path{yamldoc.Keys("spec", "valuesContent")}
 }
 
-func namesK3sChart(spec *yamldoc.Node) bool {
+func namesChart(spec *yamldoc.Node) bool {
 	return gitops.Has("chart")(spec) || gitops.Has("chartContent")(spec)
 }
 
-func (b builder) k3sChart(spec *yamldoc.Node) {
+func (b builder) readChart(spec *yamldoc.Node) {
 	b.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), b.Declaration.Namespace)
-	chart := k3sChartRef(spec)
+	chart := chartRef(spec)
 	if content := spec.Get("chartContent"); !content.IsEmpty() {
 		archive, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(content.Str()), ""))
 		if err != nil {
@@ -64,25 +66,25 @@ func (b builder) k3sChart(spec *yamldoc.Node) {
 		}
 		chart = helm.ChartRef{Archive: archive}
 	}
-	values := b.k3sValues(spec)
-	if config := b.Lookup(k3sGroup, "HelmChartConfig", b.Declaration.Namespace, b.Declaration.Name); config != nil {
-		values = append(values, b.k3sValues(config.Root().Get("spec"))...)
+	values := b.values(spec)
+	if config := b.Lookup(group, "HelmChartConfig", b.Declaration.Namespace, b.Declaration.Name); config != nil {
+		values = append(values, b.values(config.Root().Get("spec"))...)
 	}
-	b.addK3sRelease(chart, append(values, b.k3sAssignments(spec)...))
+	b.addRelease(chart, append(values, b.assignments(spec)...))
 }
 
-// k3sConfig reads a HelmChartConfig by itself, which is how the charts that come with k3s are configured.
-func (b builder) k3sConfig(spec *yamldoc.Node) []source.Release {
-	if b.Need(k3sGroup, "HelmChart", b.Declaration.Namespace, b.Declaration.Name) != nil {
+// readConfig reads a HelmChartConfig by itself, which is how the charts that come with k3s are configured.
+func (b builder) readConfig(spec *yamldoc.Node) []source.Release {
+	if b.Need(group, "HelmChart", b.Declaration.Namespace, b.Declaration.Name) != nil {
 		return nil
 	}
 	b.Namespace = b.Declaration.Namespace
 	b.AddUncertainty("the HelmChart that it configures is not among these manifests")
-	b.addK3sRelease(helm.ChartRef{Name: b.Declaration.Name}, b.k3sValues(spec))
+	b.addRelease(helm.ChartRef{Name: b.Declaration.Name}, b.values(spec))
 	return []source.Release{b.Release}
 }
 
-func (b builder) addK3sRelease(ref helm.ChartRef, values []helm.Layer) {
+func (b builder) addRelease(ref helm.ChartRef, values []helm.Layer) {
 	release := helm.Release{Chart: ref, Name: b.Declaration.Name, Namespace: b.Namespace, Values: values, SkipTests: true}
 	b.NoteUnknownSwitches(values)
 	b.Sources = []source.Source{chart.Source{Release: release}}
@@ -90,7 +92,7 @@ func (b builder) addK3sRelease(ref helm.ChartRef, values []helm.Layer) {
 
 var archiveName = regexp.MustCompile(`^(.+?)(?:-(v?\d+\.\d+\.\d+.*))?\.tgz$`)
 
-func k3sChartRef(spec *yamldoc.Node) helm.ChartRef {
+func chartRef(spec *yamldoc.Node) helm.ChartRef {
 	chart := redact.Strip(spec.Get("chart").Str())
 	version := spec.Get("version").Str()
 	if strings.HasPrefix(chart, "oci://") {
@@ -104,8 +106,8 @@ func k3sChartRef(spec *yamldoc.Node) helm.ChartRef {
 	}
 }
 
-// k3sValues reads the three fields that a HelmChart and a HelmChartConfig share.
-func (b builder) k3sValues(spec *yamldoc.Node) []helm.Layer {
+// values reads the three fields that a HelmChart and a HelmChartConfig share.
+func (b builder) values(spec *yamldoc.Node) []helm.Layer {
 	layers := gitops.LayersOf(b.Maps(b.Field(spec, "valuesContent", yamldoc.String).Embedded())...)
 	layers = append(layers, gitops.LayersOf(b.Field(spec, "values", yamldoc.Map))...)
 	for _, ref := range b.Items(spec, "valuesSecrets") {
@@ -117,8 +119,8 @@ func (b builder) k3sValues(spec *yamldoc.Node) []helm.Layer {
 	return layers
 }
 
-// k3sAssignments reads `set`, in which only integers, booleans and null are typed.
-func (b builder) k3sAssignments(spec *yamldoc.Node) []helm.Layer {
+// assignments reads `set`, in which only integers, booleans and null are typed.
+func (b builder) assignments(spec *yamldoc.Node) []helm.Layer {
 	var layers []helm.Layer
 	for key, value := range b.Field(spec, "set", yamldoc.Map).Entries() {
 		layer := helm.Layer{Set: gitops.Assignment(key.Text, value.Str()), Syntax: helm.SetString, SetAt: value.Pos}
