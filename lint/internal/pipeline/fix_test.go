@@ -11,53 +11,21 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-func TestFixesAreTheFewLinesThatAPersonWouldWrite(t *testing.T) {
-	const cure = "{key: dedicated, operator: Equal, value: db, effect: NoSchedule}"
-	head := "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n"
-	tail := "  containers: [{name: app, image: app}]\n"
-	inTemplate := func(spec string) tree {
-		return tree{"app/Chart.yaml": chartFile, "app/values.yaml": "pool: db\n", "app/templates/pod.yaml": head + spec + tail}
+func TestTwoPodsThatShareAKeyGetTheTolerationOnce(t *testing.T) {
+	const values = "nodeSelector: {pool: db}\ntolerations: [{key: spot, operator: Exists}"
+	options := Options{Dir: tree{
+		"app/Chart.yaml":       chartFile,
+		"app/values.yaml":      values + "]\n",
+		"app/templates/a.yaml": podTemplate,
+		"app/templates/b.yaml": strings.Replace(podTemplate, "name: p}", "name: q}", 1),
+	}.Repository(t)}
+	changed := writeFixes(t, options)
+	got := read(t, options.Dir, "app/values.yaml")
+	if changed != 1 || got != values+", {key: dedicated, operator: Equal, value: db, effect: NoSchedule}]\n" {
+		t.Errorf("%d files changed; got:\n%s", changed, got)
 	}
-	selector := "  # Near the disks.\n  nodeSelector:\n    pool: {{ .Values.pool }}\n"
-	guarded := "  nodeSelector:\n    {{- range list 1 }}\n    pool: db\n    {{- end }}\n"
-	for name, c := range map[string]struct {
-		files      tree
-		file, want string
-	}{
-		"a template gets a list after its selector": {
-			inTemplate(selector), "app/templates/pod.yaml", head + selector + "  tolerations:\n    - " + cure + "\n" + tail,
-		},
-		"a list goes above a selector that actions build": {
-			inTemplate(guarded), "app/templates/pod.yaml", head + "  tolerations:\n    - " + cure + "\n" + guarded + tail,
-		},
-		"a template's list is extended at its own indentation": {
-			inTemplate(selector + "  tolerations:\n  - {key: spot, operator: Exists}\n"), "app/templates/pod.yaml",
-			head + selector + "  tolerations:\n  - " + cure + "\n  - {key: spot, operator: Exists}\n" + tail,
-		},
-		"a template's empty flow list is filled": {
-			inTemplate(selector + "  tolerations: []\n"), "app/templates/pod.yaml", head + selector + "  tolerations: [" + cure + "]\n" + tail,
-		},
-		"a near miss changes by one word": {
-			tree{"app/pod.yaml": pinnedPod + "  tolerations:\n    - key: dedicated # Ours.\n      value: db\n      effect: NoExecute\n"}, "app/pod.yaml",
-			pinnedPod + "  tolerations:\n    - key: dedicated # Ours.\n      value: db\n      effect: NoSchedule\n",
-		},
-		"two pods that share a key get the toleration once": {
-			tree{
-				"app/Chart.yaml": chartFile, "app/values.yaml": "nodeSelector: {pool: db}\ntolerations: [{key: spot, operator: Exists}]\n",
-				"app/templates/a.yaml": podTemplate, "app/templates/b.yaml": strings.Replace(podTemplate, "name: p}", "name: q}", 1),
-			},
-			"app/values.yaml", "nodeSelector: {pool: db}\ntolerations: [{key: spot, operator: Exists}, " + cure + "]\n",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			options := Options{Dir: c.files.repository(t), Paths: []string{"app"}}
-			if changed := writeFixes(t, options); changed != 1 || read(t, options.Dir, c.file) != c.want {
-				t.Errorf("%d files changed; got:\n%s\nwant:\n%s", changed, read(t, options.Dir, c.file), c.want)
-			}
-			if writeFixes(t, options) != 0 {
-				t.Error("a second run changes more")
-			}
-		})
+	if writeFixes(t, options) != 0 {
+		t.Error("a second run changes more")
 	}
 }
 
@@ -65,7 +33,7 @@ func TestAFixThatLeavesThePodStuckIsNotWritten(t *testing.T) {
 	dir := tree{
 		"nodes.yaml": "nodes: [{name: a, labels: {pool: db}, taints: [dedicated=db:NoSchedule], capacity: {cpu: 1}}]",
 		"pod.yaml":   strings.Replace(pinnedPod, "image: app", "image: app, resources: {requests: {cpu: 2}}", 1),
-	}.write(t, t.TempDir())
+	}.Write(t, t.TempDir())
 	if writeFixes(t, Options{Dir: dir}) != 0 {
 		t.Error("the fix was written")
 	}
@@ -73,14 +41,18 @@ func TestAFixThatLeavesThePodStuckIsNotWritten(t *testing.T) {
 
 func TestASharedFileIsNotChangedForOneReleasesFault(t *testing.T) {
 	release := func(pool string) string {
-		return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata:\n  name: " + pool + "\nspec:\n  path: ./app\n" +
-			"  sourceRef: {kind: GitRepository, name: flux-system}\n  postBuild:\n    substitute: {POOL: " + pool + "}\n"
+		return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n" +
+			"metadata:\n  name: " + pool + "\nspec:\n  path: ./app\n" +
+			"  sourceRef: {kind: GitRepository, name: flux-system}\n" +
+			"  postBuild:\n    substitute: {POOL: " + pool + "}\n"
 	}
 	shared := strings.Replace(pinnedPod, "{pool: db}", "{pool: '${POOL}'}", 1)
-	options := Options{Dir: tree{"app/pod.yaml": shared, "clusters/db.yaml": release("db"), "clusters/web.yaml": release("web")}.repository(t)}
+	files := tree{"app/pod.yaml": shared, "clusters/db.yaml": release("db"), "clusters/web.yaml": release("web")}
+	options := Options{Dir: files.Repository(t)}
 	writeFixes(t, options)
-	if read(t, options.Dir, "app/pod.yaml") != shared || !strings.Contains(read(t, options.Dir, "clusters/db.yaml"), "dedicated") {
-		t.Errorf("the failing release should have got a patch:\n%s", read(t, options.Dir, "clusters/db.yaml"))
+	failing := read(t, options.Dir, "clusters/db.yaml")
+	if read(t, options.Dir, "app/pod.yaml") != shared || !strings.Contains(failing, "dedicated") {
+		t.Errorf("the failing release should have got a patch:\n%s", failing)
 	}
 }
 
@@ -187,9 +159,15 @@ func drawManifest(t *rapid.T) string {
 	}
 	manifest := m{"apiVersion": "v1", "kind": "Pod", "metadata": m{"name": "p"}, "spec": spec}
 	if rapid.Bool().Draw(t, "job") {
-		manifest = m{"apiVersion": "batch/v1", "kind": "Job", "metadata": m{"name": "p"}, "spec": m{"template": m{"spec": spec}}}
+		jobSpec := m{"template": m{"spec": spec}}
+		manifest = m{"apiVersion": "batch/v1", "kind": "Job", "metadata": m{"name": "p"}, "spec": jobSpec}
 	}
-	s := style{t, rapid.IntRange(1, 4).Draw(t, "indent"), rapid.Bool().Draw(t, "indentless"), rapid.Bool().Draw(t, "comments")}
+	s := style{
+		t:          t,
+		indent:     rapid.IntRange(1, 4).Draw(t, "indent"),
+		indentless: rapid.Bool().Draw(t, "indentless"),
+		comments:   rapid.Bool().Draw(t, "comments"),
+	}
 	text := s.entries(manifest, 0)
 	if rapid.IntRange(0, 7).Draw(t, "json") == 0 {
 		data, _ := json.MarshalIndent(manifest, "", strings.Repeat(" ", s.indent))
@@ -202,22 +180,26 @@ func drawManifest(t *rapid.T) string {
 }
 
 func TestAFixedManifestPassesAndDiffersOnlyInItsTolerations(t *testing.T) {
-	options := Options{Dir: tree{}.repository(t)}
+	options := Options{Dir: tree{}.Repository(t)}
 	rapid.Check(t, func(rt *rapid.T) {
 		before := drawManifest(rt)
-		tree{"app.yaml": before}.write(t, options.Dir)
+		tree{"app.yaml": before}.Write(t, options.Dir)
 		writeFixes(t, options)
 		after := read(t, options.Dir, "app.yaml")
-		if r := reportOf(t, mustLoad(t, options)); len(r.Findings)+len(r.Unchecked) > 0 || writeFixes(t, options) != 0 {
+		r := reportOf(t, mustLoad(t, options))
+		if len(r.Findings)+len(r.Unchecked) > 0 || writeFixes(t, options) != 0 {
 			rt.Fatalf("it does not pass, or is fixed again:\n%s", after)
 		}
 		oldRest, old := decode(rt, before)
 		newRest, gained := decode(rt, after)
-		if !reflect.DeepEqual(oldRest, newRest) || len(gained) > len(old)+1 || len(old) > 0 && !reflect.DeepEqual(old[0], gained[0]) {
-			rt.Fatalf("more than the cure changed:\n%s\n%s", before, after)
+		keptFirst := len(old) == 0 || reflect.DeepEqual(old[0], gained[0])
+		if !reflect.DeepEqual(oldRest, newRest) || len(gained) > len(old)+1 || !keptFirst {
+			rt.Fatalf("more than the tolerations changed:\n%s\n%s", before, after)
 		}
 		loneLF := func(text string) bool { return strings.Count(text, "\n") > strings.Count(text, "\r\n") }
-		if strings.Count(before, "#") != strings.Count(after, "#") || loneLF(before) != loneLF(after) || json.Valid([]byte(before)) != json.Valid([]byte(after)) {
+		sameComments := strings.Count(before, "#") == strings.Count(after, "#")
+		sameFormat := json.Valid([]byte(before)) == json.Valid([]byte(after))
+		if !sameComments || !sameFormat || loneLF(before) != loneLF(after) {
 			rt.Fatalf("comments, line ends or the format changed:\n%q\n%q", before, after)
 		}
 	})

@@ -7,56 +7,17 @@ import (
 	"testing"
 
 	"github.com/schedlint/schedlint/lint/internal/report"
+	"github.com/schedlint/schedlint/lint/internal/testrepo"
 )
 
 const (
-	twoNodes = `nodes:
-  - {name: web-1, labels: {pool: web}}
-  - {name: db-1, labels: {pool: db}, taints: [dedicated=db:NoSchedule]}
-`
-	pinnedPod = `apiVersion: v1
-kind: Pod
-metadata: {name: p}
-spec:
-  nodeSelector: {pool: db}
-  containers: [{name: app, image: app}]
-`
-	chartFile   = "apiVersion: v2\nname: web\nversion: 1.0.0\n"
-	podTemplate = `apiVersion: v1
-kind: Pod
-metadata: {name: p}
-spec:
-  nodeSelector: {{ toJson .Values.nodeSelector }}
-  tolerations: {{ toJson .Values.tolerations }}
-  containers: [{name: app, image: app}]
-`
+	twoNodes    = testrepo.TwoNodes
+	pinnedPod   = testrepo.PinnedPod
+	chartFile   = testrepo.ChartFile
+	podTemplate = testrepo.PodTemplate
 )
 
-// A tree maps paths to contents. A content that starts with "-> " makes a symbolic link.
-type tree map[string]string
-
-func (files tree) write(t *testing.T, dir string) string {
-	t.Helper()
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		err := os.MkdirAll(filepath.Dir(path), 0o750)
-		if target, isLink := strings.CutPrefix(content, "-> "); err == nil && isLink {
-			err = os.Symlink(target, path)
-		} else if err == nil {
-			err = os.WriteFile(path, []byte(content), 0o600)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
-// repository writes the files beside the usual inventory.
-func (files tree) repository(t *testing.T) string {
-	t.Helper()
-	return files.write(t, tree{"nodes.yaml": twoNodes}.write(t, t.TempDir()))
-}
+type tree = testrepo.Tree
 
 func mustLoad(t *testing.T, options Options) *Project {
 	t.Helper()

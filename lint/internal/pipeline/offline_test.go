@@ -33,7 +33,8 @@ func trapPrograms(t *testing.T) string {
 	dir := t.TempDir()
 	trace := filepath.Join(dir, "started")
 	for _, name := range []string{"git", "helm", "kustomize", "docker", "plugin"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\necho $0 >> "+trace+"\nexit 1\n"), 0o700); err != nil { //nolint:gosec // It must be executable.
+		script := []byte("#!/bin/sh\necho $0 >> " + trace + "\nexit 1\n")
+		if err := os.WriteFile(filepath.Join(dir, name), script, 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -52,21 +53,25 @@ func TestRemoteReferencesMakeNoConnectionAndStartNoProcess(t *testing.T) {
 			"app/Chart.yaml": chartFile, "app/templates/pod.yaml": pinnedPod,
 			"app/values.schema.json": `{"$ref": "http://HOST/schema.json"}`,
 		},
-		"a remote file":            overlay("resources: [pod.yaml, 'http://HOST/app.yaml']"),
-		"a remote base":            overlay("resources: [pod.yaml, 'HTTP://HOST/team/repo//base?ref=v1']"),
-		"a base by ssh":            overlay("resources: [pod.yaml]\nbases: ['ssh://git@HOST/team/repo.git']"),
-		"a base in scp's syntax":   overlay("resources: [pod.yaml, 'git@HOST/team/repo.git']"),
-		"a base in a local clone":  overlay("resources: [pod.yaml, 'file:///no/such/repo.git']"),
-		"a remote component":       withPod("components: ['git::http://HOST/team/repo//part']"),
-		"a remote patch":           withPod("patches: [{path: 'http://HOST/p.yaml'}]"),
-		"a remote old-style patch": withPod("patchesStrategicMerge: ['http://HOST/p.yaml']\npatchesJson6902: [{path: 'http://HOST/j.yaml', target: {name: p}}]"),
-		"remote generator input":   withPod("configMapGenerator: [{name: c, files: ['a=http://HOST/a', 'http://HOST/b'], envs: ['http://HOST/e']}]"),
-		"remote schemas":           withPod("openapi: {path: 'http://HOST/o'}\ncrds: ['http://HOST/c']\nconfigurations: ['http://HOST/f']"),
-		"a remote replacement":     withPod("replacements: [{path: 'http://HOST/r'}]"),
-		"a remote transformer":     withPod("transformers: ['http://HOST/t.yaml']"),
-		"a remote chart":           withPod("helmCharts: [{name: c, repo: 'http://HOST', valuesFile: 'http://HOST/v'}]"),
-		"a URL in a plugin":        withPod("transformers: ['" + transformer + `"Path": "http://HOST/p"}']`),
-		"a plugin that is a program": withPod(`generators: ['{"apiVersion": "x/v1", "kind": "G", "metadata": {"name": "g", "annotations": ` +
+		"a remote file":           overlay("resources: [pod.yaml, 'http://HOST/app.yaml']"),
+		"a remote base":           overlay("resources: [pod.yaml, 'HTTP://HOST/team/repo//base?ref=v1']"),
+		"a base by ssh":           overlay("resources: [pod.yaml]\nbases: ['ssh://git@HOST/team/repo.git']"),
+		"a base in scp's syntax":  overlay("resources: [pod.yaml, 'git@HOST/team/repo.git']"),
+		"a base in a local clone": overlay("resources: [pod.yaml, 'file:///no/such/repo.git']"),
+		"a remote component":      withPod("components: ['git::http://HOST/team/repo//part']"),
+		"a remote patch":          withPod("patches: [{path: 'http://HOST/p.yaml'}]"),
+		"a remote old-style patch": withPod("patchesStrategicMerge: ['http://HOST/p.yaml']\n" +
+			"patchesJson6902: [{path: 'http://HOST/j.yaml', target: {name: p}}]"),
+		"remote generator input": withPod("configMapGenerator: [{name: c, files: ['a=http://HOST/a', 'http://HOST/b'], " +
+			"envs: ['http://HOST/e']}]"),
+		"remote schemas": withPod("openapi: {path: 'http://HOST/o'}\ncrds: ['http://HOST/c']\n" +
+			"configurations: ['http://HOST/f']"),
+		"a remote replacement": withPod("replacements: [{path: 'http://HOST/r'}]"),
+		"a remote transformer": withPod("transformers: ['http://HOST/t.yaml']"),
+		"a remote chart":       withPod("helmCharts: [{name: c, repo: 'http://HOST', valuesFile: 'http://HOST/v'}]"),
+		"a URL in a plugin":    withPod("transformers: ['" + transformer + `"Path": "http://HOST/p"}']`),
+		"a plugin that is a program": withPod(`generators: ['{"apiVersion": "x/v1", "kind": "G", ` +
+			`"metadata": {"name": "g", "annotations": ` +
 			`{"config.kubernetes.io/function": "exec: {path: plugin}"}}}']`),
 		"a URL that a folder builds into a plugin": {
 			"app/kustomization.yaml": "resources: [pod.yaml]\ntransformers: [t]", "app/pod.yaml": pinnedPod,
@@ -79,9 +84,9 @@ func TestRemoteReferencesMakeNoConnectionAndStartNoProcess(t *testing.T) {
 			for path, content := range files {
 				files[path] = strings.ReplaceAll(content, "HOST", address)
 			}
-			r := reportOf(t, mustLoad(t, Options{Dir: files.repository(t), Paths: []string{"app"}}))
+			r := reportOf(t, mustLoad(t, Options{Dir: files.Repository(t), Paths: []string{"app"}}))
 			if _, isChart := files["app/Chart.yaml"]; len(r.Findings) != 1 || isChart != (len(r.Unchecked) == 0) {
-				t.Errorf("the local pod must be judged and the remote part listed:\n%s", written(t, "text", r))
+				t.Errorf("the local pod must be checked and the remote part listed:\n%s", written(t, "text", r))
 			}
 			for _, entry := range r.Unchecked {
 				if entry.Fatal {

@@ -53,7 +53,7 @@ func TestShortcutsChangeNoReport(t *testing.T) {
 			for _, file := range archive.Files {
 				files[file.Name] = string(file.Data)
 			}
-			options := Options{Dir: files.write(t, t.TempDir())}
+			options := Options{Dir: files.Write(t, t.TempDir())}
 			if match := nodesFlag.FindSubmatch(archive.Comment); match != nil {
 				options.Nodes = []string{string(match[1])}
 			} else if match := changedFlag.FindSubmatch(archive.Comment); match != nil {

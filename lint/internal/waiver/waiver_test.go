@@ -116,8 +116,10 @@ func TestBaselineSurvivesMovedLinesAndAnotherWorkingDirectory(t *testing.T) {
 	const want = `{
   "version": 1,
   "baseline": [
-    {"cluster":"prod","target":"deploy/overlays/prod","kind":"Elasticsearch","namespace":"logging","name":"audit","template":"cold","rule":"untolerated-taint"},
-    {"cluster":"prod","target":"deploy/overlays/prod","kind":"Elasticsearch","namespace":"logging","name":"logs","template":"cold","rule":"untolerated-taint"}
+    {"cluster":"prod","target":"deploy/overlays/prod","kind":"Elasticsearch",` +
+		`"namespace":"logging","name":"audit","template":"cold","rule":"untolerated-taint"},
+    {"cluster":"prod","target":"deploy/overlays/prod","kind":"Elasticsearch",` +
+		`"namespace":"logging","name":"logs","template":"cold","rule":"untolerated-taint"}
   ]
 }
 `
@@ -137,7 +139,8 @@ func TestBaselineSurvivesMovedLinesAndAnotherWorkingDirectory(t *testing.T) {
 	if set.Waives(other) || Fingerprint(fs, moved) == Fingerprint(fs, other) {
 		t.Error("another rule's finding is the same")
 	}
-	if got := set.Unused(); len(got) != 1 || !strings.Contains(got[0], "1 entry of baseline.json (untolerated-taint on Elasticsearch logging/audit)") {
+	const stale = "1 entry of baseline.json (untolerated-taint on Elasticsearch logging/audit)"
+	if got := set.Unused(); len(got) != 1 || !strings.Contains(got[0], stale) {
 		t.Errorf("unused: %q", got)
 	}
 }
