@@ -37,26 +37,34 @@ type controlPlane struct {
 func startControlPlane(t *testing.T, plugins string) *controlPlane {
 	t.Helper()
 	port := freePort(t)
-	c := &controlPlane{t: t, dir: t.TempDir(), url: "https://127.0.0.1:" + port, token: rand.Text(), client: &http.Client{
-		Timeout:   time.Minute,
-		Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}, // The server signs its own certificate.
-	}}
+	c := &controlPlane{t: t, dir: t.TempDir(), url: "https://127.0.0.1:" + port, token: rand.Text(),
+		client: &http.Client{
+			Timeout:   time.Minute,
+			Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
+			// The server signs its own certificate.
+		}}
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	if err != nil {
 		t.Fatal(err)
 	}
-	keyFile := c.write("sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})))
+	keyFile := c.write("sa.key",
+		string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})))
 	etcd := "http://127.0.0.1:" + freePort(t)
 	peer := "http://127.0.0.1:" + freePort(t)
-	c.spawn("etcd", "--data-dir="+filepath.Join(c.dir, "etcd"), "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
+	c.spawn("etcd", "--data-dir="+filepath.Join(c.dir, "etcd"), "--unsafe-no-fsync", "--listen-client-urls="+etcd,
+		"--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
 	// No kubelet will ever report the nodes ready, so the not-ready taint must not be added.
 	c.spawn("kube-apiserver", "--etcd-servers="+etcd, "--cert-dir="+c.dir, "--secure-port="+port,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--token-auth-file="+c.write("tokens", c.token+",admin,1,system:masters\n"), "--service-account-issuer=local",
-		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile, "--service-cluster-ip-range=10.96.0.0/16",
-		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection", "--enable-admission-plugins="+plugins)
-	c.await("the API server to start", func() bool { return c.call(http.MethodGet, "/api/v1/namespaces/default", nil, nil) == nil })
+		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
+		"--service-cluster-ip-range=10.96.0.0/16",
+		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
+		"--enable-admission-plugins="+plugins)
+	c.await("the API server to start", func() bool {
+		return c.call(http.MethodGet, "/api/v1/namespaces/default", nil, nil) == nil
+	})
 
 	kubeconfig := c.write("kubeconfig", fmt.Sprintf(`
 apiVersion: v1
@@ -77,7 +85,8 @@ podMaxBackoffSeconds: 1
 }
 
 func (c *controlPlane) startControllers() {
-	c.spawn("kube-controller-manager", "--kubeconfig="+filepath.Join(c.dir, "kubeconfig"), "--leader-elect=false", "--secure-port=0",
+	c.spawn("kube-controller-manager", "--kubeconfig="+filepath.Join(c.dir, "kubeconfig"), "--leader-elect=false",
+		"--secure-port=0",
 		"--kube-api-qps=1000", "--kube-api-burst=1000", "--pvclaimbinder-sync-period=1s",
 		"--controllers=deployment,replicaset,statefulset,daemonset,persistentvolume-binder")
 }

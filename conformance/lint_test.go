@@ -30,7 +30,7 @@ func errorsOf[I, M any](t *testing.T, settings string, inventory []I, manifests 
 	write("app.json", "", manifests)
 	report, err := lint.Run(t.Context(), lint.Options{Dir: dir, Paths: []string{"app.json"}})
 	if err != nil || len(report.Unchecked) > 0 || report.Summary.Templates == 0 {
-		t.Fatalf("the run judged too little: %v, %+v", err, report.Unchecked)
+		t.Fatalf("the run checked too little: %v, %+v", err, report.Unchecked)
 	}
 	errors := map[string][]lint.Finding{}
 	for _, finding := range report.Findings {
@@ -41,15 +41,15 @@ func errorsOf[I, M any](t *testing.T, settings string, inventory []I, manifests 
 	return errors
 }
 
-// A fate is what becomes of a single pod.
-type fate struct {
+// A outcome is what becomes of a single pod.
+type outcome struct {
 	// Verdict is scheduled, pending or rejected.
 	Verdict string `json:"verdict"`
 	Message string `json:"message"`
 }
 
-// agrees reports whether the errors of one pod foretell its fate, with the scheduler's message.
-func (f fate) agrees(errors []lint.Finding) bool {
+// agrees reports whether the errors of one pod predict its outcome, with the scheduler's message.
+func (f outcome) agrees(errors []lint.Finding) bool {
 	switch {
 	case f.Verdict == "scheduled" || len(errors) != 1:
 		return f.Verdict == "scheduled" && len(errors) == 0

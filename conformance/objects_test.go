@@ -59,47 +59,48 @@ func (c *controlPlane) remove(path string) {
 func (c *controlPlane) replaceNodes(nodes []object) {
 	c.remove("/api/v1/nodes")
 	c.create(nodes...)
-	probe := &corev1.Pod{TypeMeta: typed("v1", "Pod"), ObjectMeta: metav1.ObjectMeta{Name: "probe", Namespace: "default"}, Spec: corev1.PodSpec{
-		NodeSelector: map[string]string{corev1.LabelHostname: nodes[len(nodes)-1].GetName()},
-		Tolerations:  []corev1.Toleration{{Operator: corev1.TolerationOpExists}},
-		Containers:   []corev1.Container{{Name: "c", Image: "app"}},
-	}}
+	probe := &corev1.Pod{TypeMeta: typed("v1", "Pod"),
+		ObjectMeta: metav1.ObjectMeta{Name: "probe", Namespace: "default"}, Spec: corev1.PodSpec{
+			NodeSelector: map[string]string{corev1.LabelHostname: nodes[len(nodes)-1].GetName()},
+			Tolerations:  []corev1.Toleration{{Operator: corev1.TolerationOpExists}},
+			Containers:   []corev1.Container{{Name: "c", Image: "app"}},
+		}}
 	c.await("the scheduler to see the nodes", func() bool { return c.try(probe).Verdict == "scheduled" })
 }
 
 // try finds out what becomes of a pod that is alone in the cluster.
-func (c *controlPlane) try(pod *corev1.Pod) fate {
+func (c *controlPlane) try(pod *corev1.Pod) outcome {
 	if err := c.call(http.MethodPost, collectionOf(pod), pod, nil); err != nil {
 		if _, refused := err.(*refusal); !refused { //nolint:errorlint // call does not wrap it.
 			c.t.Fatal(err)
 		}
-		return fate{"rejected", err.Error()}
+		return outcome{"rejected", err.Error()}
 	}
 	path := collectionOf(pod) + "/" + pod.Name
 	defer c.remove(path)
-	var result fate
+	var result outcome
 	c.await("a verdict on "+pod.Name, func() bool {
 		var stored corev1.Pod
 		c.must(c.call(http.MethodGet, path, nil, &stored))
-		result = fateOf(&stored)
+		result = outcomeOf(&stored)
 		return result.Verdict != ""
 	})
 	return result
 }
 
-// fateOf reads a pod's state. The message ends before the notes on claims and preemption.
-func fateOf(pod *corev1.Pod) fate {
+// outcomeOf reads a pod's state. The message ends before the notes on claims and preemption.
+func outcomeOf(pod *corev1.Pod) outcome {
 	if pod.Spec.NodeName != "" {
-		return fate{Verdict: "scheduled"}
+		return outcome{Verdict: "scheduled"}
 	}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			message, _, _ := strings.Cut(condition.Message, " preemption:")
 			message = strings.TrimSuffix(message, " no new claims to deallocate,")
-			return fate{"pending", strings.TrimSuffix(message, " not found")}
+			return outcome{"pending", strings.TrimSuffix(message, " not found")}
 		}
 	}
-	return fate{}
+	return outcome{}
 }
 
 func asJSON(value any) string {

@@ -12,7 +12,7 @@ import (
 type recordedCluster struct {
 	Inventory []json.RawMessage `json:"inventory"`
 	Pods      []struct {
-		fate
+		outcome
 		Pod json.RawMessage `json:"pod"`
 	} `json:"pods"`
 }
@@ -27,7 +27,7 @@ func TestRecordedVerdicts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	judged := 0
+	checked := 0
 	for decoder := json.NewDecoder(lines); decoder.More(); {
 		var cluster recordedCluster
 		if err := decoder.Decode(&cluster); err != nil {
@@ -43,13 +43,13 @@ func TestRecordedVerdicts(t *testing.T) {
 			if err := json.Unmarshal(p.Pod, &pod); err != nil {
 				t.Fatal(err)
 			}
-			judged++
+			checked++
 			if !p.agrees(errors[pod.Name]) {
 				t.Errorf("%s\nKubernetes: %s %s\nschedlint:  %s", p.Pod, p.Verdict, p.Message, describe(errors[pod.Name]))
 			}
 		}
 	}
-	if judged != 3000 {
-		t.Errorf("judged %d pods, want 3000", judged)
+	if checked != 3000 {
+		t.Errorf("checked %d pods, want 3000", judged)
 	}
 }

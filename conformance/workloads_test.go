@@ -24,38 +24,38 @@ const (
 	quiet = 4 * time.Second
 )
 
-type workloadTally struct{ replicated, daemons, stuck, caught, falseErrors int }
+type workloadCounts struct{ replicated, daemons, stuck, caught, falseErrors int }
 
 // TestWorkloads lets the real controllers make the pods. No error may be false. Some workloads are stuck
 // only through the order in which their pods arrived, so most of the stuck ones must be caught, not all.
 func TestWorkloads(t *testing.T) {
 	plane := startControlPlane(t, "")
 	plane.startControllers()
-	var tally workloadTally
+	var counts workloadCounts
 	for cluster := range *clusters {
-		compareWorkloads(plane, newDice(cluster), &tally)
+		compareWorkloads(plane, newGenerator(cluster), &counts)
 	}
 	t.Logf("%d workloads with several replicas and %d DaemonSets: %d false errors; %d of the %d stuck ones caught",
-		tally.replicated, tally.daemons, tally.falseErrors, tally.caught, tally.stuck)
+		counts.replicated, counts.daemons, counts.falseErrors, counts.caught, counts.stuck)
 	// A short run gets a few misses of slack, since chance alone can give it those.
-	if missed := tally.stuck - tally.caught; missed > max(tally.stuck/20, 8) || tally.stuck == 0 {
-		t.Errorf("missed %d of %d stuck workloads", missed, tally.stuck)
+	if missed := counts.stuck - counts.caught; missed > max(counts.stuck/20, 8) || counts.stuck == 0 {
+		t.Errorf("missed %d of %d stuck workloads", missed, counts.stuck)
 	}
 }
 
-func compareWorkloads(plane *controlPlane, d *dice, tally *workloadTally) {
-	nodes := d.makeNodes(func() corev1.ResourceList {
+func compareWorkloads(plane *controlPlane, g *generator, counts *workloadCounts) {
+	nodes := g.makeNodes(func() corev1.ResourceList {
 		capacity := amounts("pods", "1000")
 		for i := range workloadsPerCluster {
-			maps.Copy(capacity, amounts(resourceOf(i), pick(d, "1", "2", "4", "4", "8")))
+			maps.Copy(capacity, amounts(resourceOf(i), pick(g, "1", "2", "4", "4", "8")))
 		}
 		return capacity
 	})
-	namespace := d.prefix + "workloads"
+	namespace := g.prefix + "workloads"
 	var workloads []workload
 	var controllers, storage []object
 	for i := range workloadsPerCluster {
-		w := d.workload(i, namespace)
+		w := g.workload(i, namespace)
 		workloads = append(workloads, w)
 		controllers = append(controllers, w.object)
 		storage = append(storage, w.storage...)
@@ -67,11 +67,13 @@ func compareWorkloads(plane *controlPlane, d *dice, tally *workloadTally) {
 	placed := plane.settle(namespace, workloads)
 	for _, w := range workloads {
 		name := w.GetName()
-		switch problem := tally.add(w, placed[name], errors[name]); problem {
+		switch problem := counts.add(w, placed[name], errors[name]); problem {
 		case falseError:
-			plane.t.Errorf("false error: %s\n%d placed, but %s%s", asJSON(w.object), placed[name], describe(errors[name]), summarize(nodes))
+			plane.t.Errorf("false error: %s\n%d placed, but %s%s", asJSON(w.object), placed[name],
+				describe(errors[name]), summarize(nodes))
 		case missed:
-			plane.t.Logf("missed: %s\n%d placed, with %d storage objects%s", asJSON(w.object), placed[name], len(w.storage), summarize(nodes))
+			plane.t.Logf("missed: %s\n%d placed, with %d storage objects%s", asJSON(w.object), placed[name],
+				len(w.storage), summarize(nodes))
 		case agreed:
 		}
 	}
@@ -88,26 +90,29 @@ const (
 
 var statedBound = regexp.MustCompile(`more than (\d+) of its`)
 
-func (tally *workloadTally) add(w workload, placed int, errors []lint.Finding) comparison {
+func (counts *workloadCounts) add(w workload, placed int, errors []lint.Finding) comparison {
 	stuck := placed < w.replicas
 	if w.replicas == 0 {
-		tally.daemons++
-	} else if tally.replicated++; stuck {
-		tally.stuck++
+		counts.daemons++
+	} else {
+		counts.replicated++
+	}
+	if stuck {
+		counts.stuck++
 	}
 	switch {
 	case len(errors) > 0 && placed > mostPlaced(w, errors[0]):
-		tally.falseErrors++
+		counts.falseErrors++
 		return falseError
 	case stuck && len(errors) == 0:
 		return missed
 	case stuck:
-		tally.caught++
+		counts.caught++
 	}
 	return agreed
 }
 
-// mostPlaced is the number of pods that an error leaves room for.
+// mostPlaced is the number of pods that an error says can run.
 func mostPlaced(w workload, finding lint.Finding) int {
 	if match := statedBound.FindStringSubmatch(finding.Title); match != nil {
 		bound, _ := strconv.Atoi(match[1]) // The pattern admits only digits.
@@ -125,7 +130,7 @@ func (c *controlPlane) settle(namespace string, workloads []workload) map[string
 	changed := time.Now()
 	c.await("the pods to settle", func() bool {
 		time.Sleep(500 * time.Millisecond)
-		now, tried := c.census(namespace)
+		now, tried := c.countPods(namespace)
 		if !maps.Equal(now, placed) || tried != c.wanted(namespace, workloads) {
 			placed = now
 			changed = time.Now()
@@ -135,9 +140,9 @@ func (c *controlPlane) settle(namespace string, workloads []workload) map[string
 	return placed
 }
 
-// census counts the placed pods by workload, and all that have a verdict. No provisioner runs, so a pod
+// countPods counts the placed pods by workload, and all that have a verdict. No provisioner runs, so a pod
 // counts as placed once the scheduler has picked the node for its volume.
-func (c *controlPlane) census(namespace string) (placed map[string]int, tried int) {
+func (c *controlPlane) countPods(namespace string) (placed map[string]int, tried int) {
 	var pods corev1.PodList
 	var claims corev1.PersistentVolumeClaimList
 	c.must(c.call(http.MethodGet, collection("v1", "Pod", namespace), nil, &pods))
@@ -149,7 +154,7 @@ func (c *controlPlane) census(namespace string) (placed map[string]int, tried in
 	placed = map[string]int{}
 	for i := range pods.Items {
 		pod := &pods.Items[i]
-		if verdict := fateOf(pod).Verdict; verdict == "scheduled" || provisioning[fmt.Sprint("data-", pod.Name)] {
+		if verdict := outcomeOf(pod).Verdict; verdict == "scheduled" || provisioning[fmt.Sprint("data-", pod.Name)] {
 			placed[pod.Labels["app"]]++
 		} else if verdict == "" {
 			continue

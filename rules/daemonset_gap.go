@@ -14,7 +14,7 @@ var daemonSetGap = Rule{
 	Name:    "daemonset-gap",
 	Summary: "A DaemonSet selects no node, or is kept off some of those that it selects.",
 	Default: model.Warning,
-	Doc: doc(`
+	Doc: markdown(`
 The controller makes no pod for a node whose taints the DaemonSet does not tolerate, and records no
 event. A storage driver or log agent is then missing from a tainted pool until something needs it. On a
 node that is too small, that its volume cannot reach, or that a selector from admission leaves out, the pod
@@ -25,78 +25,92 @@ every node that it selects gets an error from the rule for that cause.
 
 Add the toleration, or narrow the selector to the nodes that are meant.`),
 	example: example{
-		files: scene(webAndDB, workload("DaemonSet", "csi", "", `
+		files: nodesAndApp(webAndDB, workloadManifest("DaemonSet", "csi", "", `
 containers: [{name: csi, image: csi}]
 `)),
 		before: "      containers: [{name: csi, image: csi}]\n",
-		after:  "      containers: [{name: csi, image: csi}]\n      tolerations: [{key: dedicated, value: db, effect: NoSchedule}]\n",
+		after: "      containers: [{name: csi, image: csi}]\n" +
+			"      tolerations: [{key: dedicated, value: db, effect: NoSchedule}]\n",
 	},
-	check: checkDaemonSet,
+	run: runDaemonSetGap,
 }
 
-func checkDaemonSet(p *placement.Placement, _ *neighbours) []model.Finding {
+func runDaemonSetGap(pass *Pass) {
+	p := pass.Placement
 	switch {
-	case !isDaemon(p):
-		return nil
+	case !p.IsDaemonSet():
 	case p.FailsAt == placement.Selection:
-		d := explainEmptySelection(p)
-		d.Headline = "selects no node"
-		d.Uncertainties = p.Uncertainties
-		return d.done()
-	case !runs(p):
-		return nil
+		finding := pass.newFinding()
+		finding.explainEmptySelection()
+		finding.Headline = "selects no node"
+		finding.Uncertainties = p.Uncertainties
+		pass.report(finding)
+	case p.Schedulable():
+		reportMissedNodes(pass)
 	}
-	missed := func(steps ...placement.Step) []placement.Group {
-		return p.Where(func(g placement.Group) bool { return slices.Contains(steps, g.RuledOutAt()) && workers(p, g) })
-	}
-	tainted := missed(placement.Taints)
-	small := missed(placement.Devices, placement.Capacity)
-	diverted := slices.DeleteFunc(p.Diverted(), func(g placement.Group) bool { return !workers(p, g) })
-	remote := slices.DeleteFunc(missed(placement.Volumes), func(g placement.Group) bool { return g.Fails(placement.Availability) })
-	gap := slices.Concat(tainted, small, remote, diverted)
-	if len(gap) == 0 {
-		return nil
-	}
-	d := about(p, gap)
-	d.Headline = fmt.Sprintf("has no pod on %d of the %s that it selects", size(gap), spelling.Count(size(p.Reaching(placement.Claims))+size(p.Diverted()), "node"))
-	d.At = locate(p, yamldoc.Keys("tolerations"))
-	d.Label = "misses " + named(p.Cluster.Set(gap...))
-	d.noteTaints(tainted)
-	d.noteShortfalls(small)
-	d.noteOutOfReach(remote)
-	d.noteDiverted(diverted)
-	if len(tainted) == 0 {
-		d.At = locate(p, yamldoc.Keys("nodeSelector"))
-		d.Help = "narrow the selector to the nodes that are meant"
-		if len(small) > 0 {
-			d.At = locate(p, p.RequestPath(p.Outcome(small[0]).Shortfalls[0].Request.Name))
-			d.Help = "lower the request, or " + d.Help
-		}
-		return d.done()
-	}
-	taints := distinctTaints(p, tainted)
-	cure, nearMisses := cureFor(p, taints[:min(len(taints), mostNotes)])
-	d.Notes = append(d.Notes, nearMisses...)
-	d.Tolerations = cure
-	d.noteLateTolerations(taints)
-	return d.done()
 }
 
-// noteDiverted names the selectors that admission adds after the controller has picked the groups.
-func (d *draft) noteDiverted(groups []placement.Group) {
+// reportMissedNodes reports the selected worker nodes on which a DaemonSet has no running pod.
+func reportMissedNodes(pass *Pass) {
+	p := pass.Placement
+	missedAt := func(steps ...placement.Step) []placement.Group {
+		return p.Where(func(g placement.Group) bool {
+			return slices.Contains(steps, g.RuledOutAt()) && hasWorkerNodes(p, g)
+		})
+	}
+	tainted := missedAt(placement.Taints)
+	tooSmall := missedAt(placement.Devices, placement.Capacity)
+	withoutVolume := slices.DeleteFunc(missedAt(placement.Volumes), func(g placement.Group) bool {
+		return g.Fails(placement.Availability)
+	})
+	deselected := slices.DeleteFunc(p.DeselectedByAdmission(), func(g placement.Group) bool {
+		return !hasWorkerNodes(p, g)
+	})
+	missed := slices.Concat(tainted, tooSmall, withoutVolume, deselected)
+	if len(missed) == 0 {
+		return
+	}
+	selected := placement.CountNodes(p.Reaching(placement.Claims)) + placement.CountNodes(p.DeselectedByAdmission())
+	finding := pass.newFinding()
+	finding.setNodes(missed)
+	finding.Headline = fmt.Sprintf("has no pod on %d of the %s that it selects",
+		placement.CountNodes(missed), spelling.Count(selected, "node"))
+	finding.Label = "misses " + finding.nameGroups(missed)
+	finding.noteTaints(tainted)
+	finding.noteShortfalls(tooSmall)
+	finding.noteUnreachableClaims(withoutVolume)
+	finding.noteDeselected(deselected)
+	switch {
+	case len(tainted) > 0:
+		taints := distinctTaints(p, tainted)
+		finding.At = p.Locate(yamldoc.Keys("tolerations"))
+		finding.suggestTolerations(firstFew(taints, maxNotes))
+		finding.noteLateTolerations(taints)
+	case len(tooSmall) > 0:
+		finding.At = p.Locate(p.RequestPath(p.Outcome(tooSmall[0]).Shortfalls[0].Request.Name))
+		finding.Help = "lower the request, or narrow the selector to the nodes that are meant"
+	default:
+		finding.At = p.Locate(yamldoc.Keys("nodeSelector"))
+		finding.Help = "narrow the selector to the nodes that are meant"
+	}
+	pass.report(finding)
+}
+
+// noteDeselected names the selectors that admission adds after the controller has picked the groups.
+func (finding *findingBuilder) noteDeselected(groups []placement.Group) {
 	if len(groups) == 0 {
 		return
 	}
-	for _, r := range d.p.Requirements() {
+	for _, r := range finding.placement.Requirements() {
 		if r.Source != nil {
-			d.note("%s adds the selector %s", d.source(r.Source), r)
+			finding.note("%s adds the selector %s", finding.citeSource(r.Source), r)
 		}
 	}
-	d.note("the controller picks nodes before that, so its pods for %s stay Pending", named(d.p.Cluster.Set(groups...)))
+	finding.note("the controller picks nodes before that, so its pods for %s stay Pending", finding.nameGroups(groups))
 }
 
-// workers reports whether a group holds nodes outside the control plane.
-func workers(p *placement.Placement, g placement.Group) bool {
+// hasWorkerNodes reports whether a group holds nodes outside the control plane.
+func hasWorkerNodes(p *placement.Placement, g placement.Group) bool {
 	isRole := func(key string) bool {
 		return key == controlPlaneRole || key == masterRole || key == "node-role.kubernetes.io/etcd"
 	}
@@ -104,8 +118,9 @@ func workers(p *placement.Placement, g placement.Group) bool {
 		return false
 	}
 	for node := range p.Cluster.Set(g).All() {
-		_, controls := node.Labels[controlPlaneRole]
-		if _, master := node.Labels[masterRole]; !controls && !master {
+		_, isControlPlane := node.Labels[controlPlaneRole]
+		_, isMaster := node.Labels[masterRole]
+		if !isControlPlane && !isMaster {
 			return true
 		}
 	}

@@ -31,8 +31,8 @@ that leaves it no node. Volumes and devices choose nodes as a selector does, so 
 const indexTail = `
 ## When an error becomes a warning
 
-If the verdict hangs on something that is known to be missing, the same rule gives a warning that names it.
-A doubt covers only the steps that it bears on, so a later step can still prove an error.
+If the verdict depends on something that is known to be missing, the same rule gives a warning that names it.
+An uncertainty affects only the steps that it could change, so a later step can still prove an error.
 
 | Missing | What stays provable |
 |---|---|
@@ -43,7 +43,7 @@ A doubt covers only the steps that it bears on, so a later step can still prove 
 | A resource that no entry of the inventory states | Whatever fails if every node has it |
 | Storage that is only partly declared | Whatever fails wherever the volume is |
 
-What the inventory leaves unstated raises nothing: capacity, storage and architecture.
+Capacity, storage and architecture give no finding where the inventory does not state them.
 
 ## What admission adds
 
@@ -61,10 +61,10 @@ What the inventory leaves unstated raises nothing: capacity, storage and archite
 
 A DaemonSet's controller picks nodes before admission runs, so tolerations from admission do not help it.
 
-## Not judged
+## Not checked
 
 PriorityClass, ResourceQuota, resource claims, and affinity to other workloads' pods. Of an operator's pods,
-only what the custom resource states is judged. [Accuracy](accuracy.md) compares the rules with Kubernetes.
+only what the custom resource states is checked. [Accuracy](accuracy.md) compares the rules with Kubernetes.
 `
 
 func index() string {
@@ -81,7 +81,8 @@ func index() string {
 		return table(func(r rules.Rule) bool { return r.Default == severity })
 	}
 	return indexHead + with(model.Error) + "\n## Warnings\n\n" + with(model.Warning) +
-		"\n## Off by default\n\nThese are matters of policy. Turn one on with `--enable RULE`.\n\n" + with(model.Off) + indexTail
+		"\n## Off by default\n\nThese are matters of policy. Turn one on with `--enable RULE`.\n\n" +
+		with(model.Off) + indexTail
 }
 
 func TestPagesAreCurrent(t *testing.T) {
@@ -103,7 +104,7 @@ func TestPagesAreCurrent(t *testing.T) {
 	}
 }
 
-func TestEachExampleFiresAndItsCureWorks(t *testing.T) {
+func TestEachExampleFiresAndItsFixWorks(t *testing.T) {
 	for _, rule := range rules.All() {
 		t.Run(rule.Name, func(t *testing.T) {
 			files, arguments, before, after := rule.Example()
@@ -117,7 +118,8 @@ func TestEachExampleFiresAndItsCureWorks(t *testing.T) {
 				options.Values = words[2:]
 			}
 			if findings := run(t, files, options); !slices.ContainsFunc(findings, func(f lint.Finding) bool {
-				return f.Rule == rule.Name && (f.Severity == model.Error) == (rule.Default == model.Error) && f.Help != "" && f.Location.Line > 0
+				return f.Rule == rule.Name && (f.Severity == model.Error) == (rule.Default == model.Error) &&
+					f.Help != "" && f.Location.Line > 0
 			}) {
 				t.Errorf("the example gives %q", outline(findings))
 			}
@@ -125,7 +127,7 @@ func TestEachExampleFiresAndItsCureWorks(t *testing.T) {
 				files[name] = strings.Replace(text, "\n"+before, "\n"+after, 1)
 			}
 			if findings := run(t, files, options); len(findings) > 0 {
-				t.Errorf("the cured example gives %q", outline(findings))
+				t.Errorf("the fixed example gives %q", outline(findings))
 			}
 		})
 	}

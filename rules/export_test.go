@@ -1,6 +1,6 @@
 package rules
 
-// Example returns the files of a rule's example by name, its arguments, and the edit that cures it.
+// Example returns the files of a rule's example by name, its arguments, and the edit that fixes it.
 func (r Rule) Example() (files map[string]string, arguments, before, after string) {
 	files = map[string]string{}
 	for _, f := range r.example.files {
@@ -11,8 +11,8 @@ func (r Rule) Example() (files map[string]string, arguments, before, after strin
 
 // Pod and Workload write manifests as the examples do.
 var (
-	Pod      = pod
-	Workload = workload
+	Pod      = podManifest
+	Workload = workloadManifest
 )
 
 const WebAndDB = webAndDB

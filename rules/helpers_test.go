@@ -29,7 +29,7 @@ func run(t *testing.T, files map[string]string, options lint.Options) []lint.Fin
 	}
 	report, err := lint.Run(t.Context(), options)
 	if err != nil || len(report.Unchecked) > 0 {
-		t.Fatalf("the run judged too little: %v, %+v", err, report.Unchecked)
+		t.Fatalf("the run checked too little: %v, %+v", err, report.Unchecked)
 	}
 	return report.Findings
 }
@@ -57,7 +57,8 @@ func check(t *testing.T, scenarios []scenario, enable ...string) {
 	t.Helper()
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
-			findings := run(t, map[string]string{"nodes.yaml": s.nodes, "app.yaml": s.app}, lint.Options{Paths: []string{"app.yaml"}, Enable: enable})
+			findings := run(t, map[string]string{"nodes.yaml": s.nodes, "app.yaml": s.app},
+				lint.Options{Paths: []string{"app.yaml"}, Enable: enable})
 			var said strings.Builder
 			for _, f := range findings {
 				said.WriteString(f.Message + "\n" + f.Help + "\nscheduler: " + f.SchedulerMessage + "\n")
@@ -93,5 +94,6 @@ func requests(amounts string) string {
 }
 
 func required(terms string) string {
-	return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + terms + "]}}}"
+	return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + terms +
+		"]}}}"
 }

@@ -5,26 +5,25 @@ import (
 
 	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/internal/placement"
 )
 
 var hostPortConflict = Rule{
 	Name:    "host-port-conflict",
 	Summary: "A DaemonSet needs the same host port on the nodes that the pod can use.",
 	Default: model.Warning,
-	Doc: doc(`
+	Doc: markdown(`
 A node gives each port, protocol and address to one pod. With «hostNetwork», every «containerPort» is a
 host port. When DaemonSets need the port on every node that a pod can use, or two DaemonSets need it on
 the same node, one of the two waits. Order and priority decide which, so this is a warning.
 
 Change one of the ports, or keep the two on different nodes.`),
 	example: example{
-		files: scene(`
+		files: nodesAndApp(`
 nodes: [{name: a}, {name: b}]
-`, workload("DaemonSet", "exporter", "", `
+`, workloadManifest("DaemonSet", "exporter", "", `
 hostNetwork: true
 containers: [{name: exporter, image: exporter, ports: [{containerPort: 9100}]}]
-`)+"---"+pod(`
+`)+"---"+podManifest(`
 containers:
   - name: app
     image: app
@@ -33,44 +32,50 @@ containers:
 		before: "      ports: [{containerPort: 80, hostPort: 9100}]\n",
 		after:  "      ports: [{containerPort: 80, hostPort: 9101}]\n",
 	},
-	check: checkHostPorts,
+	run: runHostPortConflict,
 }
 
-func checkHostPorts(p *placement.Placement, all *neighbours) []model.Finding {
-	if len(p.Pod.HostPorts) == 0 || !runs(p) || derived(p) {
-		return nil
+func runHostPortConflict(pass *Pass) {
+	p := pass.Placement
+	if len(p.Pod.HostPorts) == 0 || !p.Schedulable() || p.HasOwner() {
+		return
 	}
 	open := p.OpenNodes()
 	held := p.Cluster.Set()
-	d := about(p, nil)
+	finding := pass.newFinding()
 	var first admission.HostPort
-	for _, other := range all.daemons() {
+	for _, other := range pass.Workloads.daemonSets() {
 		// Of two DaemonSets, only the later by name is reported.
-		if isDaemon(p) && byName(other.Placement, p) >= 0 {
+		if p.IsDaemonSet() && other.Template.String() >= p.Template.String() {
 			break
 		}
 		for _, port := range p.Pod.HostPorts {
-			theirs := slices.IndexFunc(other.Pod.HostPorts, port.Conflicts)
-			if theirs < 0 || open.And(other.nodes).Len() == 0 {
+			if !slices.ContainsFunc(other.Pod.HostPorts, port.Conflicts) {
+				continue
+			}
+			shared := open.And(other.Nodes)
+			if shared.Len() == 0 {
 				continue
 			}
 			if held.Len() == 0 {
 				first = port
 			}
-			held = held.Or(open.And(other.nodes))
-			if len(d.Notes) < mostNotes {
-				holder := d.relate(other.Template.String(), other.Template.Object.Pos)
-				d.note("%s needs host port %s on %s", holder, port, named(open.And(other.nodes)))
+			held = held.Or(shared)
+			if len(finding.Notes) < maxNotes {
+				holder := finding.cite(other.Template.String(), other.Template.Object.Pos)
+				finding.note("%s needs host port %s on %s", holder, port, nameNodes(shared))
 			}
 		}
 	}
-	if held.Len() == 0 || !isDaemon(p) && !open.Within(held) {
-		return nil
+	// A DaemonSet needs every one of its nodes. Any other pod needs only one on which the port is free.
+	canAvoid := !p.IsDaemonSet() && !open.Within(held)
+	if held.Len() == 0 || canAvoid {
+		return
 	}
-	d.Headline = "competes with a DaemonSet for host port " + first.String()
-	d.Nodes = held.Names()
-	d.At = locate(p, first.Path)
-	d.Label = "taken on " + named(held)
-	d.Help = "change one of the ports, or keep the two on different nodes"
-	return d.done()
+	finding.Headline = "competes with a DaemonSet for host port " + first.String()
+	finding.Nodes = held.Names()
+	finding.At = p.Locate(first.Path)
+	finding.Label = "taken on " + nameNodes(held)
+	finding.Help = "change one of the ports, or keep the two on different nodes"
+	pass.report(finding)
 }

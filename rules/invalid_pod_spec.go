@@ -13,7 +13,7 @@ var invalidPodSpec = Rule{
 	Name:    "invalid-pod-spec",
 	Summary: "The API server or an admission plugin refuses a scheduling or resource field.",
 	Default: model.Error,
-	Doc: doc(`
+	Doc: markdown(`
 A refused template makes no pod, so nothing shows as Pending: the reason is in the output of the
 deployment, or in an event of the controller. The rule covers values of the wrong type, such as an
 unquoted «true», and the API server's checks of selectors, affinity, tolerations, spread, host ports
@@ -24,36 +24,37 @@ The toleration operators «Gt» and «Lt» are accepted, although they need a fe
 
 Change the value as the finding says.`),
 	example: example{
-		files: scene(`
+		files: nodesAndApp(`
 nodes:
   - {name: spot-1, taints: [spot=true:NoSchedule]}
-`, pod(`
+`, podManifest(`
 tolerations: [{key: spot, value: true}]
 containers: [{name: app, image: app}]
 `)),
 		before: "  tolerations: [{key: spot, value: true}]\n",
 		after:  "  tolerations: [{key: spot, value: \"true\"}]\n",
 	},
-	step:  placement.Admission,
-	check: checkRefusals,
+	step: placement.Admission,
+	run:  runInvalidPodSpec,
 }
 
-func checkRefusals(p *placement.Placement, _ *neighbours) []model.Finding {
-	d := about(p, nil)
+func runInvalidPodSpec(pass *Pass) {
+	p := pass.Placement
+	finding := pass.newFinding()
 	refusals := p.Pod.Refusals
-	d.Headline = verdict(len(p.Uncertainties) == 0, "is refused by the API server", "may be refused by the API server")
-	d.At = cmp.Or(refusals[0].At, locate(p, refusals[0].Path))
-	d.Label = "refused"
-	d.Help = refusals[0].Help
-	for _, refusal := range refusals[:min(len(refusals), mostNotes)] {
+	finding.Headline = finding.byCertainty("is refused by the API server", "may be refused by the API server")
+	finding.At = cmp.Or(refusals[0].At, p.Locate(refusals[0].Path))
+	finding.Label = "refused"
+	finding.Help = refusals[0].Help
+	for _, refusal := range firstFew(refusals, maxNotes) {
 		problem := refusal.Problem
 		if refusal.Source != nil {
-			problem = strings.Replace(problem, refusal.Source.String(), d.source(refusal.Source), 1)
+			problem = strings.Replace(problem, refusal.Source.String(), finding.citeSource(refusal.Source), 1)
 		}
-		d.note("%s %s", cmp.Or(refusal.Path.String(), "the pod"), problem)
+		finding.note("%s %s", cmp.Or(refusal.Path.String(), "the pod"), problem)
 	}
-	if more := len(refusals) - mostNotes; more > 0 {
-		d.note("and %s", spelling.Count(more, "further fault"))
+	if more := len(refusals) - maxNotes; more > 0 {
+		finding.note("and %s", spelling.Count(more, "further fault"))
 	}
-	return d.done()
+	pass.report(finding)
 }

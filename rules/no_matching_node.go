@@ -18,7 +18,7 @@ var noMatchingNode = Rule{
 	Name:    "no-matching-node",
 	Summary: "No node matches the pod's nodeName, nodeSelector and required node affinity.",
 	Default: model.Error,
-	Doc: doc(`
+	Doc: markdown(`
 A node must have every entry of «nodeSelector» and match one whole term of the required node affinity.
 A RuntimeClass, a Namespace or a declared webhook may add entries. Keys and values are case-sensitive,
 and an empty value matches only an empty value.
@@ -29,125 +29,133 @@ list its key under «lateLabels».
 
 A DaemonSet that selects no node gets the warning daemonset-gap instead.`),
 	example: example{
-		files: scene(`
+		files: nodesAndApp(`
 nodes:
   - {name: fast-1, labels: {disktype: SSD}}
-`, pod(`
+`, podManifest(`
 nodeSelector: {disktype: ssd}
 containers: [{name: app, image: app}]
 `)),
 		before: "  nodeSelector: {disktype: ssd}\n",
 		after:  "  nodeSelector: {disktype: SSD}\n",
 	},
-	step:  placement.Selection,
-	check: checkSelection,
+	step: placement.Selection,
+	run:  runNoMatchingNode,
 }
 
-func checkSelection(p *placement.Placement, _ *neighbours) []model.Finding {
-	if isDaemon(p) {
-		return nil
-	}
-	return explainEmptySelection(p).done()
-}
-
-func explainEmptySelection(p *placement.Placement) *draft {
-	d := about(p, nil)
-	d.Label = "selects none of " + spelling.Count(len(p.Cluster.Inventory.Nodes), "node")
-	requirements := p.Requirements()
-	unmet := slices.DeleteFunc(slices.Clone(requirements), func(r placement.Requirement) bool { return len(r.Matches) > 0 })
-	for _, r := range unmet[:min(len(unmet), mostNotes)] {
-		d.noteUnmet(r)
-	}
-	if len(unmet) == 0 {
-		d.noteNoneTogether(requirements)
-		unmet = requirements
-	}
-	culprit, found := narrowest(unmet)
-	d.At = locate(p, culprit.Path)
-	if found && culprit.Path == nil {
-		d.At = locate(p, yamldoc.Keys("runtimeClassName"))
-	}
-	if d.Help == "" {
-		d.Help = "select labels that one node has together, or add the nodes to the inventory"
-	}
-	return d
-}
-
-func (d *draft) noteNoneTogether(requirements []placement.Requirement) {
-	set := d.p.Cluster.Set
-	idle := d.p.Where(func(g placement.Group) bool { return g.First().Pool && g.First().MaxNodes == 0 })
-	if len(idle) > 0 {
-		d.note("%s a limit of zero nodes", subject(set(idle...), "has", "have"))
-	}
-	if len(d.p.Pod.RequiredTerms()) > 0 && !slices.ContainsFunc(requirements, func(r placement.Requirement) bool { return r.Term != placement.EveryTerm }) {
-		d.note("an empty term of node affinity matches no node")
-		d.Help = "fill in the term, or remove the required node affinity"
+func runNoMatchingNode(pass *Pass) {
+	if pass.Placement.IsDaemonSet() {
 		return
 	}
-	for _, r := range requirements[:min(len(requirements), mostNotes)] {
-		d.note("%s%s matches %s", r, d.origin(r), named(set(r.Matches...)))
+	finding := pass.newFinding()
+	finding.explainEmptySelection()
+	pass.report(finding)
+}
+
+// explainEmptySelection says why the pod selects no node. The rule daemonset-gap uses it too.
+func (finding *findingBuilder) explainEmptySelection() {
+	p := finding.placement
+	finding.Label = "selects none of " + spelling.Count(len(p.Cluster.Inventory.Nodes), "node")
+	requirements := p.Requirements()
+	unmet := slices.DeleteFunc(slices.Clone(requirements), func(r placement.Requirement) bool {
+		return len(r.Matches) > 0
+	})
+	for _, r := range firstFew(unmet, maxNotes) {
+		finding.noteUnmet(r)
 	}
-	if len(requirements) > 1 {
-		d.note("no one node matches them together")
+	if len(unmet) == 0 {
+		finding.noteNoCommonNode(requirements)
+		unmet = requirements
+	}
+	narrowest, found := narrowestRequirement(unmet)
+	finding.At = p.Locate(narrowest.Path)
+	if found && narrowest.Path == nil {
+		finding.At = p.Locate(yamldoc.Keys("runtimeClassName"))
+	}
+	if finding.Help == "" {
+		finding.Help = "select labels that one node has together, or add the nodes to the inventory"
 	}
 }
 
-func (d *draft) origin(r placement.Requirement) string {
+// noteNoCommonNode explains an empty selection in which each requirement alone matches some node.
+func (finding *findingBuilder) noteNoCommonNode(requirements []placement.Requirement) {
+	set := finding.placement.Cluster.Set
+	idle := finding.placement.Where(func(g placement.Group) bool { return g.First().Pool && g.First().MaxNodes == 0 })
+	if len(idle) > 0 {
+		finding.note("%s a limit of zero nodes", nodesWithVerb(set(idle...), "has", "have"))
+	}
+	inTerm := func(r placement.Requirement) bool { return r.Term != placement.EveryTerm }
+	if len(finding.placement.Pod.RequiredTerms()) > 0 && !slices.ContainsFunc(requirements, inTerm) {
+		finding.note("an empty term of node affinity matches no node")
+		finding.Help = "fill in the term, or remove the required node affinity"
+		return
+	}
+	for _, r := range firstFew(requirements, maxNotes) {
+		finding.note("%s%s matches %s", r, finding.sourceClause(r), nameNodes(set(r.Matches...)))
+	}
+	if len(requirements) > 1 {
+		finding.note("no one node matches them together")
+	}
+}
+
+// sourceClause names what added a requirement in admission. It is empty for one of the template's own.
+func (finding *findingBuilder) sourceClause(r placement.Requirement) string {
 	if r.Source == nil {
 		return ""
 	}
-	return ", from " + d.source(r.Source) + ","
+	return ", from " + finding.citeSource(r.Source) + ","
 }
 
 // noteUnmet says what the nodes have in place of what a requirement asks for.
-func (d *draft) noteUnmet(r placement.Requirement) {
-	instead, meant := alternatives(d.p.Cluster, r)
+func (finding *findingBuilder) noteUnmet(r placement.Requirement) {
+	instead, meant := describeAlternatives(finding.placement.Cluster, r)
 	verb := "matches"
 	if r.Operator == corev1.NodeSelectorOpIn {
 		verb = "has"
 	}
-	d.note("no node %s %s%s", verb, r, strings.TrimSuffix(d.origin(r), ",")+instead)
+	finding.note("no node %s %s%s", verb, r, strings.TrimSuffix(finding.sourceClause(r), ",")+instead)
 	switch {
-	case d.Help != "":
+	case finding.Help != "":
 	case meant != "":
-		d.Help = "did you mean " + meant + "?"
+		finding.Help = "did you mean " + meant + "?"
 	case r.Key == "":
-		d.Help = "name a node of the inventory, or add this one to it"
+		finding.Help = "name a node of the inventory, or add this one to it"
 	default:
-		d.Help = fmt.Sprintf("correct the selector, or give a node the label %s and add that to the inventory", r.Key)
+		finding.Help = fmt.Sprintf("correct the selector, or give a node the label %s and add that to the inventory",
+			r.Key)
 	}
 }
 
-// alternatives returns a clause on what the inventory has, and the near miss that was likely meant.
-func alternatives(cluster *placement.Cluster, r placement.Requirement) (instead, meant string) {
+// describeAlternatives returns a clause on what the inventory has instead, and what was probably meant.
+func describeAlternatives(cluster *placement.Cluster, r placement.Requirement) (instead, meant string) {
 	labels := cluster.LabelValues()
 	values := labels[r.Key]
 	if r.Key == "" {
 		for _, node := range cluster.Inventory.Nodes {
 			values = append(values, node.Name)
 		}
-		values = distinct(values)
-		return "; the inventory has " + few(values), closeValue(r, values)
+		values = sortedUnique(values)
+		return "; the inventory has " + joinFew(values), similarValue(r, values)
 	}
 	if len(values) > 0 {
 		quoted := make([]string, len(values))
 		for i, value := range values {
 			quoted[i] = fmt.Sprintf("%q", value)
 		}
-		instead = fmt.Sprintf("; %s is %s", r.Key, strings.Replace(few(quoted), `" and "`, `" or "`, 1))
-		if value := closeValue(r, values); value != "" {
+		instead = fmt.Sprintf("; %s is %s", r.Key, strings.Replace(joinFew(quoted), `" and "`, `" or "`, 1))
+		if value := similarValue(r, values); value != "" {
 			return instead, r.Key + "=" + value
 		}
 	}
-	meant = underAnotherKey(labels, r)
+	meant = similarLabel(labels, r)
 	if meant != "" {
 		return instead + "; the inventory has " + meant, meant
 	}
 	return instead, ""
 }
 
-// closeValue returns the value that differs from a wanted one by a slip, or "".
-func closeValue(r placement.Requirement, values []string) string {
+// similarValue returns the value that a wanted one is probably a mistake for, or "".
+func similarValue(r placement.Requirement, values []string) string {
 	if r.Operator != corev1.NodeSelectorOpIn {
 		return ""
 	}
@@ -164,8 +172,8 @@ func closeValue(r placement.Requirement, values []string) string {
 	return ""
 }
 
-// underAnotherKey finds the label under a like key, or else the wanted value under any key.
-func underAnotherKey(labels map[string][]string, r placement.Requirement) string {
+// similarLabel finds a label with a similar key, or else one that has the wanted value under any key.
+func similarLabel(labels map[string][]string, r placement.Requirement) string {
 	if r.Operator == corev1.NodeSelectorOpNotIn || r.Operator == corev1.NodeSelectorOpDoesNotExist {
 		return ""
 	}

@@ -11,50 +11,54 @@ import (
 
 var nodesUnavailable = Rule{
 	Name:    "nodes-unavailable",
-	Summary: "Every node that the pod could use is cordoned, not ready or in another passing state.",
+	Summary: "Every node that the pod could use is cordoned, not ready or in another transient state.",
 	Default: model.Error,
-	Doc: doc(`
-Kubernetes, autoscalers and add-ons taint a node while it starts, ails or leaves: a cordon, not ready,
-unreachable, memory, disk or PID pressure, and start-up taints such as Cilium's. The pod has no node
-beside those.
+	Doc: markdown(`
+Kubernetes, autoscalers and add-ons taint a node while it starts, fails or leaves: a cordon, not ready,
+unreachable, memory, disk or PID pressure, and start-up taints such as Cilium's. The pod can use no
+other node.
 
-A toleration is rarely the cure. Bring the node back, or let the pod use others too.
+A toleration is rarely the right fix. Bring the node back, or let the pod use others too.
 
-A node dump shows one moment. «schedlint nodes import» makes an inventory of it without the passing
+A node dump shows one moment. «schedlint nodes import» makes an inventory of it without the transient
 states.`),
 	example: example{
-		files: scene(`
+		files: nodesAndApp(`
 nodes:
   - {name: a}
   - {name: b, labels: {disk: ssd}, unschedulable: true}
-`, pod(`
+`, podManifest(`
 nodeSelector: {disk: ssd}
 containers: [{name: app, image: app}]
 `)),
 		before: "  - {name: b, labels: {disk: ssd}, unschedulable: true}\n",
 		after:  "  - {name: b, labels: {disk: ssd}}\n",
 	},
-	step:  placement.Availability,
-	check: checkAvailability,
+	step: placement.Availability,
+	run:  runNodesUnavailable,
 }
 
-func checkAvailability(p *placement.Placement, _ *neighbours) []model.Finding {
-	groups := ruledOutAt(p, placement.Availability)
-	d := about(p, groups)
-	d.Headline = verdict(len(p.Uncertainties) == 0, "has no available node", "may have no available node")
-	d.pointAtConfinement(p.Reaching(placement.Taints))
-	d.noteAlike(groups, func(o placement.Outcome) string { return list(texts(o.Unavailable)) }, func(set placement.NodeSet, o placement.Outcome) {
-		d.note("%s %s, with %s", subject(set, "is", "are"), state(o.Unavailable), d.taints(o.Unavailable))
+func runNodesUnavailable(pass *Pass) {
+	p := pass.Placement
+	groups := p.RuledOutAt(placement.Availability)
+	finding := pass.newFinding()
+	finding.setNodes(groups)
+	finding.Headline = finding.byCertainty("has no available node", "may have no available node")
+	finding.pointAtSelection(p.Reaching(placement.Taints))
+	transientTaints := func(o placement.Outcome) string { return joinAnd(stringsOf(o.Unavailable)) }
+	finding.noteByReason(groups, transientTaints, func(set placement.NodeSet, o placement.Outcome) {
+		finding.note("%s %s, with %s", nodesWithVerb(set, "is", "are"), describeState(o.Unavailable),
+			finding.citeTaints(o.Unavailable))
 	})
-	d.noteTaints(ruledOutAt(p, placement.Taints))
-	d.Help = "bring " + named(p.Cluster.Set(groups...)) + " back, or let the pod use other nodes"
+	finding.noteTaints(p.RuledOutAt(placement.Taints))
+	finding.Help = "bring " + finding.nameGroups(groups) + " back, or let the pod use other nodes"
 	if slices.ContainsFunc(groups, func(g placement.Group) bool { return g.First().Dumped }) {
-		d.Help += "; a node dump shows one moment, and `schedlint nodes import` leaves such states out"
+		finding.Help += "; a node dump shows one moment, and `schedlint nodes import` leaves such states out"
 	}
-	return d.done()
+	pass.report(finding)
 }
 
-func state(taints []model.Taint) string {
+func describeState(taints []model.Taint) string {
 	var states []string
 	for _, taint := range taints {
 		switch taint.Key {
@@ -67,7 +71,7 @@ func state(taints []model.Taint) string {
 		}
 	}
 	if len(states) == 0 {
-		return "in a passing state"
+		return "in a transient state"
 	}
-	return list(distinct(states))
+	return joinAnd(sortedUnique(states))
 }

@@ -37,7 +37,8 @@ func errorOf(findings []model.Finding) string {
 func transcript(findings []model.Finding) string {
 	lines := make([]string, len(findings))
 	for i, f := range findings {
-		lines[i] = fmt.Sprintln(f.Template, f.Severity, f.Rule, f.Headline, f.Label, f.Notes, f.Help, f.Nodes, f.SchedulerMessage, f.Tolerations)
+		lines[i] = fmt.Sprintln(f.Template, f.Severity, f.Rule, f.Headline, f.Label, f.Notes, f.Help, f.Nodes,
+			f.SchedulerMessage, f.Tolerations)
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, "")
@@ -51,14 +52,14 @@ func TestAddingATolerationNeverAddsAnError(t *testing.T) {
 		d := draw{t}
 		cluster := clusterOf(d.nodes()...)
 		template := d.template("w", withNames)
-		before := errorOf(judge(cluster, template))
+		before := errorOf(findingsOf(cluster, template))
 		added := d.toleration()
 		if added.Key == corev1.TaintNodeNotReady {
 			added.Operator = corev1.TolerationOpExists
 			added.Value = "" // A narrower one would displace the default.
 		}
 		template.Spec.Tolerations = append(template.Spec.Tolerations, added)
-		if after := errorOf(judge(cluster, template)); before == "" && after != "" {
+		if after := errorOf(findingsOf(cluster, template)); before == "" && after != "" {
 			t.Fatalf("the toleration brought %s", after)
 		}
 	})
@@ -75,7 +76,7 @@ func TestAddingAnOpenNodeNeverAddsAnError(t *testing.T) {
 		if place(clusterOf(nodes...), template).FailsAt != placement.None {
 			return
 		}
-		if after := errorOf(judge(clusterOf(append(nodes, open)...), template)); after != "" {
+		if after := errorOf(findingsOf(clusterOf(append(nodes, open)...), template)); after != "" {
 			t.Fatalf("the node brought %s", after)
 		}
 	})
@@ -90,8 +91,9 @@ func TestOrderOfInputNeverMatters(t *testing.T) {
 		d := draw{t}
 		nodes := d.nodes()
 		templates := d.templates()
-		want := transcript(judge(clusterOf(nodes...), templates...))
-		got := transcript(judge(clusterOf(rapid.Permutation(nodes).Draw(t, "nodes")...), rapid.Permutation(templates).Draw(t, "templates")...))
+		want := transcript(findingsOf(clusterOf(nodes...), templates...))
+		got := transcript(findingsOf(clusterOf(rapid.Permutation(nodes).Draw(t, "nodes")...),
+			rapid.Permutation(templates).Draw(t, "templates")...))
 		if got != want {
 			t.Fatalf("shuffled:\n%s\nin order:\n%s", got, want)
 		}
@@ -103,8 +105,8 @@ func TestGroupingChangesNothing(t *testing.T) {
 		d := draw{t}
 		inventory := &model.Inventory{Nodes: d.nodes()}
 		templates := d.templates()
-		got := transcript(judge(placement.NewCluster(inventory), templates...))
-		want := transcript(judge(placement.NewUngroupedCluster(inventory), templates...))
+		got := transcript(findingsOf(placement.NewCluster(inventory), templates...))
+		want := transcript(findingsOf(placement.NewUngroupedCluster(inventory), templates...))
 		if got != want {
 			t.Fatalf("grouped:\n%s\none by one:\n%s", got, want)
 		}
@@ -120,7 +122,9 @@ func poolAndItsNodes(d draw) (*model.Node, []*model.Node) {
 	pool.Choices = map[string]model.LabelChoice{hostname: {Any: true}}
 	settled := []map[string]string{{}}
 	for _, key := range []string{"zone", "rack"} {
-		choice := model.LabelChoice{Values: several(d, 1, 2, func(int) string { return d.value() }), Optional: d.oneIn(4)}
+		choice := model.LabelChoice{Values: several(d, 1, 2, func(int) string {
+			return d.value()
+		}), Optional: d.oneIn(4)}
 		if d.oneIn(3) {
 			choice = model.LabelChoice{Any: true, Except: choice.Values[1:], Optional: choice.Optional}
 		}
@@ -150,19 +154,21 @@ func named(nodes []*model.Node) []*model.Node {
 	copies := make([]*model.Node, len(nodes))
 	for i, node := range nodes {
 		copies[i] = new(*node)
-		copies[i].Name, copies[i].Labels = fmt.Sprint("made", i), maps.Clone(node.Labels)
+		copies[i].Name = fmt.Sprint("made", i)
+		copies[i].Labels = maps.Clone(node.Labels)
 		copies[i].Labels[hostname] = copies[i].Name
 	}
 	return copies
 }
 
-func TestAPoolJudgesOnePodAsTheNodesThatItCanMake(t *testing.T) {
+func TestAPoolTreatsOnePodLikeTheNodesThatItCanMake(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
 		pool, nodes := poolAndItsNodes(d)
 		template := d.template("w", withSpread)
 		template.Replicas = 1
-		if got, want := errorOf(judge(clusterOf(pool), template)), errorOf(judge(clusterOf(named(nodes)...), template)); got != want {
+		got := errorOf(findingsOf(clusterOf(pool), template))
+		if want := errorOf(findingsOf(clusterOf(named(nodes)...), template)); got != want {
 			t.Fatalf("the pool gives %q and its nodes %q", got, want)
 		}
 	})
@@ -178,7 +184,7 @@ func TestNoNodesOfAPoolCanRunWhatItRefuses(t *testing.T) {
 		made := named(several(d, 0, pool.MaxNodes, func(int) *model.Node { return oneOf(d, possible...) }))
 		template := d.template("w", withSpread)
 		template.Controller = model.Deployment
-		rule := errorOf(judge(clusterOf(append(slices.Clone(fixed), pool)...), template))
+		rule := errorOf(findingsOf(clusterOf(append(slices.Clone(fixed), pool)...), template))
 		if rule != "" && newSearch(template, slices.Concat(fixed, made)).places(template.Replicas) {
 			t.Fatalf("%s, although all replicas can run", rule)
 		}
@@ -190,18 +196,19 @@ func TestTheBoundOnReplicasIsNeverTooLow(t *testing.T) {
 		d := draw{t}
 		nodes := d.nodes()
 		template := d.template("w", withEverything)
-		if bound := place(clusterOf(nodes...), template).Bound; bound != nil && newSearch(template, nodes).places(bound.Max+1) {
+		if bound := place(clusterOf(nodes...), template).ReplicaBound; bound != nil &&
+			newSearch(template, nodes).places(bound.Max+1) {
 			t.Fatalf("more than %d pods can run", bound.Max)
 		}
 	})
 }
 
-func TestACureOpensANode(t *testing.T) {
+func TestATolerationFixOpensANode(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := draw{t}
 		cluster := clusterOf(d.nodes()...)
 		template := d.template("w", withEverything)
-		for _, f := range judge(cluster, template) {
+		for _, f := range findingsOf(cluster, template) {
 			if !f.NeedsOnlyTolerations() {
 				continue
 			}
@@ -216,17 +223,20 @@ func TestACureOpensANode(t *testing.T) {
 	})
 }
 
-func TestOnlyAChoiceOfNodesLetsTheCureBeApplied(t *testing.T) {
+func TestOnlyAChoiceOfNodesLetsTheFixBeApplied(t *testing.T) {
 	node := &model.Node{
-		Name: "a", MaxNodes: 1, Labels: map[string]string{"pool": "db", corev1.LabelOSStable: "linux", corev1.LabelArchStable: "arm64"},
+		Name: "a", MaxNodes: 1,
+		Labels: map[string]string{"pool": "db", corev1.LabelOSStable: "linux", corev1.LabelArchStable: "arm64"},
 		Taints: []model.Taint{{Taint: corev1.Taint{Key: "k", Effect: corev1.TaintEffectNoSchedule}}},
 	}
 	terms := func(expressions ...corev1.NodeSelectorRequirement) corev1.PodSpec {
 		selector := &corev1.NodeSelector{}
 		for _, e := range expressions {
-			selector.NodeSelectorTerms = append(selector.NodeSelectorTerms, corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{e}})
+			selector.NodeSelectorTerms = append(selector.NodeSelectorTerms,
+				corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{e}})
 		}
-		return corev1.PodSpec{Affinity: &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: selector}}}
+		affinity := &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: selector}
+		return corev1.PodSpec{Affinity: &corev1.Affinity{NodeAffinity: affinity}}
 	}
 	notWeb := corev1.NodeSelectorRequirement{Key: "pool", Operator: corev1.NodeSelectorOpNotIn, Values: []string{"web"}}
 	gpu := corev1.NodeSelectorRequirement{Key: "pool", Operator: corev1.NodeSelectorOpIn, Values: []string{"gpu"}}
@@ -242,7 +252,8 @@ func TestOnlyAChoiceOfNodesLetsTheCureBeApplied(t *testing.T) {
 		{"a term for other nodes is not", terms(notWeb, gpu), false},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			if findings := judge(clusterOf(node), newTemplate("w", test.spec)); len(findings) != 1 || findings[0].Tolerations.Chosen != test.chosen {
+			if findings := findingsOf(clusterOf(node), newTemplate("w", test.spec)); len(findings) != 1 ||
+				findings[0].Tolerations.Chosen != test.chosen {
 				t.Errorf("got %s", transcript(findings))
 			}
 		})

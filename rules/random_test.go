@@ -33,7 +33,8 @@ func several[T any](d draw, least, most int, item func(i int) T) []T {
 func (d draw) value() string { return oneOf(d, "1", "2", "3") }
 
 func (d draw) taint() corev1.Taint {
-	return corev1.Taint{Key: oneOf(d, "team", "spot", corev1.TaintNodeNotReady), Value: oneOf(d, "a", "b"), Effect: oneOf(d, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute)}
+	return corev1.Taint{Key: oneOf(d, "team", "spot", corev1.TaintNodeNotReady), Value: oneOf(d, "a", "b"),
+		Effect: oneOf(d, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute)}
 }
 
 func (d draw) toleration() corev1.Toleration {
@@ -50,7 +51,8 @@ func cpu(n int64) corev1.ResourceList {
 
 func (d draw) node(i int) *model.Node {
 	name := fmt.Sprint("n", i)
-	node := &model.Node{Name: name, MaxNodes: 1, Labels: map[string]string{hostname: name}, Capacity: oneOf(d, nil, cpu(4), cpu(4), cpu(2))}
+	node := &model.Node{Name: name, MaxNodes: 1, Labels: map[string]string{hostname: name},
+		Capacity: oneOf(d, nil, cpu(4), cpu(4), cpu(2))}
 	for _, key := range []string{"zone", "rack"} {
 		if !d.oneIn(8) {
 			node.Labels[key] = d.value()
@@ -65,7 +67,8 @@ func (d draw) node(i int) *model.Node {
 func (d draw) nodes() []*model.Node { return several(d, 1, 8, d.node) }
 
 func (d draw) expression(int) corev1.NodeSelectorRequirement {
-	e := corev1.NodeSelectorRequirement{Key: oneOf(d, "zone", "rack"), Operator: oneOf[corev1.NodeSelectorOperator](d, "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")}
+	e := corev1.NodeSelectorRequirement{Key: oneOf(d, "zone", "rack"),
+		Operator: oneOf[corev1.NodeSelectorOperator](d, "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")}
 	if e.Operator != "Exists" && e.Operator != "DoesNotExist" {
 		e.Values = []string{d.value()}
 	}
@@ -85,7 +88,8 @@ func (d draw) nodeAffinity(traits trait) *corev1.NodeAffinity {
 	terms := several(d, 1, 2, func(int) corev1.NodeSelectorTerm {
 		term := corev1.NodeSelectorTerm{MatchExpressions: several(d, 1, 2, d.expression)}
 		if traits&withNames != 0 && d.oneIn(2) {
-			named := corev1.NodeSelectorRequirement{Key: oneOf(d, hostname, "metadata.name"), Operator: oneOf[corev1.NodeSelectorOperator](d, "In", "NotIn"), Values: []string{"n" + d.value()}}
+			named := corev1.NodeSelectorRequirement{Key: oneOf(d, hostname, "metadata.name"),
+				Operator: oneOf[corev1.NodeSelectorOperator](d, "In", "NotIn"), Values: []string{"n" + d.value()}}
 			if named.Key == hostname {
 				term.MatchExpressions[0] = named
 			} else {
@@ -94,7 +98,8 @@ func (d draw) nodeAffinity(traits trait) *corev1.NodeAffinity {
 		}
 		return term
 	})
-	return &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms}}
+	selector := &corev1.NodeSelector{NodeSelectorTerms: terms}
+	return &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: selector}
 }
 
 func (d draw) template(name string, traits trait) *model.Template {
@@ -104,8 +109,9 @@ func (d draw) template(name string, traits trait) *model.Template {
 	}
 	spec := corev1.PodSpec{
 		Tolerations: several(d, 0, 2, func(int) corev1.Toleration { return d.toleration() }),
-		Containers:  []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: oneOf(d, nil, cpu(1), cpu(3))}}},
-		Affinity:    &corev1.Affinity{},
+		Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: oneOf(d, nil, cpu(1),
+			cpu(3))}}},
+		Affinity: &corev1.Affinity{},
 	}
 	if d.oneIn(5) {
 		spec.Containers[0].Ports = []corev1.ContainerPort{{ContainerPort: 80, HostPort: 80}}
@@ -125,8 +131,10 @@ func (d draw) template(name string, traits trait) *model.Template {
 	for _, key := range []string{hostname, "zone", "rack"} {
 		if traits&withSpread != 0 && d.oneIn(3) {
 			spec.TopologySpreadConstraints = append(spec.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
-				TopologyKey: key, MaxSkew: oneOf[int32](d, 1, 2), WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: own, MinDomains: oneOf(d, nil, nil, new(int32(3))),
-				NodeTaintsPolicy: oneOf(d, nil, new(corev1.NodeInclusionPolicyHonor)), NodeAffinityPolicy: oneOf(d, nil, new(corev1.NodeInclusionPolicyIgnore)),
+				TopologyKey: key, MaxSkew: oneOf[int32](d, 1, 2), WhenUnsatisfiable: corev1.DoNotSchedule,
+				LabelSelector: own, MinDomains: oneOf(d, nil, nil, new(int32(3))),
+				NodeTaintsPolicy:   oneOf(d, nil, new(corev1.NodeInclusionPolicyHonor)),
+				NodeAffinityPolicy: oneOf(d, nil, new(corev1.NodeInclusionPolicyIgnore)),
 			})
 		}
 	}
@@ -149,7 +157,7 @@ func (d draw) templates() []*model.Template {
 	return several(d, 1, 4, func(i int) *model.Template { return d.template(fmt.Sprint("w", i), withEverything) })
 }
 
-func judge(cluster *placement.Cluster, templates ...*model.Template) []model.Finding {
+func findingsOf(cluster *placement.Cluster, templates ...*model.Template) []model.Finding {
 	scope := cluster.Scope(nil)
 	placements := make([]*placement.Placement, len(templates))
 	for i, t := range templates {

@@ -1,9 +1,10 @@
 // Package rules turns placements into findings. It reads no file and prints nothing.
+//
+// Each rule has a file of its name, with its manual page, its example and a function that takes a [Pass].
+// To add a rule, write such a file and list the rule in [All].
 package rules
 
 import (
-	"slices"
-
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
 )
@@ -15,11 +16,13 @@ type Rule struct {
 	Summary, Doc string
 	Default      model.Severity
 
+	// example is shown on the rule's page, and the tests run it.
 	example example
-	// step is the one whose failure an error rule reports. It is None for the other rules.
+	// step is set for a rule that explains why a placement fails at that step. Such a rule runs only on those
+	// placements. A rule with no step runs on every placement.
 	step placement.Step
-	// check leaves the finding's rule, severity and template to Check.
-	check func(p *placement.Placement, all *neighbours) []model.Finding
+	// run reports the findings for one template.
+	run func(*Pass)
 }
 
 // All returns every rule: the errors in the order of their steps, then the warnings.
@@ -57,59 +60,4 @@ func Lookup(name string) (Rule, bool) {
 		}
 	}
 	return Rule{}, false
-}
-
-// Check runs the enabled rules on placements that are judged together, all from one cluster. Findings
-// come in the order of the placements. One is an error only if it is a proof.
-func Check(placements []*placement.Placement, enabled func(rule string) bool) []model.Finding {
-	active := slices.DeleteFunc(All(), func(r Rule) bool { return r.check == nil || !enabled(r.Name) })
-	all := newNeighbours(placements)
-	var findings []model.Finding
-	for _, p := range placements {
-		for i := range active {
-			rule := &active[i]
-			if p.AsWritten != nil && p.AsWritten.FailsAt == rule.step {
-				findings = append(findings, rule.run(p.AsWritten, all)...)
-			}
-			if rule.step == placement.None || rule.step == p.FailsAt {
-				findings = append(findings, rule.run(p, all)...)
-			}
-		}
-	}
-	return findings
-}
-
-func (r *Rule) run(p *placement.Placement, all *neighbours) []model.Finding {
-	findings := r.check(p, all)
-	for i := range findings {
-		f := &findings[i]
-		f.Rule = r.Name
-		f.Template = p.Template
-		f.Severity = model.Warning
-		if f.At == nil {
-			f.At = p.Template.At
-		}
-		if r.step == placement.None {
-			if f.Uncertainties == nil {
-				f.Uncertainties = p.Template.Uncertainties
-			}
-			continue
-		}
-		f.Uncertainties = slices.Concat(p.Uncertainties, f.Uncertainties)
-		f.SchedulerMessage = p.SchedulerMessage()
-		if len(f.Uncertainties) == 0 {
-			f.Severity = model.Error
-		}
-		if f.Headline == "" {
-			f.Headline = verdict(len(f.Uncertainties) == 0, "can never be scheduled", "may never be scheduled")
-		}
-	}
-	return findings
-}
-
-func verdict(proved bool, sure, doubtful string) string {
-	if proved {
-		return sure
-	}
-	return doubtful
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// BenchmarkJudging places and checks 5,000 Deployments on nodes in 20 groups, with hostnames all different.
-func BenchmarkJudging(b *testing.B) {
+// BenchmarkCheck places and checks 5,000 Deployments on nodes in 20 groups, with hostnames all different.
+func BenchmarkCheck(b *testing.B) {
 	templates := make([]*model.Template, 5000)
 	for i := range templates {
 		name := fmt.Sprint("w", i)
@@ -20,11 +20,13 @@ func BenchmarkJudging(b *testing.B) {
 		spec := corev1.PodSpec{
 			NodeSelector: map[string]string{"pool": pool},
 			Tolerations:  []corev1.Toleration{{Key: "dedicated", Value: pool}},
-			Containers:   []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: cpu(1), Limits: cpu(2)}}},
+			Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: cpu(1),
+				Limits: cpu(2)}}},
 		}
 		switch i % 7 {
 		case 1:
-			spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{TopologyKey: hostname, MaxSkew: 1, WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: own}}
+			spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{TopologyKey: hostname, MaxSkew: 1,
+				WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: own}}
 		case 2:
 			spec.NodeSelector[hostname] = fmt.Sprint("n", i%40)
 		}
@@ -38,13 +40,14 @@ func BenchmarkJudging(b *testing.B) {
 			pool := fmt.Sprint("pool", i%20)
 			nodes[i] = &model.Node{
 				Name: name, MaxNodes: 1, Labels: map[string]string{hostname: name, "pool": pool}, Capacity: cpu(1000),
-				Taints: []model.Taint{{Taint: corev1.Taint{Key: "dedicated", Value: pool, Effect: corev1.TaintEffectNoSchedule}}},
+				Taints: []model.Taint{{Taint: corev1.Taint{Key: "dedicated", Value: pool,
+					Effect: corev1.TaintEffectNoSchedule}}},
 			}
 		}
 		b.Run(fmt.Sprint(size, " nodes"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if findings := judge(clusterOf(nodes...), templates...); len(findings) > 0 {
+				if findings := findingsOf(clusterOf(nodes...), templates...); len(findings) > 0 {
 					b.Fatal(transcript(findings[:1]))
 				}
 			}

@@ -51,12 +51,14 @@ func (s *search) places(more int) bool {
 }
 
 func (s *search) selects(node *model.Node) bool {
-	matches, _ := nodeaffinity.NewRequiredNodeAffinity(s.spec.NodeSelector, s.spec.Affinity).Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}})
+	matches, _ := nodeaffinity.NewRequiredNodeAffinity(s.spec.NodeSelector,
+		s.spec.Affinity).Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}})
 	return matches
 }
 
 func (s *search) tolerates(node *model.Node) bool {
-	return len(node.Taints) == 0 || schedulinghelpers.TolerationsTolerateTaint(klog.Logger{}, s.spec.Tolerations, &node.Taints[0].Taint, false)
+	return len(node.Taints) == 0 ||
+		schedulinghelpers.TolerationsTolerateTaint(klog.Logger{}, s.spec.Tolerations, &node.Taints[0].Taint, false)
 }
 
 // byDomain counts the pods for each value of a key, over the nodes that count.
@@ -90,19 +92,24 @@ func (s *search) admits(i int) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(s.spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool { return !s.spreads(node, c) })
+	return !slices.ContainsFunc(s.spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
+		return !s.spreads(node, c)
+	})
 }
 
 func (s *search) spreads(node *model.Node, c corev1.TopologySpreadConstraint) bool {
 	hasKeys := func(n *model.Node) bool {
-		return !slices.ContainsFunc(s.spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool { return n.Labels[c.TopologyKey] == "" })
+		return !slices.ContainsFunc(s.spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
+			return n.Labels[c.TopologyKey] == ""
+		})
 	}
 	if !hasKeys(node) {
 		return false
 	}
 	// The random templates set a policy only to the value that is not its default.
 	pods := s.byDomain(c.TopologyKey, func(n *model.Node) bool {
-		return hasKeys(n) && (c.NodeAffinityPolicy != nil || s.selects(n)) && (c.NodeTaintsPolicy == nil || s.tolerates(n))
+		return hasKeys(n) && (c.NodeAffinityPolicy != nil || s.selects(n)) &&
+			(c.NodeTaintsPolicy == nil || s.tolerates(n))
 	})
 	emptiest := slices.Min(slices.Collect(maps.Values(pods)))
 	if c.MinDomains != nil && len(pods) < int(*c.MinDomains) {

@@ -15,7 +15,7 @@ var unboundVolume = Rule{
 	Name:    "unbound-volume",
 	Summary: "A claim of the pod can get no volume.",
 	Default: model.Error,
-	Doc: doc(`
+	Doc: markdown(`
 A claim needs a StorageClass that makes volumes, or a PersistentVolume that suits its class, size,
 access modes, volume mode and selector. A claim that names no class needs a default one. Each replica
 of a StatefulSet needs a volume of its own, and no volume serves two claims.
@@ -29,11 +29,11 @@ How sure the finding is depends on what the inventory says of storage:
 | holds none | no finding |
 
 A claim that names a declared volume which does not suit it is always an error. A claim that is
-declared nowhere is judged only by a volume whose «claimRef» names it.
+declared nowhere is checked only by a volume whose «claimRef» names it.
 
 Name a class that exists, mark one as the default, or declare the volume.`),
 	example: example{
-		files: scene(`
+		files: nodesAndApp(`
 storageComplete: true
 nodes: [{name: a}]
 ---
@@ -41,7 +41,7 @@ apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata: {name: gp3}
 provisioner: ebs.csi.aws.com
-`, workload("StatefulSet", "db", `
+`, workloadManifest("StatefulSet", "db", `
 volumeClaimTemplates:
   - metadata: {name: data}
     spec:
@@ -53,62 +53,70 @@ containers: [{name: db, image: db}]
 		before: "        storageClassName: standard\n",
 		after:  "        storageClassName: gp3\n",
 	},
-	step:  placement.Claims,
-	check: checkClaims,
+	step: placement.Claims,
+	run:  runUnboundVolume,
 }
 
-func checkClaims(p *placement.Placement, _ *neighbours) []model.Finding {
-	d := about(p, p.Reaching(placement.Claims))
-	unbound := slices.DeleteFunc(slices.Clone(p.Bindings), func(n placement.ClaimBinding) bool { return n.Unbound == nil })
-	for _, need := range unbound[:min(len(unbound), mostNotes)] {
-		d.Help = cmp.Or(d.Help, d.noteUnbound(need))
+func runUnboundVolume(pass *Pass) {
+	p := pass.Placement
+	finding := pass.newFinding()
+	finding.setNodes(p.Reaching(placement.Claims))
+	unbound := slices.DeleteFunc(slices.Clone(p.Bindings), func(b placement.ClaimBinding) bool {
+		return b.Unbound == nil
+	})
+	for _, binding := range firstFew(unbound, maxNotes) {
+		finding.Help = cmp.Or(finding.Help, finding.noteUnbound(binding))
 	}
-	d.At = claimNode(p, unbound[0])
-	d.Label = "gets no volume"
+	finding.At = claimNode(p, unbound[0])
+	finding.Label = "gets no volume"
 	if first := unbound[0]; first.Path == nil && first.Claim.Value.Spec.StorageClassName != nil {
-		d.At = claimTemplateField(p, first, "spec", "storageClassName")
+		finding.At = claimTemplateField(p, first, "spec", "storageClassName")
 	}
 	if unbound[0].Unbound.Cause == placement.TooFewVolumes {
-		d.Headline = verdict(len(p.Uncertainties) == 0, "can never run all its replicas", "may never run all its replicas")
+		finding.Headline = finding.byCertainty("can never run all its replicas", "may never run all its replicas")
 	}
-	return d.done()
+	pass.report(finding)
 }
 
 // noteUnbound says why a claim gets no volume, and returns the help.
-func (d *draft) noteUnbound(need placement.ClaimBinding) string {
-	why := need.Unbound
-	claim := "the claim " + need.Name
-	if need.Path != nil {
-		claim = d.relate(claim, need.Claim.Tree.Nearest(yamldoc.Keys("metadata", "name")).Position())
+func (finding *findingBuilder) noteUnbound(binding placement.ClaimBinding) string {
+	unbound := binding.Unbound
+	claim := "the claim " + binding.Name
+	if binding.Path != nil {
+		claim = finding.cite(claim, binding.Claim.Tree.Nearest(yamldoc.Keys("metadata", "name")).Position())
 	}
 	classes := "no class is declared"
-	if len(why.Classes) > 0 {
-		classes = "the cluster has " + few(why.Classes)
+	if len(unbound.Classes) > 0 {
+		classes = "the cluster has " + joinFew(unbound.Classes)
 	}
 	help := "declare a PersistentVolume that suits the claim, or use a class that makes volumes"
-	switch why.Cause {
+	switch unbound.Cause {
 	case placement.UnknownClass:
-		d.note("%s names the StorageClass %s, and %s", claim, why.Class, classes)
+		finding.note("%s names the StorageClass %s, and %s", claim, unbound.Class, classes)
 		help = "name a StorageClass that exists, or add this one to the inventory"
 	case placement.NoDefaultClass:
-		d.note("%s names no StorageClass and none is the default; %s", claim, classes)
+		finding.note("%s names no StorageClass and none is the default; %s", claim, classes)
 		help = "set storageClassName, or annotate a class with storageclass.kubernetes.io/is-default-class"
 	case placement.NoProvisioner:
-		d.note("%s is of the class %q, which makes no volumes, and no PersistentVolume suits it", claim, why.Class)
+		finding.note("%s is of the class %q, which makes no volumes, and no PersistentVolume suits it", claim,
+			unbound.Class)
 	case placement.UnknownVolume:
-		d.note("%s names the PersistentVolume %s, which is not declared", claim, need.Claim.Value.Spec.VolumeName)
+		finding.note("%s names the PersistentVolume %s, which is not declared", claim,
+			binding.Claim.Value.Spec.VolumeName)
 	case placement.UnsuitableVolume:
-		d.note("%s names a volume that does not suit it", claim)
+		finding.note("%s names a volume that does not suit it", claim)
 		help = "make the claim and the volume agree"
 	case placement.TooFewVolumes:
-		d.note("%s needs %s, and can get only %s", claim, spelling.Count(d.p.Template.Replicas, "volume"), d.offers(need.Candidates))
-		help = fmt.Sprintf("declare a PersistentVolume for each replica, or run at most %d", len(need.Candidates))
+		finding.note("%s needs %s, and can get only %s", claim,
+			spelling.Count(finding.placement.Template.Replicas, "volume"), finding.citeVolumes(binding.Candidates))
+		help = fmt.Sprintf("declare a PersistentVolume for each replica, or run at most %d", len(binding.Candidates))
 	case placement.ConflictingClaims:
-		d.note("the claims %s need a volume each, and can get only %s", few(need.VolumeConflict.Claims), d.offers(need.Candidates))
+		finding.note("the claims %s need a volume each, and can get only %s", joinFew(binding.Conflict.Claims),
+			finding.citeVolumes(binding.Candidates))
 		help = "declare a PersistentVolume for each claim"
 	}
-	for _, misfit := range why.Rejected[:min(len(why.Rejected), mostNames)] {
-		d.note("%s %s", d.relate(misfit.String(), misfit.Pos), misfit.Problem)
+	for _, rejected := range firstFew(unbound.Rejected, maxNames) {
+		finding.note("%s %s", finding.cite(rejected.String(), rejected.Pos), rejected.Problem)
 	}
 	return help
 }

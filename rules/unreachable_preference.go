@@ -12,13 +12,13 @@ var unreachablePreference = Rule{
 	Name:    "unreachable-preference",
 	Summary: "The pod prefers only nodes whose taints it does not tolerate.",
 	Default: model.Warning,
-	Doc: doc(`
+	Doc: markdown(`
 Preferred node affinity ranks the nodes that the pod may use, and opens no others. If every node that it
 points at has an untolerated taint, the pod runs, but never where it was meant to.
 
 Add the toleration, or remove the preference.`),
 	example: example{
-		files: scene(webAndDB, pod(`
+		files: nodesAndApp(webAndDB, podManifest(`
 affinity:
   nodeAffinity:
     preferredDuringSchedulingIgnoredDuringExecution:
@@ -28,20 +28,23 @@ containers: [{name: app, image: app}]
 		before: "  containers: [{name: app, image: app}]\n",
 		after:  "  containers: [{name: app, image: app}]\n  tolerations: [{key: dedicated, value: db, effect: NoSchedule}]\n",
 	},
-	check: checkPreferences,
+	run: runUnreachablePreference,
 }
 
-func checkPreferences(p *placement.Placement, _ *neighbours) []model.Finding {
+func runUnreachablePreference(pass *Pass) {
+	p := pass.Placement
 	tainted := func(g placement.Group) bool { return g.Fails(placement.Taints) }
-	if len(p.Pod.PreferredTerms()) == 0 || !runs(p) || p.Pod.NodeName != "" || isDaemon(p) || !slices.ContainsFunc(p.Groups, tainted) {
-		return nil
+	// Preferences matter only where the scheduler chooses among nodes.
+	schedulerChooses := p.Schedulable() && p.Pod.NodeName == "" && !p.IsDaemonSet()
+	if len(p.Pod.PreferredTerms()) == 0 || !schedulerChooses || !slices.ContainsFunc(p.Groups, tainted) {
+		return
 	}
 	preferred := map[placement.Group]bool{}
 	first := -1
 	for i, term := range p.Pod.PreferredTerms() {
 		for _, g := range p.Preferred(term.Preference) {
 			if !tainted(g) {
-				return nil
+				return
 			}
 			preferred[g] = true
 			if first < 0 {
@@ -50,16 +53,16 @@ func checkPreferences(p *placement.Placement, _ *neighbours) []model.Finding {
 		}
 	}
 	if first < 0 {
-		return nil
+		return
 	}
 	groups := p.Where(func(g placement.Group) bool { return preferred[g] })
-	d := about(p, groups)
-	d.Headline = "can never run where it prefers"
-	d.At = locate(p, admission.PreferredTermsPath.Index(first).Key("preference", "matchExpressions").Index(0).Key("values").Index(0))
-	d.Label = "prefers " + named(p.Cluster.Set(groups...))
-	d.noteTaints(groups)
-	cure, nearMisses := cureFor(p, p.Outcome(cheapest(p, groups)).Untolerated)
-	d.Notes = append(d.Notes, nearMisses...)
-	d.Tolerations = cure
-	return d.done()
+	finding := pass.newFinding()
+	finding.setNodes(groups)
+	finding.Headline = "can never run where it prefers"
+	term := admission.PreferredTermsPath.Index(first).Key("preference")
+	finding.At = p.Locate(term.Key("matchExpressions").Index(0).Key("values").Index(0))
+	finding.Label = "prefers " + finding.nameGroups(groups)
+	finding.noteTaints(groups)
+	finding.suggestTolerations(p.Outcome(easiestToTolerate(p, groups)).Untolerated)
+	pass.report(finding)
 }

@@ -82,7 +82,8 @@ func (a Addition) String() string {
 // FormatToleration writes a toleration as one line of YAML.
 func FormatToleration(t corev1.Toleration) string {
 	var fields []string
-	for _, field := range []Label{{"key", t.Key}, {"operator", string(t.Operator)}, {"value", t.Value}, {"effect", string(t.Effect)}} {
+	for _, field := range []Label{{"key", t.Key}, {"operator", string(t.Operator)}, {"value", t.Value},
+		{"effect", string(t.Effect)}} {
 		if field.Value != "" {
 			fields = append(fields, field.Key+": "+Quote(field.Value))
 		}

@@ -26,7 +26,9 @@ type Pod struct {
 	Requests  []Amount
 	HostPorts []HostPort
 
-	Additions       []Addition
+	// Additions are what admission gave the pod.
+	Additions []Addition
+	// PossibleChanges are what admission may also do, depending on something unknown.
 	PossibleChanges []PossibleChange
 	// Refusals are the reasons for which the pod is never made.
 	Refusals []Refusal
@@ -56,8 +58,8 @@ type Chain struct {
 	runtimeClasses map[string]model.Declared[nodev1.RuntimeClass]
 	namespaces     map[string]*namespace
 	limits         map[string]*limits
-	// tolerating names the namespaces that have default tolerations, in order.
-	tolerating []string
+	// withDefaultTolerations names the namespaces that have default tolerations, in order.
+	withDefaultTolerations []string
 	// checksAffinityValues is false before Kubernetes 1.33, which let any text pass there.
 	checksAffinityValues bool
 }
@@ -84,10 +86,10 @@ func NewChain(inv *model.Inventory, declared *model.Resources) *Chain {
 	}
 	for name, ns := range c.namespaces {
 		if len(ns.tolerations.value) > 0 {
-			c.tolerating = append(c.tolerating, name)
+			c.withDefaultTolerations = append(c.withDefaultTolerations, name)
 		}
 	}
-	slices.Sort(c.tolerating)
+	slices.Sort(c.withDefaultTolerations)
 	return c
 }
 
@@ -100,7 +102,7 @@ type review struct {
 	spec corev1.PodSpec
 	// tolerations are all that the stored pod has.
 	tolerations []corev1.Toleration
-	// merged says that a plugin has dropped the tolerations that others make redundant.
+	// merged says that a plugin has merged the tolerations, which drops those that another one includes.
 	merged bool
 }
 
@@ -146,23 +148,23 @@ func IsWholePod(t *model.Template) bool {
 	return group == "" || group == "apps" || group == "batch"
 }
 
-// bare reports whether the object is the pod itself. A controller's template is validated as written,
+// isPod reports whether the object is the pod itself. A controller's template is validated as written,
 // and a pod only after admission.
-func (r *review) bare() bool { return r.template.Object.Is("", "Pod") }
+func (r *review) isPod() bool { return r.template.Object.Is("", "Pod") }
 
 func (r *review) refuse(path yamldoc.Path, problem, help string) {
 	r.refuseFor(nil, path, problem, help)
 }
 
 func (r *review) refuseFor(source *Source, path yamldoc.Path, problem, help string) {
-	if !r.unsettled(path) {
+	if !r.nearUnknownValue(path) {
 		r.pod.Refusals = append(r.pod.Refusals, Refusal{Path: path, Problem: problem, Help: help, Source: source})
 	}
 }
 
-// unsettled reports whether the list item or field around a path holds a value that is yet to be
-// filled in, or was left out for its type. What is then wrong with the rest may follow from that.
-func (r *review) unsettled(path yamldoc.Path) bool {
+// nearUnknownValue reports whether the list item or field around a path holds a placeholder, or a value that was
+// dropped for its wrong type. Any other fault there may only be a result of that.
+func (r *review) nearUnknownValue(path yamldoc.Path) bool {
 	item := path[:min(len(path), 1)]
 	if path.HasPrefix(nodeSelectorPath) {
 		item = path

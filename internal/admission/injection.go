@@ -27,10 +27,10 @@ func (r *review) applyInjections() {
 			return has && own == injection.NodeSelector[key]
 		})
 		if unknown != "" {
-			r.addChance(decides(unknown, source), injection.Tolerations, changed...)
+			r.addPossibleChange(describeDependency(unknown, source), injection.Tolerations, changed...)
 		}
 		if applies {
-			r.tolerate(source, injection.Tolerations...)
+			r.addTolerations(source, injection.Tolerations...)
 			for _, key := range changed {
 				r.selectLabel(source, key, injection.NodeSelector[key])
 			}
@@ -38,8 +38,8 @@ func (r *review) applyInjections() {
 	}
 }
 
-// targetedBy reports whether an injection takes the pod as written, and names anything unknown that
-// could turn the answer.
+// targetedBy reports whether an injection applies to the pod as written, and names anything unknown that
+// could change the answer.
 func (r *review) targetedBy(injection *model.Injection) (applies bool, unknown string) {
 	namespace := r.template.Object.Namespace
 	applies = len(injection.Namespaces) == 0 || slices.ContainsFunc(injection.Namespaces, func(pattern string) bool {
@@ -49,14 +49,14 @@ func (r *review) targetedBy(injection *model.Injection) (applies bool, unknown s
 		if !model.Unfilled(namespace) {
 			return false, ""
 		}
-		unknown = unfilled("metadata.namespace", namespace)
+		unknown = describePlaceholder("metadata.namespace", namespace)
 	}
 	if injection.Selector == nil {
 		return applies, unknown
 	}
 	requirements, selectsAny := injection.Selector.Requirements()
 	for i := range requirements {
-		holds, open := r.meets(&requirements[i])
+		holds, open := r.matchesRequirement(&requirements[i])
 		if !holds && open == "" {
 			return false, ""
 		}
@@ -66,15 +66,15 @@ func (r *review) targetedBy(injection *model.Injection) (applies bool, unknown s
 	return applies && selectsAny, unknown
 }
 
-// meets tests the labels that the pod has when it is made, as targetedBy does.
-func (r *review) meets(requirement *labels.Requirement) (holds bool, unknown string) {
+// matchesRequirement is targetedBy for one requirement on the labels that the pod has when it is made.
+func (r *review) matchesRequirement(requirement *labels.Requirement) (holds bool, unknown string) {
 	t := r.template
 	key := requirement.Key()
 	value, has := t.Labels[key]
 	switch {
 	case has:
 		if model.Unfilled(value) {
-			unknown = unfilled("the label "+key, value)
+			unknown = describePlaceholder("the label "+key, value)
 		}
 	case t.Object.Is("batch", "Job") && slices.Contains(jobNameLabels, key) && !model.Unfilled(t.Object.Name):
 		value = t.Object.Name
@@ -87,7 +87,7 @@ func (r *review) meets(requirement *labels.Requirement) (holds bool, unknown str
 	default:
 		for _, other := range slices.Sorted(maps.Keys(t.Labels)) {
 			if model.Unfilled(other) {
-				unknown = unfilled("a label's key", other)
+				unknown = describePlaceholder("a label's key", other)
 			}
 		}
 	}

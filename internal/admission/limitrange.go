@@ -17,9 +17,9 @@ import (
 type limits struct {
 	items    []limitItem
 	defaults []limitDefault
-	// disputed are the resources for which two ranges give different defaults. The API server takes
+	// ambiguous are the resources for which two ranges give different defaults. The API server takes
 	// either, so neither proves anything.
-	disputed map[corev1.ResourceName]bool
+	ambiguous map[corev1.ResourceName]bool
 }
 
 type limitItem struct {
@@ -44,7 +44,7 @@ func limitsByNamespace(ranges []model.Declared[corev1.LimitRange]) map[string]*l
 		declared := latest[key]
 		l := byNamespace[declared.Value.Namespace]
 		if l == nil {
-			l = &limits{disputed: map[corev1.ResourceName]bool{}}
+			l = &limits{ambiguous: map[corev1.ResourceName]bool{}}
 			byNamespace[declared.Value.Namespace] = l
 		}
 		for i, item := range declared.Value.Spec.Limits {
@@ -74,15 +74,15 @@ func (l *limits) addDefaults(source *Source, field ResourceField, weakestFirst .
 		if slices.ContainsFunc(l.defaults, func(d limitDefault) bool {
 			return d.field == field && d.name == name && !d.quantity.Equal(defaults[name])
 		}) {
-			l.disputed[name] = true
+			l.ambiguous[name] = true
 		}
 		l.defaults = append(l.defaults, limitDefault{field, name, defaults[name], source})
 	}
 }
 
-// settled reports whether the container's resources are as written. An operator fills in those of a
+// resourcesAreFinal reports whether the container's resources are as written. An operator fills in those of a
 // container that states none.
-func (r *review) settled(c *corev1.Container) bool {
+func (r *review) resourcesAreFinal(c *corev1.Container) bool {
 	return IsWholePod(r.template) || len(c.Resources.Requests)+len(c.Resources.Limits) > 0
 }
 
@@ -93,7 +93,7 @@ func (r *review) applyLimitDefaults() {
 	}
 	for at, c := range Containers(&r.template.Spec) {
 		for _, d := range l.defaults {
-			if r.settled(c) && !l.disputed[d.name] {
+			if r.resourcesAreFinal(c) && !l.ambiguous[d.name] {
 				r.setDefault(d.source, at, d.field, d.name, d.quantity)
 			}
 		}
@@ -109,14 +109,15 @@ func (r *review) checkLimits() {
 		switch {
 		case item.Type == corev1.LimitTypeContainer:
 			for at, c := range Containers(&r.spec) {
-				if r.settled(c) {
+				if r.resourcesAreFinal(c) {
 					r.checkRange(l, item, c.Resources, at.Path("resources"))
 				}
 			}
 		case item.Type == corev1.LimitTypePod && IsWholePod(r.template):
 			pod := &corev1.Pod{Spec: r.spec}
 			options := resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
-			sums := corev1.ResourceRequirements{Requests: resourcehelper.PodRequests(pod, options), Limits: resourcehelper.PodLimits(pod, options)}
+			sums := corev1.ResourceRequirements{Requests: resourcehelper.PodRequests(pod, options),
+				Limits: resourcehelper.PodLimits(pod, options)}
 			r.checkRange(l, item, sums, yamldoc.Keys("containers"))
 		}
 	}
@@ -137,12 +138,13 @@ func (r *review) checkRange(l *limits, item limitItem, stated corev1.ResourceReq
 			request := amount(stated.Requests, name)
 			limit := amount(stated.Limits, name)
 			bound := bounds[name]
-			if l.disputed[name] && (request == nil || limit == nil || item.Type == corev1.LimitTypePod) {
+			if l.ambiguous[name] && (request == nil || limit == nil || item.Type == corev1.LimitTypePod) {
 				continue
 			}
 			if breach := check(request, limit, bound); breach != "" {
 				r.refuseFor(item.source, path,
-					fmt.Sprintf("has %s for %s, and %s sets a %s of %s per %s", breach, name, item.source, field, &bound, item.Type),
+					fmt.Sprintf("has %s for %s, and %s sets a %s of %s per %s", breach, name, item.source, field,
+						&bound, item.Type),
 					fmt.Sprintf("state a request and a limit for %s within that range, or change the LimitRange", name))
 			}
 		}

@@ -33,7 +33,7 @@ type annotation[T any] struct {
 	source *Source
 }
 
-// apply lays a declaration over the earlier ones. As with kubectl apply, what it does not mention stays.
+// apply merges a declaration into the earlier ones. As with kubectl apply, what it does not mention stays.
 func (n *namespace) apply(ns model.Declared[corev1.Namespace]) {
 	n.labels = labels.Merge(n.labels, ns.Value.Labels)
 	n.selector.read(ns, selectorAnnotation, parseSelector)
@@ -49,7 +49,8 @@ func (a *annotation[T]) read(ns model.Declared[corev1.Namespace], key string, pa
 	*a = (annotation[T]{key: key})
 	if text != "" {
 		a.value, a.err = parse(text)
-		a.source = &Source{Kind: Namespace, Name: ns.Value.Name, Pos: ns.Tree.Get("metadata", "annotations", key).Position()}
+		a.source = &Source{Kind: Namespace, Name: ns.Value.Name,
+			Pos: ns.Tree.Get("metadata", "annotations", key).Position()}
 	}
 }
 
@@ -69,10 +70,11 @@ func parseTolerations(text string) (tolerations []corev1.Toleration, err error) 
 	return tolerations, err
 }
 
-// usable refuses the pod if the annotation does not parse, as the plugins do.
+// usable reports whether the annotation parses. If it does not, the pod is refused, as the plugins do.
 func (a *annotation[T]) usable(r *review) bool {
 	if a.err != nil {
-		r.refuseFor(a.source, nil, fmt.Sprintf("is in %s, whose annotation %s does not parse: %v", a.source, a.key, a.err), "correct the annotation")
+		r.refuseFor(a.source, nil, fmt.Sprintf("is in %s, whose annotation %s does not parse: %v", a.source, a.key,
+			a.err), "correct the annotation")
 	}
 	return a.err == nil
 }
@@ -86,8 +88,8 @@ func (c *Chain) NamespaceLabels(name string) labels.Set {
 	return known
 }
 
-// annotated returns the pod's namespace if it is declared and the plugin that reads it is on.
-func (r *review) annotated(pluginOn bool) *namespace {
+// namespaceIfEnabled returns the pod's namespace if it is declared and the plugin that reads it is on.
+func (r *review) namespaceIfEnabled(pluginOn bool) *namespace {
 	if !pluginOn {
 		return nil
 	}
@@ -95,8 +97,8 @@ func (r *review) annotated(pluginOn bool) *namespace {
 }
 
 func (r *review) applyNamespaceSelector() {
-	if ns := r.annotated(r.plugins.PodNodeSelector); ns != nil && ns.selector.usable(r) {
-		r.confine(ns.selector.source, ns.selector.value)
+	if ns := r.namespaceIfEnabled(r.plugins.PodNodeSelector); ns != nil && ns.selector.usable(r) {
+		r.mergeSelector(ns.selector.source, ns.selector.value)
 	}
 }
 
@@ -104,47 +106,52 @@ func (r *review) addNamespaceTolerations() {
 	if !r.plugins.PodTolerationRestriction {
 		return
 	}
-	if ns := r.annotated(true); ns != nil && ns.tolerations.usable(r) && len(ns.tolerations.value) > 0 {
-		r.tolerate(ns.tolerations.source, ns.tolerations.value...)
+	if ns := r.namespaceIfEnabled(true); ns != nil && ns.tolerations.usable(r) && len(ns.tolerations.value) > 0 {
+		r.addTolerations(ns.tolerations.source, ns.tolerations.value...)
 		r.merged = true
 	}
-	r.addNamespaceChances()
+	r.addPossibleNamespaceTolerations()
 	if !IsWholePod(r.template) || !bestEffort(&r.spec) {
-		r.tolerate(byRestriction, exists(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule))
+		r.addTolerations(byRestriction, existsToleration(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule))
 		r.merged = true
 	}
 }
 
-// addNamespaceChances notes the declared namespaces that may turn out to be the pod's, once a name is filled in.
-func (r *review) addNamespaceChances() {
+// addPossibleNamespaceTolerations notes the declared namespaces that may turn out to be the pod's, once a
+// name is filled in.
+func (r *review) addPossibleNamespaceTolerations() {
 	own := r.template.Object.Namespace
 	if r.namespaces[own] != nil {
 		return
 	}
-	for _, name := range r.tolerating {
+	for _, name := range r.withDefaultTolerations {
 		defaults := &r.namespaces[name].tolerations
 		if model.Unfilled(own) {
-			r.addChance(decides(unfilled("metadata.namespace", own), defaults.source), defaults.value)
+			r.addPossibleChange(describeDependency(describePlaceholder("metadata.namespace", own), defaults.source),
+				defaults.value)
 		} else if model.Unfilled(name) {
-			r.addChance(decides(unfilled("a Namespace's name", name), defaults.source), defaults.value)
+			r.addPossibleChange(describeDependency(describePlaceholder("a Namespace's name", name), defaults.source),
+				defaults.value)
 		}
 	}
 }
 
 func (r *review) checkWhitelist() {
-	ns := r.annotated(r.plugins.PodTolerationRestriction)
+	ns := r.namespaceIfEnabled(r.plugins.PodTolerationRestriction)
 	if ns == nil || !ns.whitelist.usable(r) || len(ns.whitelist.value) == 0 {
 		return
 	}
 	for i, t := range r.tolerations {
 		listed := slices.ContainsFunc(ns.whitelist.value, func(allowed corev1.Toleration) bool {
-			_, open := widen(allowed)
-			return open != "" || covers(allowed, t)
+			_, open := widestToleration(allowed)
+			return open != "" || includesToleration(allowed, t)
 		})
-		_, open := widen(t)
-		guessed := open != "" || !IsWholePod(r.template) && t.Key == corev1.TaintNodeMemoryPressure ||
-			i >= len(r.spec.Tolerations) && slices.ContainsFunc(r.pod.PossibleChanges, func(c PossibleChange) bool { return slices.Contains(c.Tolerations, t) })
-		if listed || guessed || r.redundant(i) {
+		_, open := widestToleration(t)
+		// An operator's pod may be BestEffort, and would then not get the toleration of memory pressure.
+		mayBeAbsent := !IsWholePod(r.template) && t.Key == corev1.TaintNodeMemoryPressure
+		addsIt := func(c PossibleChange) bool { return slices.Contains(c.Tolerations, t) }
+		onlyPossible := i >= len(r.spec.Tolerations) && slices.ContainsFunc(r.pod.PossibleChanges, addsIt)
+		if listed || open != "" || mayBeAbsent || onlyPossible || r.redundant(i) {
 			continue
 		}
 		path := yamldoc.Keys("tolerations").Index(i)

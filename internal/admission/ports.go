@@ -41,7 +41,8 @@ func hostPort(spec *corev1.PodSpec, at ContainerIndex, index int, port corev1.Co
 	if number == 0 {
 		return HostPort{}, false
 	}
-	return HostPort{number, cmp.Or(port.Protocol, corev1.ProtocolTCP), port.HostIP, at.Path("ports").Index(index).Key(field)}, true
+	return HostPort{number, cmp.Or(port.Protocol, corev1.ProtocolTCP), port.HostIP,
+		at.Path("ports").Index(index).Key(field)}, true
 }
 
 // hostPorts lists the ports of the containers that run for the pod's whole life.
@@ -76,11 +77,14 @@ func (r *review) validatePorts() {
 			case p.Number < 1 || p.Number > 65535:
 				r.refuse(p.Path, fmt.Sprintf("is %d, which is no port", p.Number), "use a number from 1 to 65535")
 			case r.spec.HostNetwork && !at.Init && p.Number != port.ContainerPort:
-				r.refuse(p.Path, "differs from containerPort, although hostNetwork is true", "remove hostPort, or make the two equal")
+				r.refuse(p.Path, "differs from containerPort, although hostNetwork is true",
+					"remove hostPort, or make the two equal")
 			case slices.ContainsFunc(taken, func(t HostPort) bool { return t.Address == p.Address && t.Conflicts(p) }):
-				r.refuse(p.Path, "takes host port "+p.String()+" a second time", "remove one of the two, or change its number")
+				r.refuse(p.Path, "takes host port "+p.String()+" a second time",
+					"remove one of the two, or change its number")
 			}
-			oneOf(r, p.Path[:len(p.Path)-1], "protocol", p.Protocol, corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
+			oneOf(r, p.Path[:len(p.Path)-1], "protocol", p.Protocol, corev1.ProtocolTCP, corev1.ProtocolUDP,
+				corev1.ProtocolSCTP)
 			taken = append(taken, p)
 		}
 	}

@@ -97,8 +97,8 @@ func has(list corev1.ResourceList, name corev1.ResourceName) bool {
 	return found
 }
 
-// with returns a copy of the list that has one more entry.
-func with(list corev1.ResourceList, name corev1.ResourceName, quantity resource.Quantity) corev1.ResourceList {
+// withAmount returns a copy of the list that has one more entry.
+func withAmount(list corev1.ResourceList, name corev1.ResourceName, quantity resource.Quantity) corev1.ResourceList {
 	longer := make(corev1.ResourceList, len(list)+1)
 	maps.Copy(longer, list)
 	longer[name] = quantity
@@ -106,7 +106,8 @@ func with(list corev1.ResourceList, name corev1.ResourceName, quantity resource.
 }
 
 // setDefault gives a container an amount, on a copy of the list that it shares with the template.
-func (r *review) setDefault(source *Source, at ContainerIndex, field ResourceField, name corev1.ResourceName, quantity resource.Quantity) {
+func (r *review) setDefault(source *Source, at ContainerIndex, field ResourceField, name corev1.ResourceName,
+	quantity resource.Quantity) {
 	list := &r.spec.Containers
 	original := r.template.Spec.Containers
 	if at.Init {
@@ -122,13 +123,15 @@ func (r *review) setDefault(source *Source, at ContainerIndex, field ResourceFie
 		amounts = &c.Resources.Limits
 	}
 	if !has(*amounts, name) {
-		*amounts = with(*amounts, name, quantity)
+		*amounts = withAmount(*amounts, name, quantity)
 		r.noteResource(source, field, c.Name, name, quantity)
 	}
 }
 
-func (r *review) noteResource(source *Source, field ResourceField, container string, name corev1.ResourceName, quantity resource.Quantity) {
-	r.pod.Additions = append(r.pod.Additions, Addition{Source: source, Resource: &Resource{NewAmount(name, quantity), field, container}})
+func (r *review) noteResource(source *Source, field ResourceField, container string, name corev1.ResourceName,
+	quantity resource.Quantity) {
+	r.pod.Additions = append(r.pod.Additions,
+		Addition{Source: source, Resource: &Resource{NewAmount(name, quantity), field, container}})
 }
 
 var byLimit = &Source{Kind: LimitsAsRequests}
@@ -152,17 +155,18 @@ func (r *review) defaultPodResources(own corev1.ResourceRequirements) {
 	pod := &corev1.Pod{Spec: r.spec}
 	for name, sum := range resourcehelper.AggregateContainerLimits(pod, resourcehelper.PodResourcesOptions{}) {
 		if isHugePages(name) && !has(own.Limits, name) && !has(own.Requests, name) {
-			own.Limits = with(own.Limits, name, sum)
+			own.Limits = withAmount(own.Limits, name, sum)
 		}
 	}
 	for name, sum := range resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{}) {
-		if len(own.Limits) > 0 && (name == corev1.ResourceCPU || name == corev1.ResourceMemory) && !has(own.Requests, name) {
-			own.Requests = with(own.Requests, name, sum)
+		if len(own.Limits) > 0 && (name == corev1.ResourceCPU || name == corev1.ResourceMemory) &&
+			!has(own.Requests, name) {
+			own.Requests = withAmount(own.Requests, name, sum)
 		}
 	}
 	for _, name := range sortedNames(own.Limits) {
 		if resourcehelper.IsSupportedPodLevelResource(name) && !has(own.Requests, name) {
-			own.Requests = with(own.Requests, name, own.Limits[name])
+			own.Requests = withAmount(own.Requests, name, own.Limits[name])
 			r.noteResource(byLimit, Request, "", name, own.Limits[name])
 		}
 	}
@@ -171,7 +175,7 @@ func (r *review) defaultPodResources(own corev1.ResourceRequirements) {
 
 func totalRequests(spec *corev1.PodSpec) []Amount {
 	var total corev1.ResourceList
-	// Most pods have one container and nothing to add up, and the sum is the dearest part of admission.
+	// Most pods have one container and nothing to add up, and the sum is the slowest part of admission.
 	if len(spec.Containers) == 1 && len(spec.InitContainers)+len(spec.Overhead) == 0 && spec.Resources == nil {
 		total = spec.Containers[0].Resources.Requests
 	} else {
@@ -190,7 +194,8 @@ func totalRequests(spec *corev1.PodSpec) []Amount {
 // bestEffort reports whether the pod asks for neither CPU nor memory.
 func bestEffort(spec *corev1.PodSpec) bool {
 	asks := func(r *corev1.ResourceRequirements) bool {
-		return r.Requests.Cpu().Sign() > 0 || r.Requests.Memory().Sign() > 0 || r.Limits.Cpu().Sign() > 0 || r.Limits.Memory().Sign() > 0
+		return r.Requests.Cpu().Sign() > 0 || r.Requests.Memory().Sign() > 0 || r.Limits.Cpu().Sign() > 0 ||
+			r.Limits.Memory().Sign() > 0
 	}
 	if spec.Resources != nil {
 		return !asks(spec.Resources)

@@ -13,8 +13,8 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// confine adds entries to the node selector, and refuses a pod that has another value for one.
-func (r *review) confine(source *Source, selector map[string]string) {
+// mergeSelector adds entries to the node selector, and refuses a pod that has another value for one.
+func (r *review) mergeSelector(source *Source, selector map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
 		switch own, has := r.pod.NodeSelector[key]; {
 		case !has:
@@ -31,7 +31,8 @@ func (r *review) selectLabel(source *Source, key, value string) {
 	r.pod.NodeSelector = labels.Merge(r.pod.NodeSelector, labels.Set{key: value})
 	r.pod.Additions = append(r.pod.Additions, Addition{Source: source, Label: &Label{key, value}})
 	if model.Unfilled(key) || model.Unfilled(value) {
-		r.addChance(unfilled("the selector of "+source.String(), strings.TrimSuffix(key+"="+value, "=")), nil, key)
+		r.addPossibleChange(describePlaceholder("the selector of "+source.String(),
+			strings.TrimSuffix(key+"="+value, "=")), nil, key)
 	}
 }
 
@@ -39,7 +40,8 @@ func (r *review) applyRuntimeClass() {
 	overheadPath := func() yamldoc.Path { return yamldoc.Keys("overhead") }
 	if r.spec.RuntimeClassName == nil || *r.spec.RuntimeClassName == "" {
 		if len(r.spec.Overhead) > 0 && IsWholePod(r.template) {
-			r.refuse(overheadPath(), "is set without a RuntimeClass", "remove it: only a RuntimeClass may set a pod's overhead")
+			r.refuse(overheadPath(), "is set without a RuntimeClass",
+				"remove it: only a RuntimeClass may set a pod's overhead")
 		}
 		return
 	}
@@ -56,9 +58,11 @@ func (r *review) applyRuntimeClass() {
 		}
 		return &Source{Kind: RuntimeClass, Name: class.Name, Pos: at.Position()}
 	}
+	sameOverhead := class.Overhead != nil && equality.Semantic.DeepEqual(r.spec.Overhead, class.Overhead.PodFixed)
 	switch {
-	case len(r.spec.Overhead) > 0 && (class.Overhead == nil || !equality.Semantic.DeepEqual(r.spec.Overhead, class.Overhead.PodFixed)):
-		r.refuseFor(source("overhead"), overheadPath(), "differs from that of RuntimeClass "+class.Name, "remove it: the RuntimeClass sets it")
+	case len(r.spec.Overhead) > 0 && !sameOverhead:
+		r.refuseFor(source("overhead"), overheadPath(), "differs from that of RuntimeClass "+class.Name,
+			"remove it: the RuntimeClass sets it")
 	case len(r.spec.Overhead) == 0 && class.Overhead != nil:
 		r.spec.Overhead = class.Overhead.PodFixed
 		for _, name := range sortedNames(r.spec.Overhead) {
@@ -66,8 +70,8 @@ func (r *review) applyRuntimeClass() {
 		}
 	}
 	if class.Scheduling != nil {
-		r.confine(source("scheduling", "nodeSelector"), class.Scheduling.NodeSelector)
-		r.tolerate(source("scheduling", "tolerations"), class.Scheduling.Tolerations...)
+		r.mergeSelector(source("scheduling", "nodeSelector"), class.Scheduling.NodeSelector)
+		r.addTolerations(source("scheduling", "tolerations"), class.Scheduling.Tolerations...)
 		r.merged = true
 	}
 }

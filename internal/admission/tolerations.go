@@ -17,33 +17,36 @@ var (
 	byGKE              = &Source{Kind: Provider, Name: string(model.GKE)}
 
 	daemonTolerations = []corev1.Toleration{
-		exists(corev1.TaintNodeNotReady, corev1.TaintEffectNoExecute),
-		exists(corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute),
-		exists(corev1.TaintNodeDiskPressure, corev1.TaintEffectNoSchedule),
-		exists(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule),
-		exists(corev1.TaintNodePIDPressure, corev1.TaintEffectNoSchedule),
-		exists(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule),
+		existsToleration(corev1.TaintNodeNotReady, corev1.TaintEffectNoExecute),
+		existsToleration(corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute),
+		existsToleration(corev1.TaintNodeDiskPressure, corev1.TaintEffectNoSchedule),
+		existsToleration(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule),
+		existsToleration(corev1.TaintNodePIDPressure, corev1.TaintEffectNoSchedule),
+		existsToleration(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule),
 	}
 	defaultTolerations = []corev1.Toleration{
-		{Key: corev1.TaintNodeNotReady, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300))},
-		{Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300))},
+		{Key: corev1.TaintNodeNotReady, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute,
+			TolerationSeconds: new(int64(300))},
+		{Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute,
+			TolerationSeconds: new(int64(300))},
 	}
 )
 
-func exists(key string, effect corev1.TaintEffect) corev1.Toleration {
+func existsToleration(key string, effect corev1.TaintEffect) corev1.Toleration {
 	return corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
 }
 
-// tolerate adds the tolerations that the pod does not have yet.
-func (r *review) tolerate(source *Source, tolerations ...corev1.Toleration) {
+// addTolerations adds the tolerations that the pod does not have yet.
+func (r *review) addTolerations(source *Source, tolerations ...corev1.Toleration) {
 	for i := range tolerations {
 		added := &tolerations[i]
 		if !slices.ContainsFunc(r.tolerations, func(t corev1.Toleration) bool { return identical(t, *added) }) {
 			r.tolerations = append(r.tolerations, *added)
 			r.pod.Additions = append(r.pod.Additions, Addition{Source: source, Toleration: added})
 		}
-		if _, placeholder := widen(*added); placeholder != "" {
-			r.addChance(unfilled("a toleration of "+source.String(), placeholder), tolerations[i:i+1])
+		if _, placeholder := widestToleration(*added); placeholder != "" {
+			r.addPossibleChange(describePlaceholder("a toleration of "+source.String(), placeholder),
+				tolerations[i:i+1])
 		}
 	}
 }
@@ -52,9 +55,10 @@ func (r *review) addControllerTolerations() {
 	if r.template.Controller != model.DaemonSet {
 		return
 	}
-	r.tolerate(byController, daemonTolerations...)
+	r.addTolerations(byController, daemonTolerations...)
 	if r.spec.HostNetwork {
-		r.tolerate(byController, exists(corev1.TaintNodeNetworkUnavailable, corev1.TaintEffectNoSchedule))
+		r.addTolerations(byController,
+			existsToleration(corev1.TaintNodeNetworkUnavailable, corev1.TaintEffectNoSchedule))
 	}
 }
 
@@ -64,10 +68,12 @@ func (r *review) addProviderTolerations() {
 		return
 	}
 	if r.selects(corev1.LabelArchStable, "arm64") {
-		r.tolerate(byGKE, corev1.Toleration{Key: corev1.LabelArchStable, Operator: corev1.TolerationOpEqual, Value: "arm64", Effect: corev1.TaintEffectNoSchedule})
+		r.addTolerations(byGKE, corev1.Toleration{Key: corev1.LabelArchStable, Operator: corev1.TolerationOpEqual,
+			Value: "arm64", Effect: corev1.TaintEffectNoSchedule})
 	}
 	if r.selects(corev1.LabelOSStable, "windows") {
-		r.tolerate(byGKE, corev1.Toleration{Key: "node.kubernetes.io/os", Operator: corev1.TolerationOpEqual, Value: "windows", Effect: corev1.TaintEffectNoSchedule})
+		r.addTolerations(byGKE, corev1.Toleration{Key: "node.kubernetes.io/os", Operator: corev1.TolerationOpEqual,
+			Value: "windows", Effect: corev1.TaintEffectNoSchedule})
 	}
 }
 
@@ -87,14 +93,14 @@ func (r *review) selects(key, value string) bool {
 }
 
 func (r *review) addDefaultTolerations() {
-	// Every pod is kept until the run ends, so append must not leave it spare room.
+	// Every pod is kept until the run ends, so its list gets no more capacity than it needs.
 	r.tolerations = append(make([]corev1.Toleration, 0, len(r.tolerations)+len(defaultTolerations)), r.tolerations...)
 	for i, standard := range defaultTolerations {
 		hasOwn := slices.ContainsFunc(r.tolerations, func(t corev1.Toleration) bool {
 			return (t.Key == standard.Key || t.Key == "") && (t.Effect == standard.Effect || t.Effect == "")
 		})
 		if !hasOwn {
-			r.tolerate(byDefault, defaultTolerations[i:i+1]...)
+			r.addTolerations(byDefault, defaultTolerations[i:i+1]...)
 		}
 	}
 }
@@ -106,18 +112,18 @@ func (r *review) addDeviceTolerations() {
 	for _, c := range Containers(&r.spec) {
 		for _, name := range sortedNames(c.Resources.Requests) {
 			if isExtended(name) {
-				r.tolerate(byExtendedResource, exists(string(name), corev1.TaintEffectNoSchedule))
+				r.addTolerations(byExtendedResource, existsToleration(string(name), corev1.TaintEffectNoSchedule))
 			}
 		}
 	}
 }
 
 // redundant reports whether a plugin that merges tolerations drops the one at an index, because
-// another covers it. It is then never validated.
+// another includes it. It is then never validated.
 func (r *review) redundant(index int) bool {
 	t := r.tolerations[index]
 	return r.merged && slices.ContainsFunc(r.tolerations, func(other corev1.Toleration) bool {
-		return !identical(other, t) && covers(other, t)
+		return !identical(other, t) && includesToleration(other, t)
 	})
 }
 
@@ -125,9 +131,9 @@ func identical(a, b corev1.Toleration) bool {
 	return a.MatchToleration(&b) && reflect.DeepEqual(a.TolerationSeconds, b.TolerationSeconds)
 }
 
-// covers reports whether the API server takes one toleration to include another. It does not see
-// that a missing operator in the narrower one means Equal.
-func covers(wide, narrow corev1.Toleration) bool {
+// includesToleration reports whether the API server treats one toleration as including another. Like the API
+// server, it does not read a missing operator in the narrower one as Equal.
+func includesToleration(wide, narrow corev1.Toleration) bool {
 	anyKey := wide.Key == "" && wide.Operator == corev1.TolerationOpExists
 	endsSooner := wide.Effect == corev1.TaintEffectNoExecute && wide.TolerationSeconds != nil &&
 		(narrow.TolerationSeconds == nil || *narrow.TolerationSeconds > *wide.TolerationSeconds)

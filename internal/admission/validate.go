@@ -17,26 +17,28 @@ import (
 // k8s.io/kubernetes, which cannot be imported.
 func (r *review) validate() {
 	for _, m := range r.template.Mismatches {
-		r.pod.Refusals = append(r.pod.Refusals, Refusal{Path: m.Path, At: m.At, Problem: m.Message, Help: mismatchHelp(m)})
+		r.pod.Refusals = append(r.pod.Refusals,
+			Refusal{Path: m.Path, At: m.At, Problem: m.Message, Help: mismatchHelp(m)})
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.spec.NodeSelector)) {
-		r.check(labelKey, key, nodeSelectorPath, key)
-		r.check(labelValue, r.spec.NodeSelector[key], nodeSelectorPath, key)
+		r.checkFormat(labelKey, key, nodeSelectorPath, key)
+		r.checkFormat(labelValue, r.spec.NodeSelector[key], nodeSelectorPath, key)
 	}
 	if r.spec.NodeName != "" {
-		r.check(objectName, r.spec.NodeName, nil, "nodeName")
+		r.checkFormat(objectName, r.spec.NodeName, nil, "nodeName")
 		if len(r.spec.SchedulingGates) > 0 {
-			r.refuse(yamldoc.Keys("nodeName"), "cannot be set while the pod has schedulingGates", "remove one of the two")
+			r.refuse(yamldoc.Keys("nodeName"), "cannot be set while the pod has schedulingGates",
+				"remove one of the two")
 		}
 	}
 	if name := r.spec.RuntimeClassName; name != nil && (*name != "" || IsWholePod(r.template)) {
-		r.check(objectName, *name, nil, "runtimeClassName")
+		r.checkFormat(objectName, *name, nil, "runtimeClassName")
 	}
 	if r.spec.OS != nil {
 		oneOf(r, yamldoc.Keys("os"), "name", r.spec.OS.Name, corev1.Linux, corev1.Windows)
 	}
 	for i, t := range r.spec.Tolerations {
-		if !r.bare() || !r.redundant(i) {
+		if !r.isPod() || !r.redundant(i) {
 			r.validateToleration(t, tolerationsPath.Index(i))
 		}
 	}
@@ -57,24 +59,26 @@ func mismatchHelp(m yamldoc.Mismatch) string {
 
 func (r *review) validateToleration(t corev1.Toleration, path yamldoc.Path) {
 	if t.Key != "" {
-		r.check(labelKey, t.Key, path, "key")
+		r.checkFormat(labelKey, t.Key, path, "key")
 	} else if t.Operator != corev1.TolerationOpExists {
 		r.refuse(path.Key("operator"), "must be Exists when there is no key", "add the key of the taint")
 	}
 	switch t.Operator {
 	case "", corev1.TolerationOpEqual:
-		r.check(labelValue, t.Value, path, "value")
+		r.checkFormat(labelValue, t.Value, path, "value")
 	case corev1.TolerationOpExists:
 		if t.Value != "" {
-			r.refuse(path.Key("value"), "must be empty when the operator is Exists", "use operator: Equal, or remove the value")
+			r.refuse(path.Key("value"), "must be empty when the operator is Exists",
+				"use operator: Equal, or remove the value")
 		}
 	case corev1.TolerationOpGt, corev1.TolerationOpLt:
-		r.check(wholeNumber, t.Value, path, "value")
+		r.checkFormat(wholeNumber, t.Value, path, "value")
 	default:
 		oneOf(r, path, "operator", t.Operator, corev1.TolerationOpEqual, corev1.TolerationOpExists)
 	}
 	if t.Effect != "" {
-		oneOf(r, path, "effect", t.Effect, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
+		oneOf(r, path, "effect", t.Effect, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule,
+			corev1.TaintEffectNoExecute)
 	}
 	if t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute {
 		r.refuse(path.Key("tolerationSeconds"), "is allowed only with the effect NoExecute", "remove tolerationSeconds")
@@ -89,15 +93,17 @@ type format struct {
 }
 
 var (
-	labelKey      = format{"key", content.IsLabelKey, "write up to 63 letters, digits, '-', '_' and '.', after an optional DNS prefix and '/'"}
-	labelValue    = format{"label value", content.IsLabelValue, "write up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"}
+	labelKey = format{"key", content.IsLabelKey,
+		"write up to 63 letters, digits, '-', '_' and '.', after an optional DNS prefix and '/'"}
+	labelValue = format{"label value", content.IsLabelValue,
+		"write up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"}
 	objectName    = format{"name", content.IsDNS1123Subdomain, "write lower-case letters, digits, '-' and '.'"}
 	namespaceName = format{"namespace", content.IsDNS1123Label, "write up to 63 lower-case letters, digits and '-'"}
 	wholeNumber   = format{"whole number", content.IsDecimalInteger, "write a whole number, in quotes"}
 )
 
-// check refuses text that is not in the format. It stands under the keys, below the path.
-func (r *review) check(f format, text string, path yamldoc.Path, keys ...string) {
+// checkFormat refuses text that is not in the format. It stands under the keys, below the path.
+func (r *review) checkFormat(f format, text string, path yamldoc.Path, keys ...string) {
 	if len(f.problems(text)) > 0 {
 		r.refuse(path.Key(keys...), fmt.Sprintf("has %q, which is not a valid %s", text, f.name), f.help)
 	}

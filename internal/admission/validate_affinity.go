@@ -46,7 +46,8 @@ func (r *review) validateWeightedTerms(field string, terms []corev1.WeightedPodA
 
 func (r *review) validateWeight(weight int32, path yamldoc.Path) {
 	if weight < 1 || weight > 100 {
-		r.refuse(path.Key("weight"), fmt.Sprintf("is %d, and must be from 1 to 100", weight), "set a weight from 1 to 100")
+		r.refuse(path.Key("weight"), fmt.Sprintf("is %d, and must be from 1 to 100", weight),
+			"set a weight from 1 to 100")
 	}
 }
 
@@ -54,7 +55,8 @@ func (r *review) validateNodeTerm(term corev1.NodeSelectorTerm, path yamldoc.Pat
 	for i, e := range term.MatchExpressions {
 		at := path.Key("matchExpressions").Index(i)
 		oneOf(r, at, "operator", e.Operator, corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn,
-			corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist, corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt)
+			corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist, corev1.NodeSelectorOpGt,
+			corev1.NodeSelectorOpLt)
 		r.validateExpression(e, at, checkValues)
 	}
 	for i, e := range term.MatchFields {
@@ -65,29 +67,32 @@ func (r *review) validateNodeTerm(term corev1.NodeSelectorTerm, path yamldoc.Pat
 			r.refuse(at.Key("values"), "must hold exactly one name", "write one term for each node")
 			continue
 		}
-		r.check(objectName, e.Values[0], at, "values")
+		r.checkFormat(objectName, e.Values[0], at, "values")
 	}
 }
 
 func (r *review) validateExpression(e corev1.NodeSelectorRequirement, path yamldoc.Path, checkValues bool) {
-	r.check(labelKey, e.Key, path, "key")
+	r.checkFormat(labelKey, e.Key, path, "key")
 	switch op := string(e.Operator); e.Operator {
 	case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn:
 		if len(e.Values) == 0 {
-			r.refuse(path.Key("values"), "must not be empty when the operator is "+op, "list the values, or use Exists or DoesNotExist")
+			r.refuse(path.Key("values"), "must not be empty when the operator is "+op,
+				"list the values, or use Exists or DoesNotExist")
 		}
 	case corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist:
 		if len(e.Values) > 0 {
-			r.refuse(path.Key("values"), "must be empty when the operator is "+op, "remove the values, or use In or NotIn")
+			r.refuse(path.Key("values"), "must be empty when the operator is "+op,
+				"remove the values, or use In or NotIn")
 		}
 	case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
 		if len(e.Values) != 1 {
-			r.refuse(path.Key("values"), "must hold exactly one value when the operator is "+op, "give one whole number, in quotes")
+			r.refuse(path.Key("values"), "must hold exactly one value when the operator is "+op,
+				"give one whole number, in quotes")
 		}
 	}
 	for i, value := range e.Values {
 		if checkValues && len(labelValue.problems(value)) > 0 {
-			r.check(labelValue, value, path.Key("values").Index(i))
+			r.checkFormat(labelValue, value, path.Key("values").Index(i))
 		}
 	}
 }
@@ -96,18 +101,19 @@ func (r *review) validatePodTerm(term corev1.PodAffinityTerm, path yamldoc.Path)
 	if term.TopologyKey == "" {
 		r.refuseMissingTopologyKey(path)
 	} else {
-		r.check(labelKey, term.TopologyKey, path, "topologyKey")
+		r.checkFormat(labelKey, term.TopologyKey, path, "topologyKey")
 	}
 	r.validateLabelSelector(term.LabelSelector, path, "labelSelector")
 	r.validateLabelSelector(term.NamespaceSelector, path, "namespaceSelector")
 	for _, name := range term.Namespaces {
-		r.check(namespaceName, name, path, "namespaces")
+		r.checkFormat(namespaceName, name, path, "namespaces")
 	}
 	r.validateLabelKeys(term.MatchLabelKeys, term.LabelSelector, path, "matchLabelKeys")
 	r.validateLabelKeys(term.MismatchLabelKeys, term.LabelSelector, path, "mismatchLabelKeys")
 	for _, key := range term.MatchLabelKeys {
 		if slices.Contains(term.MismatchLabelKeys, key) {
-			r.refuse(path.Key("matchLabelKeys"), fmt.Sprintf("has %q, which is in mismatchLabelKeys too", key), "remove it from one of the two")
+			r.refuse(path.Key("matchLabelKeys"), fmt.Sprintf("has %q, which is in mismatchLabelKeys too", key),
+				"remove it from one of the two")
 		}
 	}
 }
@@ -121,13 +127,15 @@ func (r *review) validateLabelSelector(selector *metav1.LabelSelector, path yaml
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
-		r.check(labelKey, key, path, field, "matchLabels", key)
-		r.check(labelValue, selector.MatchLabels[key], path, field, "matchLabels", key)
+		r.checkFormat(labelKey, key, path, field, "matchLabels", key)
+		r.checkFormat(labelValue, selector.MatchLabels[key], path, field, "matchLabels", key)
 	}
 	for i, e := range selector.MatchExpressions {
 		at := path.Key(field, "matchExpressions").Index(i)
-		oneOf(r, at, "operator", e.Operator, metav1.LabelSelectorOpIn, metav1.LabelSelectorOpNotIn, metav1.LabelSelectorOpExists, metav1.LabelSelectorOpDoesNotExist)
-		r.validateExpression(corev1.NodeSelectorRequirement{Key: e.Key, Operator: corev1.NodeSelectorOperator(e.Operator), Values: e.Values}, at, true)
+		oneOf(r, at, "operator", e.Operator, metav1.LabelSelectorOpIn, metav1.LabelSelectorOpNotIn,
+			metav1.LabelSelectorOpExists, metav1.LabelSelectorOpDoesNotExist)
+		r.validateExpression(corev1.NodeSelectorRequirement{Key: e.Key,
+			Operator: corev1.NodeSelectorOperator(e.Operator), Values: e.Values}, at, true)
 	}
 }
 
@@ -139,9 +147,10 @@ func (r *review) validateLabelKeys(keys []string, selector *metav1.LabelSelector
 		return
 	}
 	for _, key := range keys {
-		r.check(labelKey, key, path, field)
+		r.checkFormat(labelKey, key, path, field)
 		if field == "matchLabelKeys" && r.selectsTwice(selector, key) {
-			r.refuse(path.Key(field), fmt.Sprintf("has %q, which is in the labelSelector too", key), "remove it from one of the two")
+			r.refuse(path.Key(field), fmt.Sprintf("has %q, which is in the labelSelector too", key),
+				"remove it from one of the two")
 		}
 	}
 }
@@ -159,7 +168,7 @@ func (r *review) selectsTwice(selector *metav1.LabelSelector, key string) bool {
 			continue
 		}
 		uses++
-		if r.bare() && e.Operator == metav1.LabelSelectorOpIn && slices.Equal(e.Values, []string{own}) {
+		if r.isPod() && e.Operator == metav1.LabelSelectorOpIn && slices.Equal(e.Values, []string{own}) {
 			labelled = false
 		}
 	}
@@ -170,7 +179,8 @@ func (r *review) validateSpread() {
 	for i, c := range r.pod.Spread {
 		path := SpreadPath.Index(i)
 		if c.MaxSkew < 1 {
-			r.refuse(path.Key("maxSkew"), fmt.Sprintf("is %d, and must be at least 1", c.MaxSkew), "set maxSkew: 1 for the most even spread")
+			r.refuse(path.Key("maxSkew"), fmt.Sprintf("is %d, and must be at least 1", c.MaxSkew),
+				"set maxSkew: 1 for the most even spread")
 		}
 		if c.TopologyKey == "" {
 			r.refuseMissingTopologyKey(path)
@@ -179,10 +189,12 @@ func (r *review) validateSpread() {
 		if slices.ContainsFunc(r.pod.Spread[:i], func(earlier corev1.TopologySpreadConstraint) bool {
 			return earlier.TopologyKey == c.TopologyKey && earlier.WhenUnsatisfiable == c.WhenUnsatisfiable
 		}) {
-			r.refuse(path.Key("topologyKey"), "repeats an earlier constraint with the same whenUnsatisfiable", "remove one of the two")
+			r.refuse(path.Key("topologyKey"), "repeats an earlier constraint with the same whenUnsatisfiable",
+				"remove one of the two")
 		}
 		if c.MinDomains != nil && (*c.MinDomains < 1 || c.WhenUnsatisfiable != corev1.DoNotSchedule) {
-			r.refuse(path.Key("minDomains"), "must be at least 1, and needs whenUnsatisfiable: DoNotSchedule", "remove minDomains")
+			r.refuse(path.Key("minDomains"), "must be at least 1, and needs whenUnsatisfiable: DoNotSchedule",
+				"remove minDomains")
 		}
 		r.validatePolicy(c.NodeAffinityPolicy, path, "nodeAffinityPolicy")
 		r.validatePolicy(c.NodeTaintsPolicy, path, "nodeTaintsPolicy")

@@ -12,7 +12,8 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-var standardResources = []string{string(corev1.ResourceCPU), string(corev1.ResourceMemory), string(corev1.ResourceEphemeralStorage)}
+var standardResources = []string{string(corev1.ResourceCPU), string(corev1.ResourceMemory),
+	string(corev1.ResourceEphemeralStorage)}
 
 // A resourceBlock is the requests and limits of a container, or of the whole pod.
 type resourceBlock struct {
@@ -31,7 +32,8 @@ func (b resourceBlock) path(keys ...string) yamldoc.Path {
 
 func (r *review) validateResources() {
 	// A controller's template must be valid before a LimitRange has completed it.
-	if !r.bare() && IsWholePod(r.template) && (r.limits[r.template.Object.Namespace] != nil || r.spec.Resources != nil) {
+	getsDefaults := r.limits[r.template.Object.Namespace] != nil || r.spec.Resources != nil
+	if !r.isPod() && IsWholePod(r.template) && getsDefaults {
 		before := len(r.pod.Refusals)
 		r.validateResourcesOf(&r.template.Spec)
 		if len(r.pod.Refusals) > before {
@@ -67,7 +69,8 @@ func (r *review) validateBlock(b resourceBlock) {
 	}
 	stated := func(name corev1.ResourceName) bool { return has(b.Limits, name) || has(b.Requests, name) }
 	if hugePages != "" && !stated(corev1.ResourceCPU) && !stated(corev1.ResourceMemory) && IsWholePod(r.template) {
-		r.refuse(b.path("limits", string(hugePages)), "needs cpu or memory beside it", "add a request for cpu or memory")
+		r.refuse(b.path("limits", string(hugePages)), "needs cpu or memory beside it",
+			"add a request for cpu or memory")
 	}
 }
 
@@ -96,13 +99,15 @@ func (r *review) validateAmount(b resourceBlock, field string, name corev1.Resou
 func nameProblem(name corev1.ResourceName) (problem, help string) {
 	switch text := string(name); {
 	case name == corev1.ResourceCPU, name == corev1.ResourceMemory, name == corev1.ResourceEphemeralStorage:
-	case len(labelKey.problems(text)) > 0, isExtended(name) && strings.HasPrefix(text, corev1.DefaultResourceRequestsPrefix):
+	case len(labelKey.problems(text)) > 0,
+		isExtended(name) && strings.HasPrefix(text, corev1.DefaultResourceRequestsPrefix):
 		return "is not a valid resource name", labelKey.help
 	case !strings.Contains(text, "/") && !isHugePages(name):
 		if nearest := spelling.Nearest(text, standardResources); spelling.Close(text, nearest) {
 			return "is not a resource", "write " + nearest
 		}
-		return "is not a resource", "use cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu"
+		return "is not a resource",
+			"use cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu"
 	}
 	return "", ""
 }
@@ -155,8 +160,11 @@ func (r *review) validatePodResources(spec *corev1.PodSpec) {
 	}
 	pod := &corev1.Pod{Spec: *spec}
 	atLeast := func(field string, own, containers corev1.ResourceList, name corev1.ResourceName) {
-		if amount, needed := own[name], containers[name]; exceeds(needed, amount) && amount.Sign() >= 0 {
-			r.refuse(whole.path(field, string(name)), fmt.Sprintf("is %s, below the containers' %s", &amount, &needed), "raise it, or lower theirs")
+		amount := own[name]
+		needed := containers[name]
+		if exceeds(needed, amount) && amount.Sign() >= 0 {
+			r.refuse(whole.path(field, string(name)),
+				fmt.Sprintf("is %s, below the containers' %s", &amount, &needed), "raise it, or lower theirs")
 		}
 	}
 	requests := resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{})
@@ -165,7 +173,8 @@ func (r *review) validatePodResources(spec *corev1.PodSpec) {
 	}
 	for _, name := range sortedNames(whole.Limits) {
 		if isHugePages(name) {
-			atLeast("limits", whole.Limits, resourcehelper.AggregateContainerLimits(pod, resourcehelper.PodResourcesOptions{}), name)
+			atLeast("limits", whole.Limits,
+				resourcehelper.AggregateContainerLimits(pod, resourcehelper.PodResourcesOptions{}), name)
 			continue
 		}
 		for _, c := range spec.Containers {

@@ -47,12 +47,13 @@ type RejectedVolume struct {
 	Problem string
 }
 
-// needs resolves the pod's claims. One that no claim or volume speaks of may come from elsewhere, and is left out.
-func (s *storage) needs(t *model.Template) []ClaimBinding {
+// bindings resolves the pod's claims. A claim that is not declared, and that no volume names, may be made
+// elsewhere, so it is left out.
+func (s *storage) bindings(t *model.Template) []ClaimBinding {
 	if !s.complete && len(s.classes)+len(s.volumes)+len(s.claims) == 0 {
 		return nil
 	}
-	var needs []ClaimBinding
+	var bindings []ClaimBinding
 	for i, v := range t.Spec.Volumes {
 		// A claim template replaces the volume of its name.
 		if slices.ContainsFunc(t.Claims, func(c model.Claim) bool { return c.Value.Name == v.Name }) {
@@ -60,43 +61,46 @@ func (s *storage) needs(t *model.Template) []ClaimBinding {
 		}
 		path := yamldoc.Keys("volumes").Index(i)
 		if source := v.PersistentVolumeClaim; source != nil {
-			need := ClaimBinding{Name: source.ClaimName, Path: path.Key("persistentVolumeClaim", "claimName")}
+			binding := ClaimBinding{Name: source.ClaimName, Path: path.Key("persistentVolumeClaim", "claimName")}
 			key := claimKey{t.Object.Namespace, source.ClaimName}
 			if claim, found := s.claims[key]; found {
-				need.Claim = claim
-				needs = append(needs, s.resolve(need))
-			} else if need.Candidates = s.setAsideFor(key); len(need.Candidates) > 0 {
-				need.Claim.Value = &corev1.PersistentVolumeClaim{}
-				need.bound = true
-				needs = append(needs, need)
+				binding.Claim = claim
+				bindings = append(bindings, s.resolve(binding))
+			} else if reserved := s.reservedFor(key); len(reserved) > 0 {
+				binding.Candidates = reserved
+				binding.Claim.Value = &corev1.PersistentVolumeClaim{}
+				binding.bound = true
+				bindings = append(bindings, binding)
 			}
 		} else if v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil {
-			claim := &corev1.PersistentVolumeClaim{ObjectMeta: v.Ephemeral.VolumeClaimTemplate.ObjectMeta, Spec: v.Ephemeral.VolumeClaimTemplate.Spec}
-			needs = append(needs, s.resolve(ClaimBinding{Name: v.Name, Path: path.Key("ephemeral"), Claim: model.Claim{Value: claim}, perReplica: true}))
+			template := v.Ephemeral.VolumeClaimTemplate
+			binding := ClaimBinding{Name: v.Name, Path: path.Key("ephemeral"), perReplica: true}
+			binding.Claim.Value = &corev1.PersistentVolumeClaim{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+			bindings = append(bindings, s.resolve(binding))
 		}
 	}
 	for _, claim := range t.Claims {
-		needs = append(needs, s.resolveTemplate(t, claim))
+		bindings = append(bindings, s.resolveTemplate(t, claim))
 	}
 	if t.Spec.NodeName != "" {
-		ignoreZones(needs)
+		ignoreZones(bindings)
 	}
-	s.findContests(t, needs)
-	for i := range needs {
-		needs[i].doubt = cmp.Or(needs[i].doubt, s.unfilledFor(needs[i]))
+	s.findConflicts(t, bindings)
+	for i := range bindings {
+		bindings[i].uncertainty = cmp.Or(bindings[i].uncertainty, s.placeholderFor(bindings[i]))
 	}
-	return needs
+	return bindings
 }
 
-// resolveTemplate resolves a claim template to all that any replica's claim can get.
+// resolveTemplate collects the candidates of all the claims that the replicas make from a claim template.
 func (s *storage) resolveTemplate(t *model.Template, template model.Claim) ClaimBinding {
-	need := ClaimBinding{Name: template.Value.Name, Claim: template, perReplica: true}
+	binding := ClaimBinding{Name: template.Value.Name, Claim: template, perReplica: true}
 	names := s.ownClaims(t, template.Value.Name)
-	if len(names) < max(t.Replicas, 1) || !namesAreSure(t) {
-		need = s.resolve(need)
+	if len(names) < max(t.Replicas, 1) || !claimNamesKnown(t) {
+		binding = s.resolve(binding)
 	}
-	if len(names) > 0 && need.Unbound == nil && len(need.Candidates) == 0 && len(names) < t.Replicas {
-		return need // Some replica's volume may be anywhere.
+	if len(names) > 0 && binding.Unbound == nil && len(binding.Candidates) == 0 && len(names) < t.Replicas {
+		return binding // Some replica's volume may be anywhere.
 	}
 	for _, name := range names {
 		claim, declared := s.claims[claimKey{t.Object.Namespace, name}]
@@ -105,71 +109,75 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Claim
 			claim.Value.Namespace = t.Object.Namespace
 			claim.Value.Name = name
 		}
-		own := s.resolve(ClaimBinding{Name: need.Name, Claim: claim, perReplica: true})
-		if len(own.Candidates) == 0 && (own.Unbound == nil || namesAreSure(t)) {
+		own := s.resolve(ClaimBinding{Name: binding.Name, Claim: claim, perReplica: true})
+		if len(own.Candidates) == 0 && (own.Unbound == nil || claimNamesKnown(t)) {
 			return own
 		}
-		need.Candidates = append(need.Candidates, filtered(own.Candidates, func(o CandidateVolume) bool {
-			return !slices.ContainsFunc(need.Candidates, func(known CandidateVolume) bool { return known.String() == o.String() })
+		binding.Candidates = append(binding.Candidates, filtered(own.Candidates, func(o CandidateVolume) bool {
+			return !slices.ContainsFunc(binding.Candidates, func(known CandidateVolume) bool {
+				return known.String() == o.String()
+			})
 		})...)
-		need.Unbound = nil
-		need.doubt = ""
-		need.bound = false
+		binding.Unbound = nil
+		binding.uncertainty = ""
+		binding.bound = false
 	}
-	if counted(t) && need.static() && len(need.Candidates) < t.Replicas {
-		return s.unbound(need, &Unbound{Cause: TooFewVolumes})
+	if runsAllReplicasAtOnce(t) && binding.onlyStaticVolumes() && len(binding.Candidates) < t.Replicas {
+		return s.markUnbound(binding, &Unbound{Cause: TooFewVolumes})
 	}
-	return need
+	return binding
 }
 
-// resolve finds a claim's offers. It leaves the need without any if nothing is known.
-func (s *storage) resolve(need ClaimBinding) ClaimBinding {
-	claim := new(*need.Claim.Value)
+// resolve finds a claim's candidates. It finds none if too little is known of the storage.
+func (s *storage) resolve(binding ClaimBinding) ClaimBinding {
+	claim := new(*binding.Claim.Value)
 	className, classKnown := s.classOf(claim)
 	claim.Spec.StorageClassName = &className
 	switch {
-	case model.Unfilled(className + claim.Spec.VolumeName), s.mayBeSetAside(claim):
-		return need
+	case model.Unfilled(className + claim.Spec.VolumeName), s.mayBeReserved(claim):
+		return binding
 	case claim.Spec.VolumeName != "":
-		return s.resolveNamed(need, claim, classKnown)
+		return s.resolveNamed(binding, claim, classKnown)
 	}
 	c := s.classes[className]
-	need.bound = c == nil || c.VolumeBindingMode == nil || *c.VolumeBindingMode == storagev1.VolumeBindingImmediate
-	var misfits []RejectedVolume
+	binding.bound = c == nil || c.VolumeBindingMode == nil || *c.VolumeBindingMode == storagev1.VolumeBindingImmediate
+	// A class that is not declared may bind late.
+	surelyBound := binding.bound && (c != nil || className == "" || s.complete)
+	var rejected []RejectedVolume
 	for _, v := range s.volumes {
-		problem := v.misfit(claim, true)
+		problem := v.mismatch(claim, true)
 		switch {
 		case problem == "" && v.released:
-			misfits = append(misfits, RejectedVolume{v.offer, "is released, and no new claim can have it"})
+			rejected = append(rejected, RejectedVolume{v.candidate, "is released, and no new claim can have it"})
 		case problem == "" && v.Spec.ClaimRef != nil:
-			need.Candidates = []CandidateVolume{v.onceBound}
-			need.bound = true
-			return need
-		case problem == "" && need.bound && (c != nil || className == "" || s.complete): // An undeclared class may bind late.
-			need.Candidates = append(need.Candidates, v.onceBound)
+			binding.Candidates = []CandidateVolume{v.onceBound}
+			binding.bound = true
+			return binding
+		case problem == "" && surelyBound:
+			binding.Candidates = append(binding.Candidates, v.onceBound)
 		case problem == "":
-			need.Candidates = append(need.Candidates, v.offer)
+			binding.Candidates = append(binding.Candidates, v.candidate)
 		case volume.GetPersistentVolumeClass(v.PersistentVolume) == className:
-			misfits = append(misfits, RejectedVolume{v.offer, problem})
+			rejected = append(rejected, RejectedVolume{v.candidate, problem})
 		}
 	}
 	if c.provisions() {
-		need.Candidates = append(need.Candidates, c.offer)
+		binding.Candidates = append(binding.Candidates, c.candidate)
 	}
 	switch {
-	case !classKnown && (len(need.Candidates) > 0 || len(s.defaults) > 1):
-		need.Candidates = nil // Whichever class is the default may serve it anywhere.
-		return need
-	case len(need.Candidates) > 0:
-		return need
+	case !classKnown && (len(binding.Candidates) > 0 || len(s.defaults) > 1):
+		binding.Candidates = nil // Whichever class is the default may serve it anywhere.
+		return binding
+	case len(binding.Candidates) > 0:
+		return binding
 	}
 	cause := NoProvisioner
-	if !volume.PersistentVolumeClaimHasClass(need.Claim.Value) && className == "" {
+	if !volume.PersistentVolumeClaimHasClass(binding.Claim.Value) && className == "" {
 		cause = NoDefaultClass
 	} else if c == nil && className != "" {
 		cause = UnknownClass
 	}
-	return s.unbound(need, &Unbound{Cause: cause, Class: className, Classes: s.classNames(), Rejected: misfits})
+	return s.markUnbound(binding, &Unbound{Cause: cause, Class: className, Classes: s.classNames(), Rejected: rejected})
 }
 
 // classOf returns the class that a claim has after admission, and whether that is certain.
@@ -184,50 +192,56 @@ func (s *storage) classOf(claim *corev1.PersistentVolumeClaim) (string, bool) {
 }
 
 // resolveNamed resolves a claim that names its volume.
-func (s *storage) resolveNamed(need ClaimBinding, claim *corev1.PersistentVolumeClaim, classKnown bool) ClaimBinding {
-	need.bound = true
-	i, found := slices.BinarySearchFunc(s.volumes, claim.Spec.VolumeName, func(v *staticVolume, name string) int { return cmp.Compare(v.Name, name) })
+func (s *storage) resolveNamed(binding ClaimBinding, claim *corev1.PersistentVolumeClaim,
+	classKnown bool) ClaimBinding {
+	binding.bound = true
+	i, found := slices.BinarySearchFunc(s.volumes, claim.Spec.VolumeName, func(v *staticVolume, name string) int {
+		return cmp.Compare(v.Name, name)
+	})
 	if !found {
 		// A claim that was read from a cluster names a volume that was made for it.
 		if claim.Status.Phase == corev1.ClaimBound || s.classes[*claim.Spec.StorageClassName].provisions() {
-			return need
+			return binding
 		}
-		return s.unbound(need, &Unbound{Cause: UnknownVolume})
+		return s.markUnbound(binding, &Unbound{Cause: UnknownVolume})
 	}
 	v := s.volumes[i]
 	claim.Spec.Selector = nil
-	if problem := v.misfit(claim, classKnown); problem != "" && !volume.IsVolumeBoundToClaim(v.PersistentVolume, claim) {
-		need.Unbound = &Unbound{Cause: UnsuitableVolume, Rejected: []RejectedVolume{{v.offer, problem}}}
-		return need
+	problem := v.mismatch(claim, classKnown)
+	if problem != "" && !volume.IsVolumeBoundToClaim(v.PersistentVolume, claim) {
+		binding.Unbound = &Unbound{Cause: UnsuitableVolume, Rejected: []RejectedVolume{{v.candidate, problem}}}
+		return binding
 	}
-	need.Candidates = []CandidateVolume{v.onceBound}
-	return need
+	binding.Candidates = []CandidateVolume{v.onceBound}
+	return binding
 }
 
 const incompleteStorage = "the inventory does not say storageComplete, so a class or volume may be left out"
 
-// unbound marks a claim that matches nothing, as far as the inventory's word on storage allows.
-func (s *storage) unbound(need ClaimBinding, why *Unbound) ClaimBinding {
+// markUnbound records that a claim matches nothing. That is a proof if the inventory says storageComplete, and
+// uncertain if it only declares a class. Otherwise it is no failure.
+func (s *storage) markUnbound(binding ClaimBinding, why *Unbound) ClaimBinding {
 	switch {
 	case s.complete:
-		need.Unbound = why
+		binding.Unbound = why
 	case s.partial:
-		need.Unbound = why
-		need.doubt = incompleteStorage
+		binding.Unbound = why
+		binding.uncertainty = incompleteStorage
 	default:
-		need.Candidates = nil
+		binding.Candidates = nil
 	}
-	return need
+	return binding
 }
 
-// misfit says why the volume cannot serve a claim, or gives "" if it can.
-func (v *staticVolume) misfit(claim *corev1.PersistentVolumeClaim, compareClass bool) string {
+// mismatch says why the volume cannot serve a claim, or gives "" if it can.
+func (v *staticVolume) mismatch(claim *corev1.PersistentVolumeClaim, compareClass bool) string {
 	class := volume.GetPersistentVolumeClass(v.PersistentVolume)
 	if !compareClass {
 		claim = new(*claim)
 		claim.Spec.StorageClassName = &class
 	}
-	match, _ := volume.FindMatchingVolume(claim, []*corev1.PersistentVolume{v.PersistentVolume}, nil, nil, false, true) // A bad selector matches nothing.
+	// An error means that the claim's selector is invalid, and so matches nothing.
+	match, _ := volume.FindMatchingVolume(claim, []*corev1.PersistentVolume{v.PersistentVolume}, nil, nil, false, true)
 	size := v.Spec.Capacity.Storage()
 	wanted := claim.Spec.Resources.Requests.Storage()
 	switch ref := v.Spec.ClaimRef; {
@@ -236,13 +250,14 @@ func (v *staticVolume) misfit(claim *corev1.PersistentVolumeClaim, compareClass 
 	case match != nil:
 		return ""
 	case ref != nil && !volume.IsVolumeBoundToClaim(v.PersistentVolume, claim):
-		return "is set aside for the claim " + ref.Namespace + "/" + ref.Name
+		return "is reserved for the claim " + ref.Namespace + "/" + ref.Name
 	case size.Cmp(*wanted) < 0:
 		return "holds " + size.String() + ", and the claim asks for " + wanted.String()
 	case volume.CheckVolumeModeMismatches(&claim.Spec, &v.Spec):
 		return "has another volumeMode"
 	case class != volume.GetPersistentVolumeClaimClass(claim):
-		return "is of the class " + strconv.Quote(class) + ", and the claim of " + strconv.Quote(volume.GetPersistentVolumeClaimClass(claim))
+		return "is of the class " + strconv.Quote(class) + ", and the claim of " +
+			strconv.Quote(volume.GetPersistentVolumeClaimClass(claim))
 	}
 	return "does not match the claim's selector or attributes class"
 }

@@ -1,5 +1,9 @@
 // Package placement decides where a pod template can run. Its one result, the Placement, feeds the
 // rules, the tables and the scheduler's message.
+//
+// Nodes are not checked one by one. Those with the same taints and capacity have one node type. Those of one type
+// that also agree on every label which a pod tests form a node group, and each group is checked once. A pool, or a
+// node whose labels are set later, is checked as a few concrete nodes, called its variants.
 package placement
 
 import (
@@ -21,66 +25,67 @@ type Cluster struct {
 
 	// nodes are sorted by name, so that no result depends on the order of the inventory.
 	nodes []*model.Node
-	// kinds holds each node's kind, by its index.
-	kinds         []*kind
-	distinctKinds []*kind
-	members       [][]*model.Node
-	kindOf        map[*model.Node]int
-	byName        map[string]int
-	byHostname    map[string][]int
-	// stated holds the resources that some entry has a capacity for.
-	stated   map[corev1.ResourceName]bool
-	hasPools bool
-	mixedOS  bool
-	// grouped is false where each node must be judged alone.
+	// typeByIndex holds the type of each node, in the order of nodes.
+	typeByIndex []*nodeType
+	types       []*nodeType
+	nodesByType [][]*model.Node
+	typeIDs     map[*model.Node]int
+	byName      map[string]int
+	byHostname  map[string][]int
+	// statedResources holds the resources that some entry has a capacity for.
+	statedResources map[corev1.ResourceName]bool
+	hasPools        bool
+	mixedOS         bool
+	// grouped is false if each node must be checked alone.
 	grouped bool
 
 	partitions  cache[*partition]
-	layouts     cache[*layout]
+	groupings   cache[*grouping]
 	names       cache[[]string]
 	labelValues cache[map[string][]string]
 }
 
-// A kind is what nodes have in common if they differ only in their names and labels.
-type kind struct {
+// A nodeType is the taints and capacity that some nodes share. The nodes may differ in names and labels.
+type nodeType struct {
 	id   int
 	node *model.Node
-	// room is capacity less what is reserved. It is nil if resources are not judged.
-	room map[corev1.ResourceName]int64
+	// allocatable is the capacity less what is reserved. It is nil if the node states no capacity.
+	allocatable map[corev1.ResourceName]int64
 	// blocking are the NoSchedule and NoExecute taints.
 	blocking []blockingTaint
 }
 
 type blockingTaint struct {
 	model.Taint
-	passing bool
+	transient bool
 }
 
 // NewCluster prepares an inventory, which must not change afterwards.
 func NewCluster(inv *model.Inventory) *Cluster {
+	byName := func(a, b *model.Node) int { return strings.Compare(a.Name, b.Name) }
 	c := &Cluster{
-		Inventory:  inv,
-		nodes:      slices.SortedStableFunc(slices.Values(inv.Nodes), func(a, b *model.Node) int { return strings.Compare(a.Name, b.Name) }),
-		byName:     map[string]int{},
-		byHostname: map[string][]int{},
-		stated:     map[corev1.ResourceName]bool{},
-		grouped:    true,
+		Inventory:       inv,
+		nodes:           slices.SortedStableFunc(slices.Values(inv.Nodes), byName),
+		byName:          map[string]int{},
+		byHostname:      map[string][]int{},
+		statedResources: map[corev1.ResourceName]bool{},
+		grouped:         true,
 	}
-	kinds := map[string]*kind{}
+	types := map[string]*nodeType{}
 	for i, node := range c.nodes {
-		signature := kindSignature(i, node)
-		if kinds[signature] == nil {
-			kinds[signature] = newKind(len(kinds), node)
-			c.distinctKinds = append(c.distinctKinds, kinds[signature])
+		signature := nodeTypeSignature(i, node)
+		if types[signature] == nil {
+			types[signature] = newNodeType(len(types), node)
+			c.types = append(c.types, types[signature])
 		}
-		c.kinds = append(c.kinds, kinds[signature])
+		c.typeByIndex = append(c.typeByIndex, types[signature])
 		c.index(i, node)
 	}
-	c.indexKinds()
+	c.indexTypes()
 	return c
 }
 
-// NewUngroupedCluster is NewCluster without its shortcut: it judges every node alone.
+// NewUngroupedCluster is like NewCluster, but checks every node alone. Tests compare the two.
 func NewUngroupedCluster(inv *model.Inventory) *Cluster {
 	c := NewCluster(inv)
 	c.grouped = false
@@ -97,17 +102,18 @@ func (c *Cluster) index(i int, node *model.Node) {
 		c.byHostname[hostname] = append(c.byHostname[hostname], i)
 	}
 	for name := range node.Capacity {
-		c.stated[name] = true
+		c.statedResources[name] = true
 	}
 	_, openOS := node.Choices[corev1.LabelOSStable]
 	c.mixedOS = c.mixedOS || openOS || node.Labels[corev1.LabelOSStable] != c.nodes[0].Labels[corev1.LabelOSStable]
 }
 
-func kindSignature(index int, node *model.Node) string {
+func nodeTypeSignature(index int, node *model.Node) string {
 	if node.Pool {
 		return strconv.Itoa(index)
 	}
-	parts := []string{strconv.FormatBool(node.Unschedulable), strconv.FormatBool(node.Dumped), strconv.FormatBool(node.Capacity == nil)}
+	parts := []string{strconv.FormatBool(node.Unschedulable), strconv.FormatBool(node.Dumped),
+		strconv.FormatBool(node.Capacity == nil)}
 	for _, taint := range node.Taints {
 		parts = append(parts, taint.Key, taint.Value, string(taint.Effect))
 	}
@@ -123,12 +129,12 @@ func kindSignature(index int, node *model.Node) string {
 // separator joins the parts of a cache key. No valid name or label holds it.
 const separator = "\x00"
 
-func newKind(id int, node *model.Node) *kind {
-	k := &kind{id: id, node: node}
+func newNodeType(id int, node *model.Node) *nodeType {
+	k := &nodeType{id: id, node: node}
 	if node.Capacity != nil {
-		k.room = map[corev1.ResourceName]int64{}
+		k.allocatable = map[corev1.ResourceName]int64{}
 		for name := range node.Capacity {
-			k.room[name] = Allocatable(node, name)
+			k.allocatable[name] = Allocatable(node, name)
 		}
 	}
 	for _, taint := range node.Taints {
@@ -139,28 +145,30 @@ func newKind(id int, node *model.Node) *kind {
 	return k
 }
 
-// NodeTypes divides the nodes by their taints and capacity. Each pool is a kind by itself. The result must
+// NodeTypes divides the nodes by their taints and capacity. Each pool is a type by itself. The result must
 // not be changed.
-func (c *Cluster) NodeTypes() [][]*model.Node { return c.members }
+func (c *Cluster) NodeTypes() [][]*model.Node { return c.nodesByType }
 
-// indexKinds lists the nodes of each kind.
-func (c *Cluster) indexKinds() {
-	c.members = make([][]*model.Node, len(c.distinctKinds))
-	c.kindOf = make(map[*model.Node]int, len(c.nodes))
+// indexTypes lists the nodes of each type.
+func (c *Cluster) indexTypes() {
+	c.nodesByType = make([][]*model.Node, len(c.types))
+	c.typeIDs = make(map[*model.Node]int, len(c.nodes))
 	for i, node := range c.nodes {
-		id := c.kinds[i].id
-		c.members[id] = append(c.members[id], node)
-		c.kindOf[node] = id
+		id := c.typeByIndex[i].id
+		c.nodesByType[id] = append(c.nodesByType[id], node)
+		c.typeIDs[node] = id
 	}
 }
 
-// NodeTypeOf returns the index of a node's kind in NodeTypes.
-func (c *Cluster) NodeTypeOf(node *model.Node) int { return c.kindOf[node] }
+// NodeTypeOf returns the index of a node's type in NodeTypes.
+func (c *Cluster) NodeTypeOf(node *model.Node) int { return c.typeIDs[node] }
 
-// HasTaintFor reports whether a toleration covers a taint of any node.
+// HasTaintFor reports whether a toleration matches a taint of any node.
 func (c *Cluster) HasTaintFor(toleration corev1.Toleration) bool {
-	return slices.ContainsFunc(c.distinctKinds, func(k *kind) bool {
-		return slices.ContainsFunc(k.node.Taints, func(taint model.Taint) bool { return Tolerates(toleration, taint.Taint) })
+	return slices.ContainsFunc(c.types, func(k *nodeType) bool {
+		return slices.ContainsFunc(k.node.Taints, func(taint model.Taint) bool {
+			return Tolerates(toleration, taint.Taint)
+		})
 	})
 }
 
@@ -184,7 +192,7 @@ func (c *Cluster) LabelValues() map[string][]string {
 	})
 }
 
-// cache makes each value once.
+// cache builds the value for each key once. It is safe for concurrent use.
 type cache[T any] struct{ values sync.Map }
 
 func (c *cache[T]) get(key string, build func() T) T {
@@ -196,19 +204,25 @@ func (c *cache[T]) get(key string, build func() T) T {
 	return once()
 }
 
-// A Scope is a cluster with the objects of what is judged together. It is safe for concurrent use.
+// A Scope is a cluster with the objects of the targets that are checked together. It is safe for concurrent use.
 type Scope struct {
 	*Cluster
 	chain   *admission.Chain
 	storage *storage
+	objects *model.Resources
 }
 
-// Scope adds objects to the inventory's own. They may be nil.
+// Scope returns the cluster with some declared objects added to the inventory's own. They may be nil.
 func (c *Cluster) Scope(declared *model.Resources) *Scope {
 	all := &model.Resources{}
 	all.Append(&c.Inventory.Resources)
 	if declared != nil {
 		all.Append(declared)
 	}
-	return &Scope{Cluster: c, chain: admission.NewChain(c.Inventory, all), storage: newStorage(c.Inventory, all)}
+	return &Scope{
+		Cluster: c,
+		chain:   admission.NewChain(c.Inventory, all),
+		storage: newStorage(c.Inventory, all),
+		objects: all,
+	}
 }

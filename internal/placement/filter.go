@@ -18,7 +18,7 @@ type Outcome struct {
 	// UnreachableClaims are the claims that can have no volume on these nodes.
 	UnreachableClaims []ClaimBinding
 	MissingDevices    []corev1.ResourceName
-	// Untolerated are the permanent taints in the pod's way, and Unavailable the passing ones.
+	// Untolerated are the permanent taints in the pod's way, and Unavailable the transient ones.
 	// Their positions are those of the group's first node.
 	Untolerated, Unavailable []model.Taint
 	MissingKeys              []TopologyKey
@@ -80,15 +80,17 @@ func (p *Placement) Outcome(g Group) Outcome {
 			o.Untolerated = append(o.Untolerated, taint)
 		}
 	}
-	if f.cordoned(g.kind) && !slices.ContainsFunc(o.Unavailable, func(t model.Taint) bool { return t.Key == cordon.Key }) {
+	isCordon := func(t model.Taint) bool { return t.Key == cordon.Key }
+	if f.cordoned(g.nodeType) && !slices.ContainsFunc(o.Unavailable, isCordon) {
 		o.Unavailable = append(o.Unavailable, model.Taint{Taint: cordon, Pos: g.First().Pos})
 	}
 	for _, request := range f.requests {
-		if f.lacksDevice(g.kind, request.Name) {
+		if f.lacksDevice(g.nodeType, request.Name) {
 			o.MissingDevices = append(o.MissingDevices, request.Name)
 		}
-		if room := f.room(g.kind, request.Name); room < request.Value {
-			o.Shortfalls = append(o.Shortfalls, Shortfall{request, admission.Amount{Name: request.Name, Value: room}})
+		if allocatable := f.allocatable(g.nodeType, request.Name); allocatable < request.Value {
+			o.Shortfalls = append(o.Shortfalls,
+				Shortfall{request, admission.Amount{Name: request.Name, Value: allocatable}})
 		}
 	}
 	return o
@@ -109,7 +111,7 @@ type filter struct {
 	*Placement
 	selects matcher
 	keys    []TopologyKey
-	// requests include the pod's place among the node's pods.
+	// requests include one pod slot.
 	requests []admission.Amount
 }
 
@@ -117,13 +119,9 @@ func (p *Placement) newFilter() *filter {
 	return &filter{p, selectionMatcher(p.Pod), TopologyKeys(p.Pod), p.Demand()}
 }
 
-// Demand returns what one pod takes of a node: its requests, and one of the node's pods.
-func (p *Placement) Demand() []admission.Amount {
-	return append(slices.Clip(p.Pod.Requests), admission.Amount{Name: corev1.ResourcePods, Value: 1})
-}
-
-func (f *filter) judge(l *like) Group {
-	g := Group{like: l}
+// check runs the node steps on a group. Of several variants, the one that gets furthest counts.
+func (f *filter) check(l *nodeGroup) Group {
+	g := Group{nodeGroup: l}
 	g.fails.addIf(len(l.variants) == 0, Selection)
 	for i, v := range l.variants {
 		if fails := f.labelFailures(v); i == 0 || fails.betterThan(g.fails) {
@@ -131,18 +129,18 @@ func (f *filter) judge(l *like) Group {
 			g.best = uint16(i) //nolint:gosec // There are at most maxVariants.
 		}
 	}
-	g.fails.addIf(l.kind.node.Pool && l.kind.node.MaxNodes == 0, Selection)
-	g.fails.addIf(f.cordoned(l.kind), Availability)
-	for i := range l.kind.blocking {
-		if taint := &l.kind.blocking[i]; f.blocks(&taint.Taint.Taint) {
-			g.fails.addIf(taint.passing, Availability)
-			g.fails.addIf(!taint.passing, Taints)
+	g.fails.addIf(l.nodeType.node.Pool && l.nodeType.node.MaxNodes == 0, Selection)
+	g.fails.addIf(f.cordoned(l.nodeType), Availability)
+	for i := range l.nodeType.blocking {
+		if taint := &l.nodeType.blocking[i]; f.blocks(&taint.Taint.Taint) {
+			g.fails.addIf(taint.transient, Availability)
+			g.fails.addIf(!taint.transient, Taints)
 		}
 	}
 	for _, request := range f.requests {
-		if f.room(l.kind, request.Name) < request.Value {
+		if f.allocatable(l.nodeType, request.Name) < request.Value {
 			g.fails.addIf(true, Capacity)
-			g.fails.addIf(f.lacksDevice(l.kind, request.Name), Devices)
+			g.fails.addIf(f.lacksDevice(l.nodeType, request.Name), Devices)
 		}
 	}
 	return g
@@ -162,7 +160,7 @@ func (v variant) lacks(key TopologyKey) bool {
 	return !found
 }
 
-// Tolerates reports whether a toleration covers a taint. The operators Gt and Lt count.
+// Tolerates reports whether a toleration matches a taint. The operators Gt and Lt count.
 func Tolerates(toleration corev1.Toleration, taint corev1.Taint) bool {
 	return toleration.ToleratesTaint(klog.Logger{}, &taint, true)
 }
@@ -177,21 +175,21 @@ func (f *filter) tolerates(taint *corev1.Taint) bool {
 }
 
 // SkipsScheduler reports whether the pod is bound by nodeName, so that NoSchedule means nothing to it.
-// A DaemonSet's controller minds such taints all the same.
+// A DaemonSet's controller still respects such taints.
 func (p *Placement) SkipsScheduler() bool {
 	return p.Pod.NodeName != "" && p.Template.Controller != model.DaemonSet
 }
 
 func (f *filter) blocks(taint *corev1.Taint) bool {
-	counts := taint.Effect == corev1.TaintEffectNoExecute || taint.Effect == corev1.TaintEffectNoSchedule && !f.SkipsScheduler()
-	return counts && !f.tolerates(taint)
+	noSchedule := taint.Effect == corev1.TaintEffectNoSchedule && !f.SkipsScheduler()
+	return (noSchedule || taint.Effect == corev1.TaintEffectNoExecute) && !f.tolerates(taint)
 }
 
 var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 
-func (f *filter) cordoned(k *kind) bool { return k.node.Unschedulable && f.blocks(&cordon) }
+func (f *filter) cordoned(k *nodeType) bool { return k.node.Unschedulable && f.blocks(&cordon) }
 
-// Unlimited is the room for a resource that the inventory does not bound.
+// Unlimited is the allocatable amount of a resource that the inventory does not bound.
 const Unlimited = math.MaxInt64
 
 // Allocatable returns how much of a resource the pods of these manifests may use on a node.
@@ -205,28 +203,29 @@ func Allocatable(node *model.Node, name corev1.ResourceName) int64 {
 
 // isBasic reports whether every node has some of the resource.
 func isBasic(name corev1.ResourceName) bool {
-	return name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourcePods || name == corev1.ResourceEphemeralStorage
+	return name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourcePods ||
+		name == corev1.ResourceEphemeralStorage
 }
 
-func (f *filter) room(k *kind, name corev1.ResourceName) int64 {
-	if room, stated := k.room[name]; stated {
-		return room
+func (f *filter) allocatable(k *nodeType, name corev1.ResourceName) int64 {
+	if allocatable, stated := k.allocatable[name]; stated {
+		return allocatable
 	}
-	if k.room == nil || isBasic(name) || f.lenient.devices && f.Cluster.unstated(k, name) {
+	if k.allocatable == nil || isBasic(name) || f.assumed.hasUnstatedDevices && f.Cluster.mayHaveUnstated(k, name) {
 		return Unlimited
 	}
 	return 0
 }
 
-func (f *filter) lacksDevice(k *kind, name corev1.ResourceName) bool {
+func (f *filter) lacksDevice(k *nodeType, name corev1.ResourceName) bool {
 	capacity := k.node.Capacity[name]
-	return !isBasic(name) && capacity.IsZero() && f.room(k, name) == 0
+	return !isBasic(name) && capacity.IsZero() && f.allocatable(k, name) == 0
 }
 
-// unstated reports whether a node may have a resource that the inventory is silent on. A Node object
+// mayHaveUnstated reports whether a node may have a resource that the inventory is silent on. A Node object
 // lists all that it has.
-func (c *Cluster) unstated(k *kind, name corev1.ResourceName) bool {
-	return k.room != nil && !k.node.Dumped && !isBasic(name) && !c.stated[name]
+func (c *Cluster) mayHaveUnstated(k *nodeType, name corev1.ResourceName) bool {
+	return k.allocatable != nil && !k.node.Dumped && !isBasic(name) && !c.statedResources[name]
 }
 
 func isDevice(request admission.Amount) bool { return !isBasic(request.Name) }

@@ -15,31 +15,32 @@ import (
 // A matcher tests a concrete node's labels and name.
 type matcher func(variant) bool
 
-// scratchNodes spares an allocation of most of a kilobyte for each match.
+// scratchNodes saves allocating most of a kilobyte for each match.
 var scratchNodes = sync.Pool{New: func() any { return new(corev1.Node) }}
 
-// upstream adapts one of the scheduler's selectors. A term that does not parse matches nothing there too.
-func upstream(match func(*corev1.Node) (bool, error)) matcher {
+// adaptMatcher adapts one of the scheduler's selectors. As in the scheduler, a term that does not parse matches
+// nothing.
+func adaptMatcher(match func(*corev1.Node) (bool, error)) matcher {
 	return func(v variant) bool {
 		node, _ := scratchNodes.Get().(*corev1.Node)
 		defer scratchNodes.Put(node)
 		node.Name = v.name
 		node.Labels = v.labels
 		matches, _ := match(node)
-		return matches || v.wild
+		return matches || v.matchesAll
 	}
 }
 
 func selectionMatcher(pod *admission.Pod) matcher {
-	matches := upstream(nodeaffinity.NewRequiredNodeAffinity(pod.NodeSelector, pod.Affinity).Match)
+	matches := adaptMatcher(nodeaffinity.NewRequiredNodeAffinity(pod.NodeSelector, pod.Affinity).Match)
 	if pod.NodeName == "" {
 		return matches
 	}
-	return func(v variant) bool { return (v.name == pod.NodeName || v.wild) && matches(v) }
+	return func(v variant) bool { return (v.name == pod.NodeName || v.matchesAll) && matches(v) }
 }
 
 func termsMatcher(terms ...corev1.NodeSelectorTerm) matcher {
-	return upstream(nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: terms}).Match)
+	return adaptMatcher(nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: terms}).Match)
 }
 
 func requirementMatcher(r corev1.NodeSelectorRequirement) matcher {
@@ -64,9 +65,9 @@ func (p *Placement) Preferred(term corev1.NodeSelectorTerm) []Group {
 	return p.matching(selectionMatcher(p.Pod), termsMatcher(term))
 }
 
-// Diverted returns the groups that a DaemonSet's controller makes a pod for, and that a selector from
-// admission then keeps the pod off.
-func (p *Placement) Diverted() []Group {
+// DeselectedByAdmission returns the groups for which a DaemonSet's controller makes a pod, but which a selector
+// that admission adds then rules out.
+func (p *Placement) DeselectedByAdmission() []Group {
 	if len(p.Pod.PossibleChanges) > 0 || maps.Equal(p.Pod.NodeSelector, p.Template.Spec.NodeSelector) {
 		return nil
 	}
@@ -89,7 +90,8 @@ func (p *Placement) OperatingSystems() map[string][]Group {
 	f := p.newFilter()
 	for _, g := range p.Open() {
 		for _, v := range g.variants {
-			if system := v.labels[corev1.LabelOSStable]; system != "" && system != unmentioned && f.labelFailures(v) == 0 {
+			system := v.labels[corev1.LabelOSStable]
+			if system != "" && system != otherValue && f.labelFailures(v) == 0 {
 				systems[system] = append(systems[system], g)
 			}
 		}

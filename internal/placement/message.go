@@ -7,18 +7,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/schedlint/schedlint/internal/model"
 )
 
 // SchedulerMessage returns what kube-scheduler 1.34 says of the pod, up to the end of its list of
 // reasons. It is "" wherever that is not certain.
 func (p *Placement) SchedulerMessage() string {
-	switch {
-	case p.FailsAt < Selection, p.FailsAt == Claims, p.FailsAt == Volumes, p.FailsAt == Replicas,
-		p.Cluster.hasPools, p.Template.Controller == model.DaemonSet, p.Pod.NodeName != "",
-		len(p.Uncertainties) > 0, p.AsWritten != nil, len(p.Template.Placeholders) > 0, p.Pod.UndeclaredRuntimeClass != "",
-		len(p.Pod.PossibleChanges) > 0, len(p.Template.Spec.SchedulingGates) > 0, slices.ContainsFunc(p.Bindings, func(n ClaimBinding) bool { return n.Unbound != nil }):
+	if !p.messageIsPredictable() {
 		return ""
 	}
 	head := fmt.Sprintf("0/%d nodes are available: ", len(p.Cluster.nodes))
@@ -31,7 +25,7 @@ func (p *Placement) SchedulerMessage() string {
 	for _, g := range p.Groups {
 		reasons := []string{"node(s) didn't satisfy plugin(s) [NodeAffinity]"}
 		if named == nil || named.Has(g.First().Name) {
-			reasons = f.reasons(g)
+			reasons = f.schedulerReasons(g)
 		}
 		if len(reasons) == 0 {
 			return ""
@@ -54,11 +48,14 @@ func namedByEveryTerm(terms []corev1.NodeSelectorTerm) sets.Set[string] {
 	for _, term := range terms {
 		var ofTerm sets.Set[string]
 		for _, field := range term.MatchFields {
-			if names := sets.New(field.Values...); field.Operator == corev1.NodeSelectorOpIn && ofTerm == nil {
-				ofTerm = names
-			} else if field.Operator == corev1.NodeSelectorOpIn {
-				ofTerm = ofTerm.Intersection(names)
+			if field.Operator != corev1.NodeSelectorOpIn {
+				continue
 			}
+			names := sets.New(field.Values...)
+			if ofTerm != nil {
+				names = ofTerm.Intersection(names)
+			}
+			ofTerm = names
 		}
 		if ofTerm == nil {
 			return nil
@@ -68,18 +65,18 @@ func namedByEveryTerm(terms []corev1.NodeSelectorTerm) sets.Set[string] {
 	return named
 }
 
-// reasons gives those of the first filter that a group fails in the scheduler's own order, or none if
-// they are not certain.
-func (f *filter) reasons(g Group) []string {
+// schedulerReasons returns the reasons of the first filter that a group fails, in the scheduler's own order. It
+// returns none if they are not certain.
+func (f *filter) schedulerReasons(g Group) []string {
 	o := f.Outcome(g)
 	switch {
-	case f.cordoned(g.kind):
+	case f.cordoned(g.nodeType):
 		return []string{"node(s) were unschedulable"}
 	case g.Fails(Taints) || g.Fails(Availability):
 		return []string{"node(s) had untolerated taint(s)"}
 	case !o.Selected:
 		return []string{"node(s) didn't match Pod's node affinity/selector"}
-	case !g.certain, g.kind.room == nil && slices.ContainsFunc(f.Pod.Requests, isDevice):
+	case !g.certain, g.nodeType.allocatable == nil && slices.ContainsFunc(f.Pod.Requests, isDevice):
 		return nil
 	case len(o.Shortfalls) > 0:
 		return insufficient(o.Shortfalls)
@@ -104,20 +101,36 @@ func insufficient(shortfalls []Shortfall) []string {
 	return reasons
 }
 
-func volumeReasons(needs []ClaimBinding, v variant) []string {
+func volumeReasons(bindings []ClaimBinding, v variant) []string {
 	reasons := sets.New[string]()
-	for _, need := range needs {
-		if need.bound && need.VolumeConflict != nil {
+	for _, binding := range bindings {
+		if binding.bound && binding.Conflict != nil {
 			return nil // Which claim gets which volume is not known.
 		}
-		if slices.ContainsFunc(need.Candidates, func(o CandidateVolume) bool { return o.unzoned != nil && o.unzoned.reaches(v) }) {
+		onlyZoneDiffers := func(c CandidateVolume) bool { return c.unzoned != nil && c.unzoned.reaches(v) }
+		if slices.ContainsFunc(binding.Candidates, onlyZoneDiffers) {
 			return nil // A later filter reports that, and only if the other claims pass.
 		}
-		if need.bound {
+		if binding.bound {
 			reasons.Insert("node(s) didn't match PersistentVolume's node affinity")
 		} else {
 			reasons.Insert("node(s) didn't find available persistent volumes to bind")
 		}
 	}
 	return sets.List(reasons)
+}
+
+// messageIsPredictable reports whether the scheduler sees exactly this pod and these nodes, and fails at a step
+// whose message is known.
+func (p *Placement) messageIsPredictable() bool {
+	switch p.FailsAt {
+	case None, Admission, Claims, Volumes, Replicas:
+		return false
+	default:
+	}
+	t := p.Template
+	scheduledAsUsual := !p.IsDaemonSet() && p.Pod.NodeName == "" && len(t.Spec.SchedulingGates) == 0
+	podIsKnown := len(t.Placeholders) == 0 && len(p.Pod.PossibleChanges) == 0 && p.Pod.UndeclaredRuntimeClass == ""
+	isProof := len(p.Uncertainties) == 0 && p.AsWritten == nil
+	return scheduledAsUsual && podIsKnown && isProof && !p.Cluster.hasPools && !p.hasUnboundClaim()
 }

@@ -12,26 +12,26 @@ import (
 // A NodeSet is some of one cluster's nodes and pools.
 type NodeSet struct {
 	cluster *Cluster
-	words   []uint64
-	// key is set where the set is shared, and its Key asked for again and again.
+	bitmap  []uint64
+	// key caches Key for a set that many placements share.
 	key string
 }
 
 // Set returns the nodes of the groups, which must belong to one placement.
 func (c *Cluster) Set(groups ...Group) NodeSet {
-	s := NodeSet{cluster: c, words: make([]uint64, (len(c.nodes)+63)/64)}
+	s := NodeSet{cluster: c, bitmap: make([]uint64, (len(c.nodes)+63)/64)}
 	for _, g := range groups {
-		if g.words == nil {
+		if g.bitmap == nil {
 			s.add(g.members)
 			continue
 		}
-		// A carved node is in a group of its own, which may have been added already.
-		kept := slices.DeleteFunc(slices.Clone(g.carved), s.has)
-		for i, word := range g.words {
-			s.words[i] |= word
+		// An excluded node is in a group of its own, which may have been added already.
+		kept := slices.DeleteFunc(slices.Clone(g.excluded), s.has)
+		for i, word := range g.bitmap {
+			s.bitmap[i] |= word
 		}
 		for _, i := range kept {
-			s.words[i/64] &^= 1 << (i % 64)
+			s.bitmap[i/64] &^= 1 << (i % 64)
 		}
 	}
 	return s
@@ -39,16 +39,16 @@ func (c *Cluster) Set(groups ...Group) NodeSet {
 
 func (s NodeSet) add(indexes []int) {
 	for _, i := range indexes {
-		s.words[i/64] |= 1 << (i % 64)
+		s.bitmap[i/64] |= 1 << (i % 64)
 	}
 }
 
-func (s NodeSet) has(i int) bool { return s.words[i/64]&(1<<(i%64)) != 0 }
+func (s NodeSet) has(i int) bool { return s.bitmap[i/64]&(1<<(i%64)) != 0 }
 
 // Len is the number of entries. A pool counts once.
 func (s NodeSet) Len() int {
 	n := 0
-	for _, word := range s.words {
+	for _, word := range s.bitmap {
 		n += bits.OnesCount64(word)
 	}
 	return n
@@ -57,7 +57,7 @@ func (s NodeSet) Len() int {
 // All yields the nodes in the order of their names.
 func (s NodeSet) All() iter.Seq[*model.Node] {
 	return func(yield func(*model.Node) bool) {
-		for i, word := range s.words {
+		for i, word := range s.bitmap {
 			for ; word != 0; word &= word - 1 {
 				if !yield(s.cluster.nodes[i*64+bits.TrailingZeros64(word)]) {
 					return
@@ -91,8 +91,8 @@ func (s NodeSet) Key() string {
 	if s.key != "" {
 		return s.key
 	}
-	key := make([]byte, 0, 8*len(s.words))
-	for _, word := range s.words {
+	key := make([]byte, 0, 8*len(s.bitmap))
+	for _, word := range s.bitmap {
 		key = binary.BigEndian.AppendUint64(key, word)
 	}
 	return string(key)
@@ -100,8 +100,8 @@ func (s NodeSet) Key() string {
 
 // Within reports whether the other set has every node of this one.
 func (s NodeSet) Within(other NodeSet) bool {
-	for i, word := range s.words {
-		if word&^other.words[i] != 0 {
+	for i, word := range s.bitmap {
+		if word&^other.bitmap[i] != 0 {
 			return false
 		}
 	}
@@ -130,9 +130,9 @@ func (s NodeSet) Or(other NodeSet) NodeSet {
 }
 
 func (s NodeSet) combine(other NodeSet, op func(a, b uint64) uint64) NodeSet {
-	words := make([]uint64, len(s.words))
-	for i := range words {
-		words[i] = op(s.words[i], other.words[i])
+	bitmap := make([]uint64, len(s.bitmap))
+	for i := range bitmap {
+		bitmap[i] = op(s.bitmap[i], other.bitmap[i])
 	}
-	return NodeSet{cluster: s.cluster, words: words}
+	return NodeSet{cluster: s.cluster, bitmap: bitmap}
 }

@@ -23,7 +23,7 @@ func (p *Placement) relaxField(path yamldoc.Path) {
 		p.Pod.Affinity = nil
 		p.tolerateAll()
 	case "nodeSelector":
-		p.lenient.spread = true
+		p.assumed.ignoreSpread = true
 		if len(path) > 1 {
 			delete(p.Pod.NodeSelector, path[1].Key)
 		}
@@ -38,9 +38,12 @@ func (p *Placement) relaxField(path yamldoc.Path) {
 	case "containers", "initContainers", "resources", "overhead":
 		p.relaxResources(path)
 	case "hostNetwork":
-		p.Pod.Tolerations = append(p.Pod.Tolerations, corev1.Toleration{Key: corev1.TaintNodeNetworkUnavailable, Operator: corev1.TolerationOpExists})
+		p.Pod.Tolerations = append(p.Pod.Tolerations,
+			corev1.Toleration{Key: corev1.TaintNodeNetworkUnavailable, Operator: corev1.TolerationOpExists})
 	case "volumes":
-		p.Bindings = filtered(p.Bindings, func(n ClaimBinding) bool { return len(path) < 2 || !n.Path.HasPrefix(path[:2]) })
+		p.Bindings = filtered(p.Bindings, func(n ClaimBinding) bool {
+			return len(path) < 2 || !n.Path.HasPrefix(path[:2])
+		})
 	}
 }
 
@@ -53,7 +56,7 @@ func (p *Placement) relaxAffinity(path yamldoc.Path) {
 	case path.HasPrefix(admission.AntiAffinityPath):
 		affinity.PodAntiAffinity = nil
 	case path.HasPrefix(admission.RequiredTermsPath[:3]):
-		p.lenient.spread = true
+		p.assumed.ignoreSpread = true
 		if !passExpression(p.Pod.RequiredTerms(), path[min(len(path), len(admission.RequiredTermsPath)):]) {
 			affinity.NodeAffinity = nil
 		}
@@ -70,7 +73,8 @@ func passExpression(terms []corev1.NodeSelectorTerm, path yamldoc.Path) bool {
 	if path[2].Index >= len(expressions) {
 		return false
 	}
-	expressions[path[2].Index] = corev1.NodeSelectorRequirement{Key: "schedlint/placeholder", Operator: corev1.NodeSelectorOpDoesNotExist}
+	expressions[path[2].Index] = corev1.NodeSelectorRequirement{Key: "schedlint/placeholder",
+		Operator: corev1.NodeSelectorOpDoesNotExist}
 	return true
 }
 
@@ -79,7 +83,7 @@ func (p *Placement) relaxToleration(path yamldoc.Path) {
 		p.tolerateAll()
 		return
 	}
-	p.lenient.spread = true
+	p.assumed.ignoreSpread = true
 	t := &p.Pod.Tolerations[path[1].Index]
 	switch path[2].Key {
 	case "key":

@@ -7,34 +7,34 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// A Placement is the verdict on one template.
+// A Placement says where the pods of one template can run, and why they cannot run elsewhere.
 type Placement struct {
 	Cluster  *Cluster
 	Template *model.Template
 	Pod      *admission.Pod
-	// Bindings are the pod's claims, as far as the declared storage bears on them.
+	// Bindings are the pod's claims, with the volumes that they can get. A claim that nothing declares is left out.
 	Bindings []ClaimBinding
 	// Groups divide all nodes of the cluster, in the order of their names. A refused pod has none.
 	Groups []Group
 
 	// FailsAt is the first step that leaves the template no node, or None.
 	FailsAt Step
-	// Uncertainties each name something missing on which the failure hangs. Without any, it is a proof.
+	// Uncertainties each name something missing that could change the failure. With none, the failure is a proof.
 	Uncertainties []string
-	// AsWritten is the verdict on the template as written, where that fails at an earlier step for a
-	// doubtful reason. This one then takes the most hopeful reading, and fails even so.
+	// AsWritten is set if the template fails at one step as written, and at a later step even in the best case of
+	// its uncertainties. This placement is then the best case, and AsWritten is the earlier, uncertain failure.
 	AsWritten *Placement
-	// Bound limits the replicas. It is nil if there is room for a spare one, or they were not counted.
-	Bound *Bound
+	// ReplicaBound limits the replicas. It is nil if one more than the replicas fit, or if they were not counted.
+	ReplicaBound *ReplicaBound
 
-	scope   *Scope
-	layout  *layout
-	lenient leniency
+	scope    *Scope
+	grouping *grouping
+	assumed  assumptions
 }
 
-// A Group is a set of nodes that are alike to one pod, or a pool.
+// A Group is a pool, or some nodes that one pod cannot tell apart, with the steps that they fail.
 type Group struct {
-	*like
+	*nodeGroup
 	fails stepSet
 	// best is the index of the variant that gets furthest.
 	best uint16
@@ -49,7 +49,7 @@ func (g Group) RuledOutAt() Step { return g.fails.first() }
 // Fails reports whether the nodes fail a step, even one after the first.
 func (g Group) Fails(step Step) bool { return g.fails.has(step) }
 
-// FailsOnly reports whether the nodes would be open but for the step.
+// FailsOnly reports whether this step is the only one that the nodes fail.
 func (g Group) FailsOnly(step Step) bool { return g.fails == 1<<step }
 
 // Reaches reports whether the nodes pass every step before this one.
@@ -90,14 +90,14 @@ func (p *Placement) OpenNodes() NodeSet {
 			open[i] = 1
 		}
 	}
-	return p.layout.open.get(string(open), func() NodeSet {
+	return p.grouping.open.get(string(open), func() NodeSet {
 		set := p.Cluster.Set(p.Open()...)
 		set.key = set.Key()
 		return set
 	})
 }
 
-// Place judges a template.
+// Place runs a template through admission and then through every step.
 func (s *Scope) Place(t *model.Template) *Placement {
 	written := &Placement{Cluster: s.Cluster, Template: t, Pod: s.chain.Admit(t), scope: s}
 	if len(written.Pod.Refusals) > 0 {
@@ -105,23 +105,23 @@ func (s *Scope) Place(t *model.Template) *Placement {
 		written.Uncertainties = t.Uncertainties
 		return written
 	}
-	written.Bindings = s.storage.needs(t)
-	written.judge()
+	written.Bindings = s.storage.bindings(t)
+	written.runSteps()
 	if written.FailsAt == None {
 		return written
 	}
-	return written.weighDoubts()
+	return written.applyUncertainties()
 }
 
-// judge runs the steps after admission.
-func (p *Placement) judge() {
-	p.layout = p.Cluster.layout(p.Cluster.mentionsOf(p.Pod, p.Bindings))
-	likes := p.layout.likes
+// runSteps runs the steps after admission.
+func (p *Placement) runSteps() {
+	p.grouping = p.Cluster.groupingFor(p.Cluster.labelTestsOf(p.Pod, p.Bindings))
+	groups := p.grouping.groups
 	f := p.newFilter()
-	p.Groups = make([]Group, len(likes))
+	p.Groups = make([]Group, len(groups))
 	furthest := Selection
-	for i, l := range likes {
-		p.Groups[i] = f.judge(l)
+	for i, l := range groups {
+		p.Groups[i] = f.check(l)
 		if step := p.Groups[i].RuledOutAt(); step == None {
 			furthest = Replicas
 		} else {
@@ -129,14 +129,38 @@ func (p *Placement) judge() {
 		}
 	}
 	switch {
-	case furthest > Selection && slices.ContainsFunc(p.Bindings, func(n ClaimBinding) bool { return n.Unbound != nil }):
+	case furthest > Selection && p.hasUnboundClaim():
 		p.FailsAt = Claims
 	case furthest < Replicas:
 		p.FailsAt = furthest
 	default:
-		p.Bound = p.count(f, everyPod)
-		if p.Bound != nil && (p.Bound.Max < p.Template.Replicas || p.Template.ReplicasUnfilled()) {
+		p.ReplicaBound = p.replicaBound(f, oneRevision)
+		if p.ReplicaBound != nil && (p.ReplicaBound.Max < p.Template.Replicas || p.Template.ReplicasUnfilled()) {
 			p.FailsAt = Replicas
 		}
 	}
+}
+
+// Schedulable reports whether the template passes every step.
+func (p *Placement) Schedulable() bool { return p.FailsAt == None }
+
+// Objects returns the objects that make no pods, from both the inventory and the manifests.
+func (p *Placement) Objects() *model.Resources { return p.scope.objects }
+
+// RuledOutAt returns the groups that pass every step before this one, and fail it.
+func (p *Placement) RuledOutAt(step Step) []Group {
+	return p.Where(func(g Group) bool { return g.RuledOutAt() == step })
+}
+
+// CountNodes returns the number of nodes in the groups. A pool counts once.
+func CountNodes(groups []Group) int {
+	count := 0
+	for _, g := range groups {
+		count += g.Len()
+	}
+	return count
+}
+
+func (p *Placement) hasUnboundClaim() bool {
+	return slices.ContainsFunc(p.Bindings, func(b ClaimBinding) bool { return b.Unbound != nil })
 }

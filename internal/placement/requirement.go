@@ -56,10 +56,12 @@ func (p *Placement) Requirements() []Requirement {
 		return corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}}
 	}
 	if name := p.Pod.NodeName; name != "" {
-		add(Requirement{NodeSelectorRequirement: equals("", name), Path: yamldoc.Keys("nodeName"), Term: EveryTerm}, requirementMatcher(equals(nameKey, name)))
+		add(Requirement{NodeSelectorRequirement: equals("", name), Path: yamldoc.Keys("nodeName"), Term: EveryTerm},
+			requirementMatcher(equals(nameKey, name)))
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.Pod.NodeSelector)) {
-		r := Requirement{NodeSelectorRequirement: equals(key, p.Pod.NodeSelector[key]), Source: p.selectorSource(key), Term: EveryTerm}
+		r := Requirement{NodeSelectorRequirement: equals(key, p.Pod.NodeSelector[key]), Source: p.selectorSource(key),
+			Term: EveryTerm}
 		if r.Source == nil {
 			r.Path = yamldoc.Keys("nodeSelector", key)
 		}
@@ -67,13 +69,15 @@ func (p *Placement) Requirements() []Requirement {
 	}
 	for term, t := range p.Pod.RequiredTerms() {
 		for i, e := range t.MatchExpressions {
-			add(Requirement{NodeSelectorRequirement: e, Path: expressionPath(term, "matchExpressions", i, e), Term: term}, requirementMatcher(e))
+			add(Requirement{NodeSelectorRequirement: e, Path: expressionPath(term, "matchExpressions", i, e),
+				Term: term}, requirementMatcher(e))
 		}
 		for i, e := range t.MatchFields {
 			e.Key = nameKey
 			matches := requirementMatcher(e)
 			e.Key = ""
-			add(Requirement{NodeSelectorRequirement: e, Path: expressionPath(term, "matchFields", i, e), Term: term}, matches)
+			add(Requirement{NodeSelectorRequirement: e, Path: expressionPath(term, "matchFields", i, e), Term: term},
+				matches)
 		}
 	}
 	return all

@@ -10,61 +10,71 @@ import (
 // maxSkew ahead of the emptiest one that the scheduler counts, whether or not the pod can enter that.
 type spread struct {
 	maxSkew int
-	// floors are the domains that surely count.
-	floors []floor
+	// counted are the domains that the scheduler is certain to count.
+	counted []countedDomain
 }
 
-// A floor is one counted domain, or several like nodes that are each a domain.
-type floor struct {
-	domains int
-	// cells are the open nodes that may be in it.
-	cells []*cell
-	own   bool
+// A countedDomain is one domain that the scheduler counts. With perNode, it is several nodes of one group that
+// are each a domain.
+type countedDomain struct {
+	count int
+	// batches are the open nodes that may be in it.
+	batches []*nodeBatch
+	perNode bool
 }
 
-func (f *filter) spreadAxis(s corev1.TopologySpreadConstraint, c census, k *counter) *axis {
-	a := &axis{key: s.TopologyKey, most: k.total}
+func (f *filter) spreadLimit(s corev1.TopologySpreadConstraint, c podSet, k *replicaCounter) *domainLimit {
+	a := &domainLimit{key: s.TopologyKey, maxPods: k.total}
 	switch {
 	case s.MinDomains != nil && f.possibleDomains(s) < int(*s.MinDomains):
-		a.most = int(s.MaxSkew) // With too few domains, the emptiest is taken to hold nothing.
-	case !c.selectsStranger(s.LabelSelector):
-		a.spread = &spread{maxSkew: int(s.MaxSkew), floors: f.floors(s, a, k)}
+		a.maxPods = int(s.MaxSkew) // With too few domains, the emptiest is taken to hold nothing.
+	case !c.selectsOtherWorkload(s.LabelSelector):
+		a.spread = &spread{maxSkew: int(s.MaxSkew), counted: f.countedDomains(s, a, k)}
 	}
 	return a
 }
 
-func (f *filter) floors(s corev1.TopologySpreadConstraint, a *axis, k *counter) []floor {
-	domains, loose := a.split(k.cells)
-	anywhere := roaming(loose, a.key)
-	var floors []floor
+func (f *filter) countedDomains(s corev1.TopologySpreadConstraint, a *domainLimit, k *replicaCounter) []countedDomain {
+	domains, loose := a.split(k.batches)
+	anywhere := inAnyDomain(loose, a.key)
+	var counted []countedDomain
 	seen := map[string]bool{}
 	for _, g := range f.Groups {
-		if !f.surelyCounts(g, s) {
+		if !f.alwaysCountsInSpread(g, s) {
 			continue
 		}
 		if kind, value := domainOf(g.variants[0], a.key); kind == inOwn {
-			// A cell that holds only some of the nodes leaves the others empty.
-			floors = append(floors, floor{g.Len(), filtered(loose, func(c *cell) bool { return c.like == g.like && c.nodes == g.Len() }), true})
+			// A batch that holds only some of the nodes leaves the others empty.
+			whole := filtered(loose, func(c *nodeBatch) bool { return c.group == g.nodeGroup && c.nodes == g.Len() })
+			counted = append(counted, countedDomain{count: g.Len(), batches: whole, perNode: true})
 		} else if !seen[value] {
 			seen[value] = true
-			floors = append(floors, floor{1, slices.Concat(domains[value], anywhere), false})
+			counted = append(counted, countedDomain{count: 1, batches: slices.Concat(domains[value], anywhere)})
 		}
 	}
-	return floors
+	return counted
 }
 
-// surelyCounts reports whether the scheduler takes a group's nodes as domains of a constraint. A pool
+// alwaysCountsInSpread reports whether the scheduler takes a group's nodes as domains of a constraint. A pool
 // may have no node at all.
-func (f *filter) surelyCounts(g Group, s corev1.TopologySpreadConstraint) bool {
-	return !g.kind.node.Pool && len(g.variants) > 0 && g.certain && f.counts(g, g.variants[0], s)
+func (f *filter) alwaysCountsInSpread(g Group, s corev1.TopologySpreadConstraint) bool {
+	return !g.nodeType.node.Pool && len(g.variants) > 0 && g.certain && f.countsInSpread(g, g.variants[0], s)
 }
 
-func (f *filter) counts(g Group, v variant, s corev1.TopologySpreadConstraint) bool {
+// countsInSpread reports whether the scheduler counts a node for a constraint. The node needs the keys of all
+// hard constraints, and must pass the constraint's policies on affinity and taints.
+func (f *filter) countsInSpread(g Group, v variant, s corev1.TopologySpreadConstraint) bool {
+	if slices.ContainsFunc(f.keys, func(key TopologyKey) bool { return !key.Affinity && v.lacks(key) }) {
+		return false
+	}
 	ignoresAffinity := s.NodeAffinityPolicy != nil && *s.NodeAffinityPolicy == corev1.NodeInclusionPolicyIgnore
+	selected := !g.Fails(Selection) && (len(g.variants) == 1 || f.selects(v))
+	if !ignoresAffinity && !selected {
+		return false
+	}
 	honorsTaints := s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
-	return !slices.ContainsFunc(f.keys, func(key TopologyKey) bool { return !key.Affinity && v.lacks(key) }) &&
-		(ignoresAffinity || !g.Fails(Selection) && (len(g.variants) == 1 || f.selects(v))) &&
-		(!honorsTaints || !slices.ContainsFunc(g.kind.blocking, func(t blockingTaint) bool { return !f.tolerates(&t.Taint.Taint) }))
+	untolerated := func(t blockingTaint) bool { return !f.tolerates(&t.Taint.Taint) }
+	return !honorsTaints || !slices.ContainsFunc(g.nodeType.blocking, untolerated)
 }
 
 // possibleDomains bounds the number of domains that the scheduler can ever count.
@@ -76,14 +86,14 @@ func (f *filter) possibleDomains(s corev1.TopologySpreadConstraint) int {
 		most := g.Len()
 		counted := false
 		spreads := false
-		if node := g.kind.node; node.Pool {
+		if node := g.nodeType.node; node.Pool {
 			most = node.MaxNodes
 			if most < 0 {
 				most = int(*s.MinDomains)
 			}
 		}
 		for _, v := range g.variants {
-			if kind, value := domainOf(v, s.TopologyKey); most > 0 && f.counts(g, v, s) {
+			if kind, value := domainOf(v, s.TopologyKey); most > 0 && f.countsInSpread(g, v, s) {
 				counted = true
 				spreads = spreads || kind != inOne
 				if kind == inOne {
@@ -101,46 +111,46 @@ func (f *filter) possibleDomains(s corev1.TopologySpreadConstraint) int {
 	return min(len(values)+loose, nodes)
 }
 
-// spreadCeiling bounds the pods in any one domain of an axis.
-func (k *counter) spreadCeiling(a *axis) int {
-	if a.spread == nil || len(a.spread.floors) == 0 {
-		return a.most
+// maxPerDomain bounds the pods in any one domain: maxSkew more than the emptiest domain can hold.
+func (k *replicaCounter) maxPerDomain(a *domainLimit) int {
+	if a.spread == nil || len(a.spread.counted) == 0 {
+		return a.maxPods
 	}
 	emptiest := k.total
 	domains := 0
-	for _, fl := range a.spread.floors {
-		domains += fl.domains
-		emptiest = min(emptiest, k.holdFloor(fl))
+	for _, domain := range a.spread.counted {
+		domains += domain.count
+		emptiest = min(emptiest, k.maxPodsIn(domain))
 	}
 	emptiest = min(emptiest, k.total/domains)
-	for _, other := range k.axes {
+	for _, other := range k.limits {
 		if other != a {
-			emptiest = min(emptiest, other.share(a.spread.floors, emptiest))
+			emptiest = min(emptiest, other.limitEmptiest(a.spread.counted, emptiest))
 		}
 	}
 	return emptiest + a.spread.maxSkew
 }
 
-func (k *counter) holdFloor(fl floor) int {
-	if !fl.own {
-		return k.hold(fl.cells)
+func (k *replicaCounter) maxPodsIn(domain countedDomain) int {
+	if !domain.perNode {
+		return k.maxPodsOn(domain.batches)
 	}
 	most := 0
-	for _, c := range fl.cells {
-		most = max(most, c.each)
+	for _, c := range domain.batches {
+		most = max(most, c.podsPerNode)
 	}
 	return most
 }
 
-// share bounds the emptiest of another axis's floors by how many of them lie in one domain of this one,
-// as hosts lie in a zone.
-func (a *axis) share(floors []floor, emptiest int) int {
+// limitEmptiest lowers the bound on the emptiest of another key's domains. If n of them lie in one domain of
+// this key, as hosts lie in a zone, the emptiest holds at most one nth of that domain's pods.
+func (a *domainLimit) limitEmptiest(counted []countedDomain, emptiest int) int {
 	within := map[string]int{}
-	for _, fl := range floors {
-		if domains, loose := a.split(fl.cells); len(domains) == 1 && len(loose) == 0 {
+	for _, domain := range counted {
+		if domains, loose := a.split(domain.batches); len(domains) == 1 && len(loose) == 0 {
 			for value := range domains {
-				within[value] += fl.domains
-				emptiest = min(emptiest, a.most/within[value])
+				within[value] += domain.count
+				emptiest = min(emptiest, a.maxPods/within[value])
 			}
 		}
 	}

@@ -20,12 +20,13 @@ const (
 	Replicas
 )
 
-// NodeSteps lists the steps that rule out nodes one by one. The others judge the template as a whole.
+// NodeSteps lists the steps that rule out nodes one by one. The others check the template as a whole.
 var NodeSteps = []Step{Selection, Volumes, Devices, Taints, Availability, Topology, Capacity}
 
 // String gives a name short enough for the head of a table.
 func (s Step) String() string {
-	return [...]string{"none", "admission", "selector", "claims", "volumes", "devices", "taints", "available", "topology", "capacity", "replicas"}[s]
+	return [...]string{"none", "admission", "selector", "claims", "volumes", "devices", "taints", "available",
+		"topology", "capacity", "replicas"}[s]
 }
 
 type stepSet uint16

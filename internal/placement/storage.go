@@ -15,7 +15,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// A ClaimBinding is a claim of the pod with the places where it can get a volume.
+// A ClaimBinding is a claim of the pod, with the volumes that it could be bound to.
 type ClaimBinding struct {
 	Name string
 	// Path leads from the pod spec to the volume. It is nil for a claim template.
@@ -25,18 +25,18 @@ type ClaimBinding struct {
 	Candidates []CandidateVolume
 	// Unbound is set if it can get no volume anywhere.
 	Unbound *Unbound
-	// VolumeConflict is set if other claims of the pod take some of its offers.
-	VolumeConflict *VolumeConflict
+	// Conflict is set if other claims of the pod compete for its candidates.
+	Conflict *VolumeConflict
 
 	// perReplica says that each pod has a claim of its own.
 	perReplica bool
 	// bound says that the claim has its volume before the scheduler sees the pod.
 	bound bool
-	// doubt names what may be missing from the offers.
-	doubt string
+	// uncertainty names what may be missing from the candidates.
+	uncertainty string
 }
 
-// An CandidateVolume is a PersistentVolume, or a StorageClass that makes them.
+// A CandidateVolume is a PersistentVolume, or a StorageClass that makes them.
 type CandidateVolume struct {
 	Kind, Name string
 	Pos        yamldoc.Pos
@@ -44,7 +44,8 @@ type CandidateVolume struct {
 	Terms []corev1.NodeSelectorTerm
 
 	dynamic bool
-	// unzoned is the offer less what the volume's zone and region labels add to Terms, if they add anything.
+	// unzoned is the same candidate without the terms that come from its zone and region labels. It is nil if there
+	// are none.
 	unzoned *CandidateVolume
 	matches matcher
 }
@@ -54,7 +55,7 @@ func (o CandidateVolume) String() string { return o.Kind + " " + o.Name }
 
 func (o CandidateVolume) reaches(v variant) bool { return len(o.Terms) == 0 || o.matches(v) }
 
-// reaches reports whether a node can use enough of the offers for one pod.
+// reaches reports whether a node can use enough of the candidates for one pod.
 func (n ClaimBinding) reaches(v variant) bool {
 	each, shared := n.volumesTaken()
 	wanted := each + shared
@@ -66,9 +67,11 @@ func (n ClaimBinding) reaches(v variant) bool {
 	return wanted == 0 || len(n.Candidates) == 0
 }
 
-// static reports whether only the volumes that exist can serve the claim.
-func (n ClaimBinding) static() bool {
-	return len(n.Candidates) > 0 && !slices.ContainsFunc(n.Candidates, func(o CandidateVolume) bool { return o.dynamic })
+// onlyStaticVolumes reports whether only the volumes that exist can serve the claim.
+func (n ClaimBinding) onlyStaticVolumes() bool {
+	return len(n.Candidates) > 0 && !slices.ContainsFunc(n.Candidates, func(o CandidateVolume) bool {
+		return o.dynamic
+	})
 }
 
 // storage is the declared classes, volumes and claims of a scope.
@@ -85,16 +88,16 @@ type claimKey struct{ namespace, name string }
 
 type class struct {
 	*storagev1.StorageClass
-	offer CandidateVolume
+	candidate CandidateVolume
 }
 
 func (c *class) provisions() bool { return c != nil && c.Provisioner != volume.NotSupportedProvisioner }
 
 type staticVolume struct {
 	*corev1.PersistentVolume
-	// offer holds while the scheduler may choose the volume, and onceBound for a claim that has it.
-	offer, onceBound CandidateVolume
-	// released says that the claim which its claimRef names is gone, so a new one of that name is a stranger.
+	// candidate applies while the scheduler may still choose the volume, and onceBound when a claim has it.
+	candidate, onceBound CandidateVolume
+	// released says that the claim in its claimRef was deleted. A new claim of that name does not get the volume.
 	released bool
 }
 
@@ -115,8 +118,9 @@ func newStorage(inv *model.Inventory, declared *model.Resources) *storage {
 		s.classes[c.Value.Name] = newClass(c)
 	}
 	s.defaults = filtered(s.classNames(), func(name string) bool {
-		notes := s.classes[name].Annotations
-		return notes[defaultClassAnnotation] == "true" || notes["storageclass.beta.kubernetes.io/is-default-class"] == "true"
+		annotations := s.classes[name].Annotations
+		return annotations[defaultClassAnnotation] == "true" ||
+			annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true"
 	})
 	volumes := map[string]*staticVolume{}
 	for _, v := range declared.Volumes {
@@ -127,7 +131,9 @@ func newStorage(inv *model.Inventory, declared *model.Resources) *storage {
 		}
 		volumes[v.Value.Name] = newStaticVolume(v)
 	}
-	s.volumes = slices.SortedFunc(maps.Values(volumes), func(a, b *staticVolume) int { return strings.Compare(a.Name, b.Name) })
+	s.volumes = slices.SortedFunc(maps.Values(volumes), func(a, b *staticVolume) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 	for _, claim := range declared.Claims {
 		s.claims[claimKey{claim.Value.Namespace, claim.Value.Name}] = claim
 	}
@@ -136,17 +142,14 @@ func newStorage(inv *model.Inventory, declared *model.Resources) *storage {
 
 func (s *storage) classNames() []string { return slices.Sorted(maps.Keys(s.classes)) }
 
-func newOffer(kind, name string, tree *yamldoc.Node, terms []corev1.NodeSelectorTerm, confinedAt ...string) CandidateVolume {
+func newCandidate(kind, name string, tree *yamldoc.Node, terms []corev1.NodeSelectorTerm,
+	termsAt ...string) CandidateVolume {
 	at := tree
 	if len(terms) > 0 {
-		at = tree.Nearest(yamldoc.Keys(confinedAt...))
+		at = tree.Nearest(yamldoc.Keys(termsAt...))
 	}
 	// A value that is yet to be filled in may name any node.
-	if slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
-		return slices.ContainsFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
-			return model.Unfilled(e.Key) || slices.ContainsFunc(e.Values, model.Unfilled)
-		})
-	}) {
+	if slices.ContainsFunc(terms, hasPlaceholder) {
 		terms = nil
 	}
 	return CandidateVolume{Kind: kind, Name: name, Pos: at.Position(), Terms: terms, matches: termsMatcher(terms...)}
@@ -157,12 +160,14 @@ func newClass(declared model.Declared[storagev1.StorageClass]) *class {
 	for _, topology := range declared.Value.AllowedTopologies {
 		var term corev1.NodeSelectorTerm
 		for _, e := range topology.MatchLabelExpressions {
-			term.MatchExpressions = append(term.MatchExpressions, corev1.NodeSelectorRequirement{Key: e.Key, Operator: corev1.NodeSelectorOpIn, Values: e.Values})
+			term.MatchExpressions = append(term.MatchExpressions,
+				corev1.NodeSelectorRequirement{Key: e.Key, Operator: corev1.NodeSelectorOpIn, Values: e.Values})
 		}
 		terms = append(terms, term)
 	}
-	c := &class{declared.Value, newOffer("StorageClass", declared.Value.Name, declared.Tree, terms, "allowedTopologies")}
-	c.offer.dynamic = true
+	c := &class{declared.Value,
+		newCandidate("StorageClass", declared.Value.Name, declared.Tree, terms, "allowedTopologies")}
+	c.candidate.dynamic = true
 	return c
 }
 
@@ -185,14 +190,21 @@ func newStaticVolume(declared model.Declared[corev1.PersistentVolume]) *staticVo
 			break
 		}
 	}
-	offer := newOffer("PersistentVolume", pv.Name, declared.Tree, terms, "spec", "nodeAffinity")
-	v := &staticVolume{&pv, offer, offer, declared.Value.Status.Phase == corev1.VolumeReleased}
+	candidate := newCandidate("PersistentVolume", pv.Name, declared.Tree, terms, "spec", "nodeAffinity")
+	v := &staticVolume{&pv, candidate, candidate, declared.Value.Status.Phase == corev1.VolumeReleased}
 	if zonal := zoneTerms(pv.Labels); zonal != nil {
-		v.onceBound = newOffer(offer.Kind, pv.Name, declared.Tree, bothOf(offer.Terms, zonal), "metadata", "labels")
-		v.onceBound.unzoned = &v.offer
-		if len(offer.Terms) > 0 {
-			v.onceBound.Pos = offer.Pos
+		v.onceBound = newCandidate(candidate.Kind, pv.Name, declared.Tree, intersectTerms(candidate.Terms, zonal),
+			"metadata", "labels")
+		v.onceBound.unzoned = &v.candidate
+		if len(candidate.Terms) > 0 {
+			v.onceBound.Pos = candidate.Pos
 		}
 	}
 	return v
+}
+
+func hasPlaceholder(term corev1.NodeSelectorTerm) bool {
+	return slices.ContainsFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
+		return model.Unfilled(e.Key) || slices.ContainsFunc(e.Values, model.Unfilled)
+	})
 }

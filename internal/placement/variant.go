@@ -10,57 +10,60 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// A variant is one concrete node that a like may stand for, with only the mentioned labels.
+// A variant is one concrete node that a group may stand for. It has only the labels that the pod tests.
 type variant struct {
 	name   string
 	labels map[string]string
-	// free lists the keys whose value here stands for any number of others.
-	free []string
-	// wild says that there were too many variants to list, so this one must match every selector.
-	wild bool
+	// anyValueKeys lists the keys whose value here stands for many possible values.
+	anyValueKeys []string
+	// matchesAll says that there were too many variants to list, so this one must match every selector.
+	matchesAll bool
 }
 
 // maxVariants bounds the work for a pod that tests many open labels in many ways.
 const maxVariants = 4096
 
-// A candidate is one thing that an open label can be.
-type candidate struct {
-	value        string
-	absent, free bool
+// A labelOption is one value that an open label can have, or its absence.
+type labelOption struct {
+	value            string
+	absent, anyValue bool
 }
 
-// withVariants returns a copy of the like with the nodes that it can make. Every selector only gains
-// by a test that passes, so of two values the one that passes all the other's tests is enough.
-func (l *like) withVariants(m mentions) *like {
+// withVariants returns a copy of the group with the concrete nodes that are worth trying. Passing one more test
+// never makes a selector fail. So a value is dropped if another value passes all the tests that it passes.
+func (l *nodeGroup) withVariants(tests labelTests) *nodeGroup {
 	open := maps.Clone(l.open)
-	if l.kind.node.Pool && len(m.of(nameKey)) > 0 {
+	if l.nodeType.node.Pool && len(tests.forKey(nameKey)) > 0 {
 		open = map[string]model.LabelChoice{nameKey: {Any: true}}
 		maps.Copy(open, l.open)
 	}
 	expanded := *l
 	for _, key := range slices.Sorted(maps.Keys(open)) {
-		tests := m.of(key)
-		expanded.certain = expanded.certain && !slices.ContainsFunc(tests, func(t mention) bool { return !t.soft })
-		candidates := l.cluster.candidates(key, open[key], tests)
-		if !tests.use(everyValue) {
-			candidates = undominated(key, candidates, tests)
+		tests := tests.forKey(key)
+		expanded.certain = expanded.certain && !slices.ContainsFunc(tests, func(t labelTest) bool {
+			return !t.warningsOnly
+		})
+		options := l.cluster.labelOptions(key, open[key], tests)
+		if !tests.useOperator(everyValue) {
+			options = bestOptions(key, options, tests)
 		}
-		if len(expanded.variants)*len(candidates) > maxVariants {
-			candidates = []candidate{{value: unmentioned, free: true}}
+		if len(expanded.variants)*len(options) > maxVariants {
+			options = []labelOption{{value: otherValue, anyValue: true}}
 			expanded.variants = slices.Clone(expanded.variants)
 			for i := range expanded.variants {
-				expanded.variants[i].wild = true
+				expanded.variants[i].matchesAll = true
 			}
 		}
-		expanded.variants = multiply(expanded.variants, key, candidates)
+		expanded.variants = combine(expanded.variants, key, options)
 	}
 	return &expanded
 }
 
-func multiply(variants []variant, key string, candidates []candidate) []variant {
-	product := make([]variant, 0, len(variants)*len(candidates))
+// combine returns each variant with each option for one label.
+func combine(variants []variant, key string, options []labelOption) []variant {
+	product := make([]variant, 0, len(variants)*len(options))
 	for _, base := range variants {
-		for _, c := range candidates {
+		for _, c := range options {
 			v := base
 			if key == nameKey {
 				v.name = c.value
@@ -68,8 +71,8 @@ func multiply(variants []variant, key string, candidates []candidate) []variant 
 				v.labels = maps.Clone(base.labels)
 				v.labels[key] = c.value
 			}
-			if c.free {
-				v.free = append(slices.Clip(base.free), key)
+			if c.anyValue {
+				v.anyValueKeys = append(slices.Clip(base.anyValueKeys), key)
 			}
 			product = append(product, v)
 		}
@@ -77,38 +80,40 @@ func multiply(variants []variant, key string, candidates []candidate) []variant 
 	return product
 }
 
-// candidates lists values that between them pass and fail the tests in every way that the choice allows.
-func (c *Cluster) candidates(key string, choice model.LabelChoice, tests mentions) []candidate {
-	var candidates []candidate
-	mentioned := tests.values()
+// labelOptions lists values that between them pass and fail the tests in every way that the choice allows.
+func (c *Cluster) labelOptions(key string, choice model.LabelChoice, tests labelTests) []labelOption {
+	var options []labelOption
+	tested := tests.values()
 	values := choice.Values
 	if choice.Any {
-		values = slices.Concat(mentioned, unmentionedValues(choice, tests))
+		values = slices.Concat(tested, otherValues(choice, tests))
 	}
 	for _, value := range values {
-		// A node that is declared has the name, so no other can take it.
+		// A new node cannot have the name or hostname of a declared one.
 		_, nameTaken := c.byName[value]
-		taken := choice.Any && (key == nameKey && nameTaken || key == corev1.LabelHostname && len(c.byHostname[value]) > 0)
-		next := candidate{value: value, free: choice.Any && !slices.Contains(mentioned, value)}
-		if choice.Allows(value) && !taken && !slices.Contains(candidates, next) {
-			candidates = append(candidates, next)
+		hostnameTaken := key == corev1.LabelHostname && len(c.byHostname[value]) > 0
+		taken := choice.Any && (key == nameKey && nameTaken || hostnameTaken)
+		next := labelOption{value: value, anyValue: choice.Any && !slices.Contains(tested, value)}
+		if choice.Allows(value) && !taken && !slices.Contains(options, next) {
+			options = append(options, next)
 		}
 	}
 	if choice.Optional {
-		candidates = append(candidates, candidate{absent: true})
+		options = append(options, labelOption{absent: true})
 	}
-	return candidates
+	return options
 }
 
-// unmentionedValues returns some text, and the first free number on each side of every numeric bound.
-func unmentionedValues(choice model.LabelChoice, tests mentions) []string {
+// otherValues returns values that the pod does not name: some text, and the nearest such number on each side of
+// every numeric limit.
+func otherValues(choice model.LabelChoice, tests labelTests) []string {
 	var bounds []int64
 	for _, limit := range []*int64{choice.Above, choice.Below} {
 		if limit != nil {
 			bounds = append(bounds, *limit)
 		}
 	}
-	mentioned := tests.values()
+	tested := tests.values()
 	for _, test := range tests {
 		if test.Operator == corev1.NodeSelectorOpGt || test.Operator == corev1.NodeSelectorOpLt {
 			if number, err := strconv.ParseInt(test.Values[0], 10, 64); err == nil {
@@ -116,11 +121,12 @@ func unmentionedValues(choice model.LabelChoice, tests mentions) []string {
 			}
 		}
 	}
-	values := []string{unmentioned}
+	values := []string{otherValue}
 	for _, limit := range bounds {
 		for _, direction := range []int64{1, -1} {
 			number := limit + direction
-			for slices.Contains(mentioned, strconv.FormatInt(number, 10)) || slices.Contains(choice.Except, strconv.FormatInt(number, 10)) {
+			for slices.Contains(tested, strconv.FormatInt(number, 10)) ||
+				slices.Contains(choice.Except, strconv.FormatInt(number, 10)) {
 				number += direction
 			}
 			if number >= 0 { // A label value cannot start with a minus sign.
@@ -131,11 +137,12 @@ func unmentionedValues(choice model.LabelChoice, tests mentions) []string {
 	return values
 }
 
-func undominated(key string, candidates []candidate, tests mentions) []candidate {
-	passes := make([][]bool, len(candidates))
+// bestOptions drops each option for which another one passes at least the same tests.
+func bestOptions(key string, options []labelOption, tests labelTests) []labelOption {
+	passes := make([][]bool, len(options))
 	for _, test := range tests {
 		matches := requirementMatcher(test.NodeSelectorRequirement)
-		for i, v := range multiply([]variant{{labels: map[string]string{}}}, key, candidates) {
+		for i, v := range combine([]variant{{labels: map[string]string{}}}, key, options) {
 			passes[i] = append(passes[i], matches(v))
 		}
 	}
@@ -148,14 +155,14 @@ func undominated(key string, candidates []candidate, tests mentions) []candidate
 		return true
 	}
 	var kept []int
-	for i := range candidates {
+	for i := range options {
 		if !slices.ContainsFunc(kept, func(k int) bool { return passesAllOf(k, i) }) {
 			kept = append(slices.DeleteFunc(kept, func(k int) bool { return passesAllOf(i, k) }), i)
 		}
 	}
-	best := make([]candidate, len(kept))
+	best := make([]labelOption, len(kept))
 	for i, k := range kept {
-		best[i] = candidates[k]
+		best[i] = options[k]
 	}
 	return best
 }

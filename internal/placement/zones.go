@@ -33,9 +33,10 @@ func zoneTerms(labels map[string]string) []corev1.NodeSelectorTerm {
 		either := []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{in}}}
 		in.Key = label.successor
 		if in.Key != "" {
-			either = append(either, corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{absent, in}})
+			either = append(either,
+				corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{absent, in}})
 		}
-		same = bothOf(same, either)
+		same = intersectTerms(same, either)
 	}
 	if same == nil {
 		return nil
@@ -43,26 +44,27 @@ func zoneTerms(labels map[string]string) []corev1.NodeSelectorTerm {
 	return append(same, none)
 }
 
-// bothOf returns the terms for a node that matches one of each list. An empty first list asks nothing.
-func bothOf(first, second []corev1.NodeSelectorTerm) []corev1.NodeSelectorTerm {
+// intersectTerms returns the terms for a node that matches one of each list. An empty first list asks nothing.
+func intersectTerms(first, second []corev1.NodeSelectorTerm) []corev1.NodeSelectorTerm {
 	if len(first) == 0 {
 		return second
 	}
 	var terms []corev1.NodeSelectorTerm
 	for _, a := range first {
 		for _, b := range second {
-			terms = append(terms, corev1.NodeSelectorTerm{MatchExpressions: slices.Concat(a.MatchExpressions, b.MatchExpressions)})
+			terms = append(terms,
+				corev1.NodeSelectorTerm{MatchExpressions: slices.Concat(a.MatchExpressions, b.MatchExpressions)})
 		}
 	}
 	return terms
 }
 
-// ignoreZones takes the volumes' labels out of the needs of a pod that no scheduler sees.
-func ignoreZones(needs []ClaimBinding) {
-	for _, need := range needs {
-		for i, offer := range need.Candidates {
-			if offer.unzoned != nil {
-				need.Candidates[i] = *offer.unzoned
+// ignoreZones drops the terms that come from the volumes' zone labels. Only the scheduler checks those.
+func ignoreZones(bindings []ClaimBinding) {
+	for _, binding := range bindings {
+		for i, candidate := range binding.Candidates {
+			if candidate.unzoned != nil {
+				binding.Candidates[i] = *candidate.unzoned
 			}
 		}
 	}

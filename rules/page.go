@@ -6,20 +6,20 @@ import (
 	"strings"
 )
 
-// An example is input on which a rule fires, with the edit that cures it.
+// An example is input on which a rule reports a finding, with the edit that fixes it.
 type example struct {
-	files []file
+	files []exampleFile
 	// arguments follow the command's name. The default is app.yaml.
 	arguments string
-	// The cure replaces the lines before with the lines after, in whichever file holds them.
+	// The fix replaces the lines before with the lines after, in whichever file holds them.
 	before, after string
 }
 
-type file struct{ name, text string }
+type exampleFile struct{ name, text string }
 
-// scene makes the files of an example. Each text starts with a line end, to keep its literal readable.
-func scene(nodes, manifests string) []file {
-	return []file{{"nodes.yaml", nodes}, {"app.yaml", manifests}}
+// nodesAndApp makes the files of an example. Each text starts with a line end, to keep its literal readable.
+func nodesAndApp(nodes, manifests string) []exampleFile {
+	return []exampleFile{{"nodes.yaml", nodes}, {"app.yaml", manifests}}
 }
 
 // webAndDB is the inventory that most examples share.
@@ -29,13 +29,13 @@ nodes:
   - {name: db-1, labels: {pool: db}, taints: [dedicated=db:NoSchedule]}
 `
 
-// pod makes the manifest of a Pod from the lines of its spec.
-func pod(spec string) string {
+// podManifest makes the manifest of a Pod from the lines of its spec.
+func podManifest(spec string) string {
 	return "\napiVersion: v1\nkind: Pod\nmetadata: {name: app}\nspec:" + indent(spec, "  ")
 }
 
-// workload makes the manifest of a controller from the lines of its own spec and of its pod's.
-func workload(kind, name, own, spec string) string {
+// workloadManifest makes the manifest of a controller from the lines of its own spec and of its pod's.
+func workloadManifest(kind, name, own, spec string) string {
 	return fmt.Sprintf(`
 apiVersion: apps/v1
 kind: %[1]s
@@ -64,7 +64,8 @@ func (r Rule) Text() string {
 	for _, f := range r.example.files {
 		fmt.Fprintf(&b, "```yaml\n# %s%s```\n\n", f.name, f.text)
 	}
-	fmt.Fprintf(&b, "`schedlint %s` reports it. This change cures it:\n\n```diff\n", cmp.Or(r.example.arguments, "app.yaml"))
+	fmt.Fprintf(&b, "`schedlint %s` reports it. This change fixes it:\n\n```diff\n",
+		cmp.Or(r.example.arguments, "app.yaml"))
 	for line := range strings.Lines(r.example.before) {
 		b.WriteString("-" + line)
 	}
@@ -74,7 +75,7 @@ func (r Rule) Text() string {
 	return b.String() + "```\n"
 }
 
-// doc lets a raw string hold Markdown's code spans, which it writes as «so».
-func doc(text string) string {
+// markdown turns «text» into a code span, because a raw string cannot hold backticks.
+func markdown(text string) string {
 	return strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(text, "«", "`"), "»", "`"))
 }

@@ -10,28 +10,29 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// A PossibleChange is a change that admission may or may not make. The pod is admitted as its template reads.
+// A PossibleChange is a change that admission may make, depending on something unknown.
 type PossibleChange struct {
-	// Why is a clause that names what is unknown.
-	Why         string
+	// Uncertainty is a clause that names what is unknown.
+	Uncertainty string
 	Tolerations []corev1.Toleration
 	// SelectorKeys are the entries of the node selector that may then differ.
 	SelectorKeys []string
 }
 
-func (r *review) addChance(why string, tolerations []corev1.Toleration, selectorKeys ...string) {
-	chance := PossibleChange{Why: why, SelectorKeys: selectorKeys}
+func (r *review) addPossibleChange(why string, tolerations []corev1.Toleration, selectorKeys ...string) {
+	change := PossibleChange{Uncertainty: why, SelectorKeys: selectorKeys}
 	if r.template.Controller != model.DaemonSet {
 		for _, t := range tolerations {
-			widest, _ := widen(t)
-			chance.Tolerations = append(chance.Tolerations, widest)
+			widest, _ := widestToleration(t)
+			change.Tolerations = append(change.Tolerations, widest)
 		}
 	}
-	r.pod.PossibleChanges = append(r.pod.PossibleChanges, chance)
+	r.pod.PossibleChanges = append(r.pod.PossibleChanges, change)
 }
 
-// widen returns the most that a toleration can cover once it is filled in, and one of its placeholders.
-func widen(t corev1.Toleration) (widest corev1.Toleration, placeholder string) {
+// widestToleration returns the toleration that matches the most once its placeholders are filled in. It also
+// returns one of the placeholders, or "" if there is none.
+func widestToleration(t corev1.Toleration) (widest corev1.Toleration, placeholder string) {
 	if model.Unfilled(string(t.Effect)) {
 		placeholder = string(t.Effect)
 		t.Effect = ""
@@ -50,12 +51,12 @@ func widen(t corev1.Toleration) (widest corev1.Toleration, placeholder string) {
 	return t, placeholder
 }
 
-func unfilled(field, text string) string {
+func describePlaceholder(field, text string) string {
 	return fmt.Sprintf("%s holds %s, which is filled in later", field, text)
 }
 
-// decides ends a clause on something unknown with the source that hangs on it.
-func decides(unknown string, source *Source) string {
+// describeDependency extends a clause about something unknown with the source that depends on it.
+func describeDependency(unknown string, source *Source) string {
 	return fmt.Sprintf("%s, and that decides whether %s (%s) applies", unknown, source, source.Pos)
 }
 

@@ -1,0 +1,70 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/placement"
+)
+
+// A DaemonSet is the placement of a DaemonSet, with the nodes on which it is certain to have a pod.
+type DaemonSet struct {
+	*placement.Placement
+	Nodes placement.NodeSet
+}
+
+// DaemonSets returns the schedulable DaemonSets, sorted by name. One that is declared twice is listed once.
+func DaemonSets(placements []*placement.Placement) []DaemonSet {
+	var daemonSets []DaemonSet
+	for _, p := range placements {
+		if !p.IsDaemonSet() || !p.Schedulable() {
+			continue
+		}
+		certain := p.Where(func(g placement.Group) bool { return g.RuledOutAt() == placement.None && g.Certain() })
+		daemonSets = append(daemonSets, DaemonSet{Placement: p, Nodes: p.Cluster.Set(certain...)})
+	}
+	byName := func(a, b DaemonSet) int { return cmp.Compare(a.Template.String(), b.Template.String()) }
+	slices.SortStableFunc(daemonSets, byName)
+	return slices.CompactFunc(daemonSets, func(a, b DaemonSet) bool { return byName(a, b) == 0 })
+}
+
+// concurrentPods returns how many of a workload's pods must run at one time. A DaemonSet is counted per node.
+func concurrentPods(p *placement.Placement) int {
+	if p.Template.Controller == model.Job || p.IsDaemonSet() {
+		return 1
+	}
+	return p.Template.Replicas
+}
+
+// longRunningPods returns how many of a workload's pods never finish, and so never free their resources.
+func longRunningPods(p *placement.Placement) int64 {
+	t := p.Template
+	policy := t.Spec.RestartPolicy
+	mayFinish := policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
+	if t.Controller == model.Job || mayFinish && t.Object.Is("", "Pod") {
+		return 0
+	}
+	return int64(t.Replicas)
+}
+
+// NeedsSurgePod reports whether a rolling update must start a new pod before it may stop an old one.
+func NeedsSurgePod(p *placement.Placement) bool {
+	t := p.Template
+	if t.Rollout == nil || t.ReplicasUnfilled() {
+		return false
+	}
+	// The controllers round maxSurge up and maxUnavailable down. A value that does not parse is not taken for zero.
+	surge, err := intstr.GetScaledValueFromIntOrPercent(&t.Rollout.MaxSurge, concurrentPods(p), true)
+	if err == nil && surge == 0 {
+		return false
+	}
+	if p.IsDaemonSet() {
+		return true
+	}
+	unavailable, err := intstr.GetScaledValueFromIntOrPercent(&t.Rollout.MaxUnavailable, t.Replicas, false)
+	return err == nil && unavailable == 0
+}
