@@ -43,6 +43,7 @@ func runDaemonSetGap(pass *Pass) {
 		finding := pass.newFinding()
 		finding.explainEmptySelection()
 		finding.Headline = "selects no node"
+		finding.MissesNodes = true
 		finding.Uncertainties = p.Uncertainties
 		pass.report(finding)
 	case p.Schedulable():
@@ -73,6 +74,7 @@ func reportMissedNodes(pass *Pass) {
 	selected := placement.CountNodes(p.Reaching(placement.Claims)) + placement.CountNodes(p.DeselectedByAdmission())
 	finding := pass.newFinding()
 	finding.setNodes(missed)
+	finding.MissesNodes = true
 	finding.Headline = fmt.Sprintf("has no pod on %d of the %s that it selects",
 		placement.CountNodes(missed), spelling.Count(selected, "node"))
 	finding.Label = "misses " + finding.nameGroups(missed)

@@ -61,6 +61,7 @@ func runTooManyReplicas(pass *Pass) {
 	p := pass.Placement
 	finding := pass.newFinding()
 	finding.setNodes(p.Open())
+	finding.TooFewPlaces = true
 	replicas := p.Template.Replicas
 	if fitsWithOtherPods(pass) {
 		finding.Uncertainties = []string{

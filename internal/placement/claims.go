@@ -34,9 +34,9 @@ const (
 	NoProvisioner
 	UnknownVolume
 	UnsuitableVolume
-	// TooFewVolumes says that the Candidates run out before the replicas do.
+	// TooFewVolumes says that there are fewer candidates than replicas.
 	TooFewVolumes
-	// ConflictingClaims says that the Candidates are fewer than the claims of the VolumeConflict.
+	// ConflictingClaims says that there are fewer candidates than claims that compete for them.
 	ConflictingClaims
 )
 
@@ -99,8 +99,9 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Claim
 	if len(names) < max(t.Replicas, 1) || !claimNamesKnown(t) {
 		binding = s.resolve(binding)
 	}
-	if len(names) > 0 && binding.Unbound == nil && len(binding.Candidates) == 0 && len(names) < t.Replicas {
-		return binding // Some replica's volume may be anywhere.
+	someUndeclared := len(names) > 0 && len(names) < t.Replicas
+	if someUndeclared && binding.Unbound == nil && len(binding.Candidates) == 0 {
+		return binding // The volume of an undeclared claim may be anywhere.
 	}
 	for _, name := range names {
 		claim, declared := s.claims[claimKey{t.Object.Namespace, name}]
@@ -113,11 +114,12 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Claim
 		if len(own.Candidates) == 0 && (own.Unbound == nil || claimNamesKnown(t)) {
 			return own
 		}
-		binding.Candidates = append(binding.Candidates, filtered(own.Candidates, func(o CandidateVolume) bool {
-			return !slices.ContainsFunc(binding.Candidates, func(known CandidateVolume) bool {
-				return known.String() == o.String()
-			})
-		})...)
+		for _, candidate := range own.Candidates {
+			isSame := func(known CandidateVolume) bool { return known.String() == candidate.String() }
+			if !slices.ContainsFunc(binding.Candidates, isSame) {
+				binding.Candidates = append(binding.Candidates, candidate)
+			}
+		}
 		binding.Unbound = nil
 		binding.uncertainty = ""
 		binding.bound = false

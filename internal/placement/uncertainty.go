@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/admission"
-	"github.com/schedlint/schedlint/internal/model"
 )
 
 // An uncertainty is something that is known to be missing, and that could change a failure.
@@ -45,13 +44,13 @@ func (p *Placement) applyUncertainties() *Placement {
 	if best.FailsAt == p.FailsAt {
 		return best
 	}
-	decisive := filtered(uncertainties, func(d uncertainty) bool { return p.bestCase(d).FailsAt != p.FailsAt })
+	decisive := filtered(uncertainties, func(u uncertainty) bool { return p.bestCase(u).FailsAt != p.FailsAt })
 	if len(decisive) == 0 {
 		decisive = uncertainties
 	}
-	for _, d := range decisive {
-		if !slices.Contains(p.Uncertainties, d.text) {
-			p.Uncertainties = append(p.Uncertainties, d.text)
+	for _, u := range decisive {
+		if !slices.Contains(p.Uncertainties, u.text) {
+			p.Uncertainties = append(p.Uncertainties, u.text)
 		}
 	}
 	if best.FailsAt == None {
@@ -79,8 +78,8 @@ func (p *Placement) bestCase(uncertainties ...uncertainty) *Placement {
 	best.Pod.NodeSelector = maps.Clone(p.Pod.NodeSelector)
 	best.Pod.Tolerations = slices.Clone(p.Pod.Tolerations)
 	best.Pod.Spread = slices.Clone(p.Pod.Spread)
-	for _, d := range uncertainties {
-		d.relax(best)
+	for _, u := range uncertainties {
+		u.relax(best)
 	}
 	best.runSteps()
 	return best
@@ -89,38 +88,31 @@ func (p *Placement) bestCase(uncertainties ...uncertainty) *Placement {
 // fieldUncertainties returns the uncertainties that affect only some fields of the pod.
 func (p *Placement) fieldUncertainties() []uncertainty {
 	var uncertainties []uncertainty
+	add := func(text string, relax func(best *Placement)) {
+		uncertainties = append(uncertainties, uncertainty{text, relax})
+	}
 	for _, placeholder := range p.Template.Placeholders {
 		text := fmt.Sprintf("%s holds %s, which is filled in later", placeholder.Path, placeholder.At.Str())
-		uncertainties = append(uncertainties, uncertainty{text, func(best *Placement) {
-			best.relaxField(placeholder.Path)
-		}})
+		add(text, func(best *Placement) { best.relaxField(placeholder.Path) })
 	}
 	if p.Template.ReplicasUnfilled() {
 		text := fmt.Sprintf("the number of replicas is %s, which is filled in later", p.Template.ReplicasAt.Str())
-		uncertainties = append(uncertainties, uncertainty{text, func(best *Placement) {
-			best.assumed.ignoreReplicas = true
-		}})
+		add(text, func(best *Placement) { best.assumed.ignoreReplicas = true })
 	}
 	for _, change := range p.Pod.PossibleChanges {
-		uncertainties = append(uncertainties, uncertainty{change.Uncertainty, func(best *Placement) {
-			best.assumeChange(change)
-		}})
+		add(change.Uncertainty, func(best *Placement) { best.assumeChange(change) })
 	}
-	if name := p.Pod.UndeclaredRuntimeClass; name != "" && p.Template.Controller != model.DaemonSet {
-		text := "RuntimeClass " + name + " is not declared, and may add tolerations and a selector"
-		uncertainties = append(uncertainties, uncertainty{text, (*Placement).tolerateAll})
+	if name := p.Pod.UndeclaredRuntimeClass; name != "" && !p.IsDaemonSet() {
+		add("RuntimeClass "+name+" is not declared, and may add tolerations and a selector", (*Placement).tolerateAll)
 	}
-	if gates := p.Template.Spec.SchedulingGates; len(gates) > 0 && p.Template.Controller != model.DaemonSet {
-		text := "whatever lifts the scheduling gate " + gates[0].Name + " may add tolerations"
-		uncertainties = append(uncertainties, uncertainty{text, (*Placement).tolerateAll})
+	if gates := p.Template.Spec.SchedulingGates; len(gates) > 0 && !p.IsDaemonSet() {
+		add("whatever lifts the scheduling gate "+gates[0].Name+" may add tolerations", (*Placement).tolerateAll)
 	}
 	for _, request := range p.Pod.Requests {
 		mayHave := func(g Group) bool { return p.Cluster.mayHaveUnstated(g.nodeType, request.Name) }
 		if slices.ContainsFunc(p.Groups, mayHave) {
 			text := fmt.Sprintf("no entry of the inventory states %s, so it may just have been left out", request.Name)
-			uncertainties = append(uncertainties, uncertainty{text, func(best *Placement) {
-				best.assumed.hasUnstatedDevices = true
-			}})
+			add(text, func(best *Placement) { best.assumed.hasUnstatedDevices = true })
 		}
 	}
 	return append(uncertainties, p.storageUncertainties()...)

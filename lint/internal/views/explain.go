@@ -56,7 +56,8 @@ func (s Subject) verdict() string {
 	case s.FailsAt == placement.Admission:
 		return "is refused before it reaches the scheduler"
 	case s.FailsAt == placement.Replicas:
-		return fmt.Sprintf("can run on %s, but only %d of its %d replicas at once", open, s.Bound.Max, s.Template.Replicas)
+		return fmt.Sprintf("can run on %s, but only %d of its %d replicas at once", open, s.ReplicaBound.Max,
+			s.Template.Replicas)
 	}
 	return "cannot be scheduled"
 }
