@@ -66,14 +66,14 @@ func lostPlaces(f model.Finding, before, after *placement.Placement) bool {
 	if before == nil || after == nil {
 		return false
 	}
-	if f.Rule == "daemonset-gap" {
+	if f.MissesNodes {
 		isMissed := func(node *model.Node) bool { return slices.Contains(f.Nodes, node.Name) }
 		return slices.ContainsFunc(lostNodes(before, after), isMissed)
 	}
-	if before.Bound == nil || after.Bound == nil {
+	if before.ReplicaBound == nil || after.ReplicaBound == nil {
 		return false
 	}
-	return leavesPodsPending(f) && after.Bound.Max < before.Bound.Max
+	return leavesPodsPending(f) && after.ReplicaBound.Max < before.ReplicaBound.Max
 }
 
 // lostNodes returns the nodes of the old inventory that a template could use before the change and not after it.

@@ -190,7 +190,7 @@ func (l *lossFindings) reworded() []model.Finding {
 		f.SchedulerMessage = ""
 		f.Tolerations = nil
 		f.HelpYAML = ""
-		if f.Rule == "too-many-replicas" {
+		if f.TooFewPlaces {
 			f.Headline = "cannot run all its replicas after the loss of " + lost
 			f.Notes = []string{fmt.Sprintf("the other nodes have no place for all %d", f.Template.Replicas)}
 			f.Help = "add a node that it can use, or loosen what keeps its replicas apart; " +
