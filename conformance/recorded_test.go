@@ -50,6 +50,6 @@ func TestRecordedVerdicts(t *testing.T) {
 		}
 	}
 	if checked != 3000 {
-		t.Errorf("checked %d pods, want 3000", judged)
+		t.Errorf("checked %d pods, want 3000", checked)
 	}
 }
