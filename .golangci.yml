@@ -68,7 +68,7 @@ linters:
         shared-code-knows-no-stage:
           list-mode: lax
           files:
-            - "**/internal/{admission,files,model,placement,spelling,yamldoc,yamledit,yamlfield}/**"
+            - "**/internal/{admission,capacity,files,model,placement,spelling,yamldoc,yamledit,yamlfield}/**"
             - "!$test"
           deny:
             - {pkg: github.com/schedlint/schedlint/lint, desc: the stages import internal/ and not the reverse}
