@@ -66,7 +66,6 @@ func runBroadToleration(pass *Pass) {
 		pass.report(finding)
 		return
 	}
-	return
 }
 
 // markSameNodes reports whether the taints are all on the same nodes, so that they mark one pool and not

@@ -56,7 +56,6 @@ func runToleratesWithoutSelecting(pass *Pass) {
 		pass.report(finding)
 		return
 	}
-	return
 }
 
 func hasDedicatedTaint(g placement.Group) bool {
