@@ -31,7 +31,7 @@ func (r *Release) localChart(chart string) string {
 }
 
 // chartRef says where a chart is. For one that cannot be had, it lists the reason and returns the zero ChartRef.
-func (r resolver) chartRef(chart, version string) (helm.ChartRef, error) {
+func (r releaseReader) chartRef(chart, version string) (helm.ChartRef, error) {
 	if local := r.localChart(chart); local != "" {
 		return helm.ChartRef{Path: local}, nil
 	}
@@ -50,7 +50,7 @@ func (r resolver) chartRef(chart, version string) (helm.ChartRef, error) {
 	}
 	if r.isPath(chart) {
 		written := &yamldoc.Node{Pos: r.Pos, Kind: yamldoc.String, Text: chart}
-		if own := r.spec.Get("chart"); own != nil && !own.File.Rendered {
+		if own := r.spec.Get("chart"); own.Str() == chart {
 			written.Pos = own.Pos
 		}
 		paths, err := r.find(r.state.dir, written, fileUse{noun: "chart"})
@@ -60,8 +60,23 @@ func (r resolver) chartRef(chart, version string) (helm.ChartRef, error) {
 	return helm.ChartRef{Name: name, Version: version, Repository: "@" + alias}, nil
 }
 
+// dependencies returns the subcharts that the release adds to its chart.
+func (r releaseReader) dependencies() ([]helm.Dependency, error) {
+	var dependencies []helm.Dependency
+	for _, entry := range r.spec.Get("dependencies").Items() {
+		ref, err := r.chartRef(entry.Get("chart").Str(), entry.Get("version").Str())
+		if err != nil {
+			return nil, err
+		}
+		if ref.Path != "" || ref.Name != "" {
+			dependencies = append(dependencies, helm.Dependency{Chart: ref, Alias: entry.Get("alias").Str()})
+		}
+	}
+	return dependencies, nil
+}
+
 // isPath reports whether a chart that is not on disk is written as a path or a URL, and not as repository/chart.
-func (r resolver) isPath(chart string) bool {
+func (r releaseReader) isPath(chart string) bool {
 	first, _, _ := strings.Cut(chart, "/")
 	return strings.Count(chart, "/") != 1 || first == "" || first == "." || first == ".." ||
 		r.unknowns.placeholderIn(chart) != ""
@@ -79,7 +94,7 @@ func registryChart(address, version string) helm.ChartRef {
 	return helm.ChartRef{Name: name, Version: version, Repository: strings.TrimSuffix(repository, "/")}
 }
 
-func (r resolver) repositoryChart(repository *yamldoc.Node, name, version string) (helm.ChartRef, error) {
+func (r releaseReader) repositoryChart(repository *yamldoc.Node, name, version string) (helm.ChartRef, error) {
 	address := strings.TrimSuffix(repository.Get("url").Str(), "/")
 	version, err := r.lockedVersion(name, version)
 	switch {
@@ -92,7 +107,7 @@ func (r resolver) repositoryChart(repository *yamldoc.Node, name, version string
 }
 
 // lockedVersion returns the version that the state's lock file gives a chart, or else the one that was asked for.
-func (r resolver) lockedVersion(name, wanted string) (string, error) {
+func (r releaseReader) lockedVersion(name, wanted string) (string, error) {
 	stem := strings.TrimSuffix(filepath.Base(r.state.path), ".gotmpl")
 	stem = strings.TrimSuffix(stem, filepath.Ext(stem))
 	file, err := r.files.Text(join(r.state.dir, cmp.Or(r.state.spec.Get("lockFilePath").Str(), stem+".lock")))

@@ -21,29 +21,29 @@ type Deployment struct {
 	Unknowns
 }
 
-// A resolver reads the files of one release.
-type resolver struct {
+// A releaseReader reads the files of one release.
+type releaseReader struct {
 	*Release
 	reader
 	data releaseData
 }
 
-// Resolve reads the release's values and patches through a view of the disk.
-func (r *Release) Resolve(view *files.FS) Deployment {
-	res := resolver{Release: r, reader: r.reader, data: r.state.releaseData()}
-	res.files = view
-	res.unknowns = r.reader.unknowns.handDown()
-	res.data.Release = r.identity
-	deployment, err := res.deployment()
+// Read reads the release's values and patches through a view of the disk.
+func (r *Release) Read(view *files.FS) Deployment {
+	own := releaseReader{Release: r, reader: r.reader, data: r.state.releaseData()}
+	own.files = view
+	own.unknowns = r.reader.unknowns.handDown()
+	own.data.Release = r.identity
+	deployment, err := own.deployment()
 	if err != nil {
-		res.unknowns.fail(err)
+		own.unknowns.fail(err)
 		deployment = Deployment{}
 	}
-	deployment.Unknowns = *res.unknowns
+	deployment.Unknowns = *own.unknowns
 	return deployment
 }
 
-func (r resolver) deployment() (Deployment, error) {
+func (r releaseReader) deployment() (Deployment, error) {
 	var deployment Deployment
 	release, err := r.helmRelease()
 	if err != nil {
@@ -59,17 +59,21 @@ func (r resolver) deployment() (Deployment, error) {
 	case kustomize.File(r.files, dir) != "":
 		deployment.Overlay = r.overlay(dir, release.Values)
 	default:
-		deployment.Manifests, err = r.readManifests(dir, dir)
+		deployment.Manifests, err = r.readManifests(dir)
 	}
 	return deployment, err
 }
 
-func (r resolver) helmRelease() (*helm.Release, error) {
+func (r releaseReader) helmRelease() (*helm.Release, error) {
 	release := &helm.Release{Name: r.Name, Namespace: r.Namespace}
 	release.KubeVersion = r.ownOrState("kubeVersion").Str()
 	release.APIVersions = r.ownOrState("apiVersions").Strings()
 	var err error
 	release.Chart, err = r.chartRef(r.identity.Chart, r.identity.ChartVersion)
+	if err != nil {
+		return nil, err
+	}
+	release.Dependencies, err = r.dependencies()
 	if err != nil {
 		return nil, err
 	}
@@ -93,14 +97,14 @@ func (r resolver) helmRelease() (*helm.Release, error) {
 }
 
 // ownOrState returns a field of the release, or else that of its state.
-func (r resolver) ownOrState(field string) *yamldoc.Node {
+func (r releaseReader) ownOrState(field string) *yamldoc.Node {
 	if own := r.spec.Get(field); own != nil {
 		return own
 	}
 	return r.state.spec.Get(field)
 }
 
-func (r resolver) notePostRenderer() {
+func (r releaseReader) notePostRenderer() {
 	r.unknowns.addUncertainty(model.Unchecked{
 		Code: model.Unsupported, Pos: r.Pos,
 		Reason: "the post-renderer of the release " + r.Name + " is a program, which is never run",

@@ -6,13 +6,14 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
 )
 
 // overlay returns a kustomization that is deployed as a release. A few of the release's values edit it.
-func (r resolver) overlay(dir string, layers []helm.Layer) *kustomize.Overlay {
+func (r releaseReader) overlay(dir string, layers []helm.Layer) *kustomize.Overlay {
 	var values *yamldoc.Node
 	for _, layer := range layers {
 		values = yamldoc.Merge(values, layer.Tree)
@@ -24,21 +25,33 @@ func (r resolver) overlay(dir string, layers []helm.Layer) *kustomize.Overlay {
 	}}
 }
 
-// readManifests reads a folder of manifests and its subfolders. Links to folders are not followed.
-func (r resolver) readManifests(top, dir string) ([]yamldoc.Document, error) {
-	entries, err := r.files.ReadDir(dir)
+// manifestsBelow lists the manifests in a folder and its subfolders. Links to folders are not followed.
+func manifestsBelow(view *files.FS, dir string) ([]string, error) {
+	entries, err := view.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); entry.IsDir() {
+			below, innerErr := manifestsBelow(view, path)
+			paths = append(paths, below...)
+			err = cmp.Or(err, innerErr)
+		} else if HasStateExtension(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+func (r releaseReader) readManifests(dir string) ([]yamldoc.Document, error) {
+	paths, err := manifestsBelow(r.files, dir)
 	if err != nil {
-		return nil, err
+		return nil, definiteError{err}
+	}
+	if len(paths) == 0 {
+		return nil, r.Pos.Errorf("the folder %s holds no chart and no manifest", r.files.Name(dir))
 	}
 	var documents []yamldoc.Document
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		var found []yamldoc.Document
-		if entry.IsDir() {
-			found, err = r.readManifests(top, path)
-		} else if HasStateExtension(path) {
-			found, err = r.readManifest(top, path)
-		}
+	for _, path := range paths {
+		found, err := r.readManifest(dir, path)
 		if err != nil {
 			return nil, err
 		}
@@ -47,7 +60,7 @@ func (r resolver) readManifests(top, dir string) ([]yamldoc.Document, error) {
 	return documents, nil
 }
 
-func (r resolver) readManifest(top, path string) ([]yamldoc.Document, error) {
+func (r releaseReader) readManifest(top, path string) ([]yamldoc.Document, error) {
 	file, err := r.files.Text(path)
 	if err != nil {
 		return nil, definiteError{err}

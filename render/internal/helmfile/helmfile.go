@@ -15,6 +15,8 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/resolve"
 )
 
 // DefaultEnvironment exists in every helmfile, whether it is declared or not.
@@ -30,8 +32,13 @@ type Helmfile struct {
 	Path string
 	// Env holds all the environment variables that templates see.
 	Env map[string]string
-	// Locate finds the copy on disk of what a URL names. If there is none, it returns the entry to list.
-	Locate func(url string) (string, *model.Unchecked)
+	// Resolver finds the copies of remote files.
+	Resolver *resolve.Resolver
+}
+
+// New returns the helmfile that discovery found.
+func New(view *files.FS, resolver *resolve.Resolver, root discover.Root) Helmfile {
+	return Helmfile{Files: view, Path: root.Path, Env: root.Input.Env, Resolver: resolver}
 }
 
 // An Evaluation is what a helmfile and its nested helmfiles hold in one environment.

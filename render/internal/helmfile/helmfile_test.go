@@ -41,7 +41,7 @@ func resolveAll(h Helmfile) outcome {
 	evaluation := h.Evaluate(DefaultEnvironment)
 	all := outcome{unchecked: evaluation.Unchecked}
 	for _, release := range evaluation.Releases {
-		deployment := release.Resolve(h.Files)
+		deployment := release.Read(h.Files)
 		all.unchecked = append(all.unchecked, deployment.Unchecked...)
 		all.uncertainties = append(all.uncertainties, deployment.Uncertainties...)
 		if deployment.Chart != nil {
@@ -212,7 +212,10 @@ func TestTemplatesSeeTheGivenVariables(t *testing.T) {
 }
 
 func TestErrorsQuoteNoValue(t *testing.T) {
-	for _, text := range []string{`{{ range "hunter2" | upper }}{{ end }}`, `{{ dict "a" ("hunter2" | upper) | get "b" }}`} {
+	for _, text := range []string{
+		`{{ range "hunter2" | upper }}{{ end }}`,
+		`{{ dict "a" ("hunter2" | upper) | get "b" }}`,
+	} {
 		got := resolveAll(unpack(t, withValues+text)).unchecked
 		if len(got) != 1 || strings.Contains(got[0].Reason, "HUNTER2") {
 			t.Errorf("%s gives %+v", text, got)

@@ -14,7 +14,7 @@ const fillNamespace = `{"apiVersion": "builtin", "kind": "NamespaceTransformer",
   "metadata": {"name": "namespace", "namespace": %q}}`
 
 // postRenderers returns the kustomizations by which helmfile changes the objects of a release.
-func (r resolver) postRenderers(isChart bool) ([]types.Kustomization, error) {
+func (r releaseReader) postRenderers(isChart bool) ([]types.Kustomization, error) {
 	var changes types.Kustomization
 	var err error
 	changes.Patches, err = r.jsonPatches()
@@ -49,7 +49,7 @@ func (r resolver) postRenderers(isChart bool) ([]types.Kustomization, error) {
 	return steps, nil
 }
 
-func (r resolver) jsonPatches() ([]types.Patch, error) {
+func (r releaseReader) jsonPatches() ([]types.Patch, error) {
 	trees, err := r.readEntries(r.spec.Get("jsonPatches").Items(), "patch")
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (r resolver) jsonPatches() ([]types.Patch, error) {
 }
 
 // readDocuments returns the text of each document in a list of files and inline maps.
-func (r resolver) readDocuments(field string) ([]string, error) {
+func (r releaseReader) readDocuments(field string) ([]string, error) {
 	var texts []string
 	for _, entry := range r.spec.Get(field).Items() {
 		if entry.Is(yamldoc.Map) {
@@ -100,7 +100,7 @@ func (r resolver) readDocuments(field string) ([]string, error) {
 }
 
 // readFiles returns the documents of some files, which may be templates.
-func (r resolver) readFiles(paths []string) ([]yamldoc.Document, error) {
+func (r releaseReader) readFiles(paths []string) ([]yamldoc.Document, error) {
 	var documents []yamldoc.Document
 	for _, path := range paths {
 		file, err := r.readFile(path, r.data)

@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/resolve"
 )
 
 // A reader finds and renders files for one state or one release, and records what it could not know.
@@ -19,14 +20,14 @@ type reader struct {
 	files    *files.FS
 	root     string
 	env      map[string]string
-	locate   func(url string) (string, *model.Unchecked)
+	resolver *resolve.Resolver
 	unknowns *Unknowns
 	// hasPrepareHook says that helmfile would run a program first, which may write files.
 	hasPrepareHook bool
 }
 
 func (h Helmfile) newReader(unknowns *Unknowns) reader {
-	return reader{files: h.Files, root: h.Files.RootOf(h.Path), env: h.Env, locate: h.Locate, unknowns: unknowns}
+	return reader{files: h.Files, root: h.Files.RootOf(h.Path), env: h.Env, resolver: h.Resolver, unknowns: unknowns}
 }
 
 var errMissingFile = errors.New("does not exist")
@@ -56,7 +57,7 @@ func (r reader) find(dir string, written *yamldoc.Node, use fileUse) ([]string, 
 		return nil, nil
 	}
 	if url.MatchString(text) {
-		return r.findRemote(written), nil
+		return r.findRemote(written, use.noun), nil
 	}
 	path := join(dir, text)
 	if r.isOutside(path) {
@@ -80,16 +81,6 @@ func outsideFile(noun, path string, pos yamldoc.Pos) model.Unchecked {
 		Code: model.MissingValues, Pos: pos, Reason: "the " + noun + " " + path + " lies outside the repository",
 		Help: "keep what places pods in the repository",
 	}
-}
-
-func (r reader) findRemote(written *yamldoc.Node) []string {
-	path, entry := r.locate(written.Text)
-	if entry == nil {
-		return []string{path}
-	}
-	entry.Pos = written.Pos
-	r.unknowns.addUncertainty(*entry)
-	return nil
 }
 
 // listIfGenerated lists an absent file that is not meant to be in the repository, and reports whether it is one.

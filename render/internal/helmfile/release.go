@@ -11,7 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// A Release is one entry of `releases` that is switched on. Its values are read only by Resolve.
+// A Release is one entry of `releases` that is switched on. Its values are read only by Read.
 type Release struct {
 	Name, Namespace string
 	// Pos is where it is written, as nearly as is known.

@@ -14,7 +14,7 @@ import (
 var escape = strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace
 
 // assignments returns the layers that helmfile passes to Helm as --set and its relatives.
-func (r resolver) assignments() ([]helm.Layer, error) {
+func (r releaseReader) assignments() ([]helm.Layer, error) {
 	var layers []helm.Layer
 	for _, field := range []string{"setTemplate", "set", "setString", "env"} {
 		for _, entry := range r.spec.Get(field).Items() {
@@ -31,7 +31,7 @@ func (r resolver) assignments() ([]helm.Layer, error) {
 }
 
 // assignment reads one entry of the named list. An entry without a value sets nothing.
-func (r resolver) assignment(field string, entry *yamldoc.Node) (helm.Layer, error) {
+func (r releaseReader) assignment(field string, entry *yamldoc.Node) (helm.Layer, error) {
 	var err error
 	if field == "setTemplate" {
 		entry = mapScalars(entry, func(scalar *yamldoc.Node) *yamldoc.Node {
@@ -64,7 +64,7 @@ func (r resolver) assignment(field string, entry *yamldoc.Node) (helm.Layer, err
 }
 
 // fileAssignment sets a value to the content of a file, or to a placeholder if the file cannot be had.
-func (r resolver) fileAssignment(name string, written *yamldoc.Node) (helm.Layer, error) {
+func (r releaseReader) fileAssignment(name string, written *yamldoc.Node) (helm.Layer, error) {
 	paths, err := r.find(r.state.dir, written, fileUse{noun: "file"})
 	layer := helm.Layer{Syntax: helm.SetFile, SetAt: written.Pos}
 	if len(paths) == 0 {
@@ -86,7 +86,7 @@ func sortAsHelm(layers []helm.Layer) {
 }
 
 // applyArguments applies those of helmDefaults.args that change what Helm renders.
-func (r resolver) applyArguments(release *helm.Release) error {
+func (r releaseReader) applyArguments(release *helm.Release) error {
 	args := r.state.spec.Get("helmDefaults", "args")
 	words := strings.Fields(strings.Join(args.Strings(), " "))
 	for i, word := range words {

@@ -13,6 +13,8 @@ type state struct {
 	path, dir   string
 	spec        *yamldoc.Node
 	environment environment
+	// files are the names of the state file and its bases.
+	files []string
 }
 
 var errUndeclaredEnvironment = errors.New("the environment is not declared")
@@ -66,6 +68,9 @@ func (l *loader) load(path string) (*state, error) {
 		return nil, errUndeclaredEnvironment
 	}
 	loaded.spec = mergeStates(l.inherited.spec, loaded.spec, appendLists)
+	for _, path := range append(l.bases, path) {
+		loaded.files = append(loaded.files, l.files.Name(path))
+	}
 	return loaded, nil
 }
 

@@ -114,11 +114,28 @@ func (u *Unknowns) fail(err error) {
 		entry.Code = model.MissingValues
 		entry.Help = "add the file, or correct the path"
 	}
-	_, isDefinite := errors.AsType[definiteError](err)
-	if causes := slices.Concat(u.Uncertainties, u.FailureCauses); !isDefinite && len(causes) > 0 {
-		entry.Fatal = false
-		entry.Reason += "; but " + causes[0]
-		entry.Help = helpWithVariables + ", or correct the helmfile"
+	if _, isDefinite := errors.AsType[definiteError](err); !isDefinite {
+		entry = u.softened(entry)
 	}
 	u.list(entry)
+}
+
+// softenFailures makes the failures of a chart or a kustomization not fatal, if something unknown may explain them.
+func (u *Unknowns) softenFailures(entries []model.Unchecked) {
+	for i, entry := range entries {
+		isRendered := entry.Pos.File == nil || entry.Pos.File.Rendered
+		if entry.Fatal && (entry.Code == model.RenderFailure || entry.Code == model.ParseFailure && isRendered) {
+			entries[i] = u.softened(entry)
+		}
+	}
+}
+
+func (u *Unknowns) softened(entry model.Unchecked) model.Unchecked {
+	// The latest cause is the nearest to the failure.
+	if causes := slices.Concat(u.FailureCauses, u.Uncertainties); len(causes) > 0 {
+		entry.Fatal = false
+		entry.Reason += "; but " + causes[len(causes)-1]
+		entry.Help += ", or " + helpWithVariables
+	}
+	return entry
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // valuesFiles returns the layers that helmfile passes to Helm as files, from the weakest to the strongest.
-func (r resolver) valuesFiles() ([]helm.Layer, error) {
+func (r releaseReader) valuesFiles() ([]helm.Layer, error) {
 	var entries []*yamldoc.Node
 	for _, entry := range r.spec.Get("valuesTemplate").Items() {
 		rendered, err := r.renderMap(entry)
@@ -39,7 +39,7 @@ func (r resolver) valuesFiles() ([]helm.Layer, error) {
 }
 
 // renderMap renders an inline map of valuesTemplate. helmfile prints it, renders that text and parses it again.
-func (r resolver) renderMap(entry *yamldoc.Node) (*yamldoc.Node, error) {
+func (r releaseReader) renderMap(entry *yamldoc.Node) (*yamldoc.Node, error) {
 	if !entry.Is(yamldoc.Map) {
 		return entry, nil
 	}
@@ -55,7 +55,7 @@ func (r resolver) renderMap(entry *yamldoc.Node) (*yamldoc.Node, error) {
 }
 
 // renderPaths renders the entries that are paths, and leaves inline maps as they are.
-func (r resolver) renderPaths(entries []*yamldoc.Node) ([]*yamldoc.Node, error) {
+func (r releaseReader) renderPaths(entries []*yamldoc.Node) ([]*yamldoc.Node, error) {
 	var rendered []*yamldoc.Node
 	for _, entry := range entries {
 		entry, err := r.renderScalar(r.state.dir, entry, r.data)
@@ -71,7 +71,7 @@ func (r resolver) renderPaths(entries []*yamldoc.Node) ([]*yamldoc.Node, error) 
 }
 
 // readEntries reads a list of paths and inline maps.
-func (r resolver) readEntries(entries []*yamldoc.Node, noun string) ([]*yamldoc.Node, error) {
+func (r releaseReader) readEntries(entries []*yamldoc.Node, noun string) ([]*yamldoc.Node, error) {
 	var trees []*yamldoc.Node
 	for _, entry := range entries {
 		if entry.Is(yamldoc.Map) {
@@ -96,7 +96,7 @@ func (r resolver) readEntries(entries []*yamldoc.Node, noun string) ([]*yamldoc.
 }
 
 // findEntry returns the file that an entry of one of the release's lists names, if there is one.
-func (r resolver) findEntry(entry *yamldoc.Node, noun string) ([]string, error) {
+func (r releaseReader) findEntry(entry *yamldoc.Node, noun string) ([]string, error) {
 	if !entry.IsScalar() {
 		return nil, r.Pos.Errorf("each %s of the release %s must be a path or a map", noun, r.Name)
 	}
