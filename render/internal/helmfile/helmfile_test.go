@@ -167,7 +167,11 @@ func TestWhatOnlyTheDeployJobHasIsNeverFatal(t *testing.T) {
 			archive: release + "values: [a.yaml]\n-- a.yaml --\n" + gitCryptHeader, listed: "encrypted", uncertain: true,
 		},
 		"a post-renderer": {archive: release + "postRenderer: ./run", listed: "never run", uncertain: true},
-		"a misspelt key":  {archive: release + "valeus: [a.yaml]", listed: `no key "valeus"`},
+		"a transformer that needs the network": {
+			archive: release + "transformers: [{apiVersion: builtin, kind: PatchTransformer, path: 'https://a.invalid/b'}]",
+			listed:  "needs a program or the network", uncertain: true,
+		},
+		"a misspelt key": {archive: release + "valeus: [a.yaml]", listed: `no key "valeus"`},
 		"a line that needs absent state values": {
 			archive: "-- h.yaml.gotmpl --\nvalues: [/deploy/a.yaml]\n---\nhelmBinary: {{ .Values.helm }}\n" +
 				"releases: [{name: web, chart: chart, values: [{pool: db}]}]",

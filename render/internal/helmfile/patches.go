@@ -6,7 +6,9 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/kustomize"
 )
 
 // fillNamespace is a transformer that gives a namespace to the objects that have none.
@@ -28,7 +30,7 @@ func (r releaseReader) postRenderers(isChart bool) ([]types.Kustomization, error
 	for _, text := range merges {
 		changes.Patches = append(changes.Patches, types.Patch{Patch: text})
 	}
-	changes.Transformers, err = r.readDocuments("transformers")
+	changes.Transformers, err = r.transformers()
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +72,35 @@ func (r releaseReader) jsonPatches() ([]types.Patch, error) {
 		patches = append(patches, patch)
 	}
 	return patches, nil
+}
+
+// transformers returns those of the release's transformers that can run here, and lists the others.
+func (r releaseReader) transformers() ([]string, error) {
+	texts, err := r.readDocuments("transformers")
+	if err != nil {
+		return nil, err
+	}
+	var kept []string
+	for _, text := range texts {
+		config, err := parseText(r.Pos.File.Name, text)
+		if err != nil {
+			return nil, err
+		}
+		if !kustomize.IsOfflineTransformer(config) {
+			r.unknowns.addUncertainty(model.Unchecked{
+				Code: model.Unsupported, Pos: r.Pos, Help: "use strategicMergePatches or jsonPatches in its place",
+				Reason: "the transformer " + config.Get("kind").Str() + " needs a program or the network",
+			})
+			continue
+		}
+		// Kustomize gets what was examined, and not a text that it might read in another way.
+		examined, err := json.Marshal(config.Value())
+		if err != nil {
+			return nil, err
+		}
+		kept = append(kept, string(examined))
+	}
+	return kept, nil
 }
 
 // readDocuments returns the text of each document in a list of files and inline maps.
