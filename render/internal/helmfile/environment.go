@@ -17,12 +17,12 @@ type environment struct {
 
 // with returns the environment with further values laid over its own.
 func (e environment) with(values *yamldoc.Node) environment {
-	e.values = overlay(e.values, values)
+	e.values = layOver(e.values, values)
 	return e
 }
 
 // stateValues returns all values as .Values holds them.
-func (e environment) stateValues() *yamldoc.Node { return overlay(e.defaults, e.values) }
+func (e environment) stateValues() *yamldoc.Node { return layOver(e.defaults, e.values) }
 
 // environmentData is what a template sees as .Environment.
 type environmentData struct {
@@ -80,7 +80,7 @@ type valuesList struct {
 
 func (v valuesList) add(earlier, later *yamldoc.Node) *yamldoc.Node {
 	if v.firstWins {
-		return overlay(later, earlier)
+		return layOver(later, earlier)
 	}
 	return yamldoc.Merge(earlier, later)
 }
@@ -121,22 +121,22 @@ func (l *loader) readStateValues(list valuesList, env environment) (*yamldoc.Nod
 	return list.add(merged, tree), err
 }
 
-// overlay merges state values of different origins. Null keeps the earlier value, and a list that holds a null
+// layOver merges state values of different origins. Null keeps the earlier value, and a list that holds a null
 // is merged by position.
-func overlay(base, over *yamldoc.Node) *yamldoc.Node {
+func layOver(base, over *yamldoc.Node) *yamldoc.Node {
 	switch {
 	case over.IsNull():
 		return cmp.Or(base, over)
 	case base.Is(yamldoc.Map) && over.Is(yamldoc.Map):
 		for key, value := range over.Entries() {
-			base = base.With(key, overlay(base.Get(key.Text), value))
+			base = base.With(key, layOver(base.Get(key.Text), value))
 		}
 		return base
 	case base.Is(yamldoc.List) && slices.ContainsFunc(over.Items(), (*yamldoc.Node).IsNull):
 		items := slices.Clone(base.Content)
 		for i, item := range over.Content {
 			if i < len(items) {
-				items[i] = overlay(items[i], item)
+				items[i] = layOver(items[i], item)
 			} else {
 				items = append(items, item)
 			}
