@@ -19,7 +19,9 @@ func (r *renderer) targets(units []*unit) []*model.Target {
 	for _, group := range groupUnits(r.request.Files, units) {
 		target := r.assemble(group, func(u *unit) *source.Output { return u.output })
 		isEmpty := target.ObjectCount+len(target.Unchecked) == 0
-		if !isEmpty || !group[0].isRoot(discover.Manifest) {
+		isGroup := group[0].origin != nil && group[0].origin.release().IsGroup
+		mayBeOmitted := isGroup || group[0].isRoot(discover.Manifest)
+		if !isEmpty || !mayBeOmitted {
 			targets = append(targets, target)
 		}
 	}
@@ -124,6 +126,15 @@ func describeRelease(t *model.Target, u *unit) {
 	written := u.origin.written()
 	t.Release = &model.Release{
 		Declaration: release.Declaration, Name: release.Name, Pos: written, Cluster: u.destination(),
+	}
+	t.Environment = u.environment()
+	if release.ValuesPaths != nil {
+		t.Editable.ValuesPaths = func(document *yamldoc.Node) []yamldoc.Path {
+			if paths, ok := release.ValuesPaths(document); ok {
+				return paths
+			}
+			return valuesPaths(document)
+		}
 	}
 	for i, entry := range t.Unchecked {
 		file := entry.Pos.File

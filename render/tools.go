@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/render/internal/chart"
 	"github.com/schedlint/schedlint/render/internal/discover"
 	"github.com/schedlint/schedlint/render/internal/flux"
+	"github.com/schedlint/schedlint/render/internal/helmfile"
 	"github.com/schedlint/schedlint/render/internal/k3s"
 	"github.com/schedlint/schedlint/render/internal/manifests"
 	"github.com/schedlint/schedlint/render/internal/overlay"
@@ -21,7 +22,7 @@ var tools = []source.Tool{
 	flux.Tool,
 	k3s.Tool,
 	chart.Tool,
-	manifests.HelmfileTool,
+	helmfile.Tool,
 	manifests.Tool,
 }
 

@@ -67,6 +67,16 @@ func (u *unit) destination() string {
 	return ""
 }
 
+// environment is the helmfile environment of the unit or of its nearest ancestor that has one, or "".
+func (u *unit) environment() string {
+	for _, ancestor := range u.lineage() {
+		if ancestor.origin != nil && ancestor.origin.release().Environment != "" {
+			return ancestor.origin.release().Environment
+		}
+	}
+	return ""
+}
+
 // dependencies lists the unit itself, and then all units whose output went into its settings.
 func (u *unit) dependencies() []*unit {
 	all := []*unit{u}

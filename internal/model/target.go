@@ -28,6 +28,8 @@ type Target struct {
 	OverlayDir, Overlay string
 	// Release is set if a GitOps object deploys the target.
 	Release *Release
+	// Environment is the helmfile environment that deploys it, or "". Environments are alternatives to each other.
+	Environment string
 	// Flags are the assignments that came from a command line or the configuration.
 	Flags []Flag
 	// Inputs returns the absolute paths of all the files that the target was made from.

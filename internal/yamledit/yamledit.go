@@ -107,6 +107,7 @@ func editDocument(text string, index int, path yamldoc.Path, apply change) (stri
 			return "", err
 		}
 	}
+	path, apply = throughNewItem(old, path, apply)
 	want, err := changed(old, path, apply)
 	if err != nil || want == old || old != nil && same(old, want) {
 		return text, err
@@ -131,6 +132,26 @@ func editDocument(text string, index int, path yamldoc.Path, apply change) (stri
 		return "", fmt.Errorf("it is part of the anchor &%s, whose other users would change too", anchor)
 	}
 	return "", errors.New("it is written in a way that cannot be edited without changing something else")
+}
+
+// throughNewItem lets a path lead through the item just past the end of a list. It returns the path of that list,
+// and the change that appends the item. Any other path and change are returned as they are.
+func throughNewItem(root *yamldoc.Node, path yamldoc.Path, apply change) (yamldoc.Path, change) {
+	for i, step := range path[:max(0, len(path)-1)] {
+		list := root.At(path[:i])
+		isList := list.IsNull() || list.Is(yamldoc.List)
+		if !step.IsIndex || !isList || step.Index != len(list.Items()) {
+			continue
+		}
+		return path[:i], func(old *yamldoc.Node) (*yamldoc.Node, error) {
+			item, err := changed(nil, path[i+1:], apply)
+			if item == nil {
+				return old, err
+			}
+			return &yamldoc.Node{Kind: yamldoc.List, Content: append(slices.Clone(old.Items()), item)}, nil
+		}
+	}
+	return path, apply
 }
 
 // changed returns the tree with the change made, or the tree itself if there is nothing to change.

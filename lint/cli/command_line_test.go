@@ -139,7 +139,7 @@ func TestCompletion(t *testing.T) {
 	for _, test := range []struct{ name, typed, current, want string }{
 		{"a first word is a command or a path", "", "i", "impact init :files"},
 		{"a flag is the command's own", "impact", "--d", "--drain --disable"},
-		{"even after a flag of its own", "--drain impact", "--e", "--each-node --enable"},
+		{"even after a flag of its own", "--drain impact", "--e", "--each-node --environment --enable"},
 		{"a format is listed", "--format", "j", "json junit"},
 		{"also after an equals sign", "", "--fail-on=n", "--fail-on=never"},
 		{"a rule is listed", "rules", "mix", "mixed-os"},

@@ -27,6 +27,7 @@ func (cmd *invocation) options(c *urfave.Context, paths []string) pipeline.Optio
 		SetJSON:     c.StringSlice(flagSetJSON),
 		SetFile:     c.StringSlice(flagSetFile),
 		Namespace:   c.String(flagNamespace),
+		Environment: c.String(flagEnvironment),
 		Release:     c.String(flagRelease),
 		KubeVersion: c.String(flagKubeVersion),
 		APIVersions: commaSeparated(c, flagAPIVersions),

@@ -18,6 +18,7 @@ const (
 	flagSetJSON       = "set-json"
 	flagSetFile       = "set-file"
 	flagNamespace     = "namespace"
+	flagEnvironment   = "environment"
 	flagRelease       = "release"
 	flagKubeVersion   = "kube-version"
 	flagAPIVersions   = "api-versions"
@@ -83,6 +84,7 @@ func renderFlags() []urfave.Flag {
 		g.single(flagRelease, "give the release this `NAME` (default: release-name)"),
 		g.single(flagKubeVersion, "render charts for this Kubernetes `VERSION` (default: the inventory's)"),
 		g.repeated(flagAPIVersions, "add `GROUP/VERSION` to the API versions that charts see", "a"),
+		g.single(flagEnvironment, "check only the helmfile environment with this `NAME`", "e"),
 		g.repeated(flagChartDir, "look in `DIR` for remote charts, as folders or archives"),
 	}
 }

@@ -18,12 +18,15 @@ type Target struct {
 	Path               string
 	Values, Set        []string
 	Release, Namespace string
-	Pos                yamldoc.Pos
+	// Environment and Env apply to helmfiles: the one environment to check, and the variables that templates see.
+	Environment string
+	Env         map[string]string
+	Pos         yamldoc.Pos
 }
 
 var (
 	clusterKeys = []string{"nodes", "targets", "labels", "server"}
-	targetKeys  = []string{"path", "values", "set", "release", "namespace"}
+	targetKeys  = []string{"path", "values", "set", "release", "namespace", "environment", "env"}
 )
 
 func (r *reader) cluster(name, n *yamldoc.Node, defaultNodes []string) Cluster {
@@ -57,11 +60,21 @@ func (r *reader) target(n *yamldoc.Node) Target {
 		r.Fail(n, "a target needs a path")
 	}
 	return Target{
-		Path:      r.path(n.Get("path"), "path"),
-		Values:    r.each(n, "values", r.path),
-		Set:       r.each(n, "set", r.Scalar),
-		Release:   r.Text(n, "release"),
-		Namespace: r.Text(n, "namespace"),
-		Pos:       n.Pos,
+		Path:        r.path(n.Get("path"), "path"),
+		Values:      r.each(n, "values", r.path),
+		Set:         r.each(n, "set", r.Scalar),
+		Release:     r.Text(n, "release"),
+		Namespace:   r.Text(n, "namespace"),
+		Environment: r.Text(n, "environment"),
+		Env:         r.variables(n),
+		Pos:         n.Pos,
 	}
+}
+
+func (r *reader) variables(target *yamldoc.Node) map[string]string {
+	variables := r.Map(target, "env")
+	for name, value := range variables.Entries() {
+		r.Scalar(value, "the variable "+name.Text)
+	}
+	return variables.StringMap()
 }

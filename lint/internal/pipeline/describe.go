@@ -14,12 +14,13 @@ import (
 func describe(f trace.Finding, a advice, target *model.Target) report.Finding {
 	object := f.Template.Object
 	described := report.Finding{
-		Rule:     f.Rule,
-		Severity: f.Severity,
-		Title:    f.Template.String() + " " + f.Headline,
-		Notes:    []string{},
-		Help:     help(f.Finding, a),
-		Target:   target.Name,
+		Rule:        f.Rule,
+		Severity:    f.Severity,
+		Title:       f.Template.String() + " " + f.Headline,
+		Notes:       []string{},
+		Help:        help(f.Finding, a),
+		Target:      target.Name,
+		Environment: target.Environment,
 		Workload: report.Workload{
 			Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Template: f.Template.Name,
 		},
@@ -74,6 +75,9 @@ func addOrigin(f *report.Finding, target *model.Target, object *model.Object) {
 		addRelated(f, release.Pos, "deployed by "+deployer)
 	case target.Overlay != "" && !pointsIntoTarget:
 		f.Notes = append(f.Notes, "it is built by the overlay "+target.Name)
+	}
+	if target.Environment != "" && target.Environment != "default" {
+		f.Notes = append(f.Notes, "it is in the helmfile environment "+target.Environment)
 	}
 	if len(target.Charts) == 1 && len(target.Charts[0].Values) == 0 && target.OverlayDir == "" {
 		f.Notes = append(f.Notes, "the chart was checked with its default values")

@@ -34,6 +34,8 @@ type Options struct {
 	// Namespace, Release, KubeVersion and APIVersions are those of helm template.
 	Namespace, Release, KubeVersion string
 	APIVersions                     []string
+	// Environment keeps helmfiles to one environment.
+	Environment string
 	// ChartDirs hold remote charts, as folders or archives.
 	ChartDirs []string
 
@@ -56,6 +58,8 @@ func (o Options) input(target config.Target) render.Input {
 		Values:    slices.Concat(target.Values, o.Values),
 		Release:   cmp.Or(o.Release, target.Release),
 		Namespace: cmp.Or(o.Namespace, target.Namespace),
+
+		Environment: target.Environment, Env: target.Env, OnlyEnvironment: o.Environment,
 	}
 	addFlags := func(name string, texts []string, pos yamldoc.Pos) {
 		for _, text := range texts {

@@ -53,6 +53,9 @@ func (p *Plan) Render(ctx context.Context, settings RenderSettings) error {
 			return err
 		}
 	}
+	if err := p.checkEnvironment(request); err != nil {
+		return err
+	}
 	for _, name := range route(p.Clusters) {
 		note := "releases addressed to the cluster " + name + " were left out; a run over all clusters checks them"
 		p.Notes = append(p.Notes, note)

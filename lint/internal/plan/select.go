@@ -155,10 +155,13 @@ func (s *selector) inputsAt(path string, targets []config.Target) ([]render.Inpu
 		}
 		return s.inputsOf(below)
 	}
-	if slices.ContainsFunc(targets, func(t config.Target) bool { return files.Within(t.Path, abs) }) {
-		return []render.Input{s.options.input(config.Target{Path: path})}, nil
+	var inputs []render.Input
+	for _, t := range targets {
+		if files.Within(t.Path, abs) {
+			inputs = append(inputs, s.options.input(config.Target{Path: path, Environment: t.Environment, Env: t.Env}))
+		}
 	}
-	return nil, nil
+	return inputs, nil
 }
 
 func (s *selector) inputsOf(targets []config.Target) ([]render.Input, error) {

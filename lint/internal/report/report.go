@@ -29,11 +29,13 @@ type Finding struct {
 	// Help says what to change. It may have further lines, which hold YAML to copy.
 	Help string `json:"help"`
 	// Cluster is "" unless the configuration names one.
-	Cluster  string    `json:"cluster,omitempty"`
-	Target   string    `json:"target"`
-	Workload Workload  `json:"workload"`
-	Location Location  `json:"location"`
-	Related  []Related `json:"related"`
+	Cluster string `json:"cluster,omitempty"`
+	Target  string `json:"target"`
+	// Environment is the helmfile environment, or "" if no helmfile deploys the workload.
+	Environment string    `json:"environment,omitempty"`
+	Workload    Workload  `json:"workload"`
+	Location    Location  `json:"location"`
+	Related     []Related `json:"related"`
 	// Nodes names the nodes and pools that the finding is about.
 	Nodes            []string `json:"nodes"`
 	SchedulerMessage string   `json:"schedulerMessage,omitempty"`

@@ -18,18 +18,19 @@ const baselineVersion = 1
 // An entry identifies a finding. It has no line number, so it still matches when lines move. Its target is
 // relative to the repository's root, so it matches from any working directory.
 type entry struct {
-	Cluster   string `json:"cluster,omitempty"`
-	Target    string `json:"target"`
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	Template  string `json:"template,omitempty"`
-	Rule      string `json:"rule"`
+	Cluster     string `json:"cluster,omitempty"`
+	Target      string `json:"target"`
+	Environment string `json:"environment,omitempty"`
+	Kind        string `json:"kind"`
+	Namespace   string `json:"namespace"`
+	Name        string `json:"name"`
+	Template    string `json:"template,omitempty"`
+	Rule        string `json:"rule"`
 }
 
 func entryOf(fs *files.FS, f report.Finding) entry {
 	return entry{
-		Cluster: f.Cluster, Target: relative(fs, fs.Root(), f.Target), Rule: f.Rule,
+		Cluster: f.Cluster, Target: relative(fs, fs.Root(), f.Target), Environment: f.Environment, Rule: f.Rule,
 		Kind: f.Workload.Kind, Namespace: f.Workload.Namespace, Name: f.Workload.Name, Template: f.Workload.Template,
 	}
 }
@@ -43,7 +44,7 @@ func (e entry) encode() []byte {
 	return text
 }
 
-// Fingerprint identifies a finding by its rule, cluster, target and workload.
+// Fingerprint identifies a finding by its rule, cluster, target, environment and workload.
 func Fingerprint(fs *files.FS, f report.Finding) string {
 	sum := sha256.Sum256(entryOf(fs, f).encode())
 	return hex.EncodeToString(sum[:16])

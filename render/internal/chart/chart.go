@@ -98,19 +98,34 @@ func (s Source) postRender(env source.Env, documents []yamldoc.Document) ([]yaml
 	for _, document := range documents {
 		if s.HooksSkipPostRenderers && len(helm.Hooks(document)) > 0 {
 			hooks = append(hooks, document)
-		} else if mayBeObject(document) {
+		} else {
 			rest = append(rest, document)
 		}
 	}
+	rest, err := PostRender(env, rest, s.PostRenderers)
+	return append(rest, hooks...), err
+}
+
+// PostRender applies kustomizations that have no resources of their own to some objects, in turn.
+func PostRender(env source.Env, documents []yamldoc.Document, steps []types.Kustomization) ([]yamldoc.Document, error) {
+	if len(steps) == 0 || len(documents) == 0 {
+		return documents, nil
+	}
+	var objects []yamldoc.Document
+	for _, document := range documents {
+		if mayBeObject(document) {
+			objects = append(objects, document)
+		}
+	}
 	builder := kustomize.Builder{Files: env.Files, KeepCRDSchemas: env.Plain}
-	for _, changes := range s.PostRenderers {
+	for _, changes := range steps {
 		var err error
-		rest, err = builder.PostRender(rest, changes, env.Target)
+		objects, err = builder.PostRender(objects, changes, env.Target)
 		if err != nil {
 			return nil, errors.New("a post-renderer fails: " + err.Error())
 		}
 	}
-	return append(rest, hooks...), nil
+	return objects, nil
 }
 
 // mayBeObject is true for a document that does not parse too, so that the build reports it.

@@ -25,6 +25,12 @@ type Input struct {
 	Values             []string
 	Flags              []model.Flag
 	Release, Namespace string
+
+	// Environment and Env apply to helmfiles: the one environment to check, and the variables that templates see.
+	Environment string
+	Env         map[string]string
+	// OnlyEnvironment leaves out the other environments. Unlike Environment, a helmfile need not have it.
+	OnlyEnvironment string
 }
 
 // HasValues reports whether the input gives a chart any values.
@@ -70,14 +76,14 @@ type Finder struct {
 
 // Roots lists what the inputs name or hold, less what a kustomization among them builds on.
 func (f Finder) Roots(inputs []Input) []Root {
-	type identity struct{ path, release, namespace string }
+	type identity struct{ path, release, namespace, environment, env string }
 	var roots []Root
 	indexOf := map[identity]int{}
 	for _, input := range inputs {
 		for _, root := range f.rootsOf(input) {
 			// One chart may be given twice with different values. Anything else is checked once.
 			if !root.Input.HasValues() {
-				id := identity{root.Path, root.Input.Release, root.Input.Namespace}
+				id := identity{root.Path, input.Release, input.Namespace, input.Environment, fmt.Sprint(input.Env)}
 				if first, seen := indexOf[id]; seen {
 					roots[first].Named = roots[first].Named || root.Named
 					continue
@@ -127,7 +133,10 @@ func (f Finder) rootsOf(input Input) []Root {
 	f.Files.AllowInput(path)
 	repository := f.Files.RootOf(path)
 	// Values are for the chart that is named, not for those found on the way.
-	withoutValues := Input{Namespace: input.Namespace, Release: input.Release}
+	withoutValues := Input{
+		Namespace: input.Namespace, Release: input.Release,
+		Environment: input.Environment, Env: input.Env, OnlyEnvironment: input.OnlyEnvironment,
+	}
 	named := func(kind Kind, path string, input Input) []Root {
 		root := f.newRoot(kind, path, repository, input)
 		root.Named = true

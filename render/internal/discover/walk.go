@@ -142,7 +142,7 @@ func (w *walker) entry(path string, entry fs.DirEntry, patterns []gitignore.Patt
 		w.found.kustomizations = append(w.found.kustomizations, path)
 	case helm.IsArchive(name):
 		w.found.archives = append(w.found.archives, path)
-	case IsManifestName(name) || IsHelmfile(path):
+	case IsManifestName(strings.TrimSuffix(name, ".gotmpl")):
 		w.found.manifests = append(w.found.manifests, path)
 	}
 }
@@ -169,11 +169,4 @@ func (w *walker) listUnreadable(path string, err error, fatal bool) {
 func IsManifestName(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	return extension == ".yaml" || extension == ".yml" || extension == ".json"
-}
-
-// IsHelmfile reports whether a file has one of the names that helmfile looks for.
-func IsHelmfile(path string) bool {
-	path = strings.TrimSuffix(path, ".gotmpl")
-	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return IsManifestName(path) && (stem == "helmfile" || filepath.Base(filepath.Dir(path)) == "helmfile.d")
 }

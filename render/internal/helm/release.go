@@ -14,12 +14,20 @@ type Release struct {
 	Defaults *yamldoc.Node
 	// Values are applied in order, so the last wins.
 	Values []Layer
+	// Dependencies are added to those that the chart declares.
+	Dependencies []Dependency
 	// SkipTests leaves out test hooks, for a tool that never runs them.
 	SkipTests bool
 	// SkipHooks leaves out all hooks.
 	SkipHooks bool
 	// InstallOnly is for a tool that renders every revision as an installation.
 	InstallOnly bool
+}
+
+// A Dependency is a subchart that a release adds.
+type Dependency struct {
+	Chart ChartRef
+	Alias string
 }
 
 // A ChartRef says where a chart is: at Path, in Archive, or in a repository under Name. With none

@@ -128,7 +128,34 @@ func (r *rendering) load() (err error) {
 		return r.keepValuesOnly()
 	}
 	r.chart, err = r.loader.load(r.result.Path)
-	return err
+	if err != nil || len(r.release.Dependencies) == 0 {
+		return err
+	}
+	return r.addOwnDependencies()
+}
+
+// addOwnDependencies adds the release's dependencies to the chart.
+func (r *rendering) addOwnDependencies() error {
+	for _, added := range r.release.Dependencies {
+		ref := added.Chart
+		wanted := &chart.Dependency{Name: ref.Name, Version: ref.Version, Repository: ref.Repository, Alias: added.Alias}
+		location := ref.Path
+		if location == "" {
+			location = r.loader.locate(wanted, "")
+		}
+		if location != "" {
+			subchart, err := r.loader.load(location)
+			if err != nil {
+				return err
+			}
+			wanted.Name = subchart.Name()
+			wanted.Version = subchart.Metadata.Version
+			r.chart.AddDependency(subchart)
+			r.loader.localDependencies = append(r.loader.localDependencies, location)
+		}
+		r.chart.Metadata.Dependencies = append(r.chart.Metadata.Dependencies, wanted)
+	}
+	return nil
 }
 
 // keepValuesOnly lists a chart that is not on disk, and keeps the release's values so that they can be checked.

@@ -64,9 +64,8 @@ func (l *layer) pluginDocuments(entry string) ([]yamldoc.Document, error) {
 
 func (l *layer) admitPlugin(plugin *model.Object, entry string, changesPods bool) bool {
 	root := plugin.Root()
-	_, isFunction := root.Get("metadata", "annotations").Entry("config.kubernetes.io/function")
 	switch {
-	case plugin.APIVersion != "builtin" || isFunction != nil || strings.HasSuffix(plugin.Kind, "List"):
+	case isProgram(root):
 		l.leaveOut(model.Unchecked{
 			Code: model.Unsupported, Pos: l.pos(entry),
 			Reason: fmt.Sprintf("the plugin %s is a program, which is never run", plugin.Kind),
@@ -82,6 +81,17 @@ func (l *layer) admitPlugin(plugin *model.Object, entry string, changesPods bool
 		return false
 	}
 	return true
+}
+
+func isProgram(config *yamldoc.Node) bool {
+	_, function := config.Get("metadata", "annotations").Entry("config.kubernetes.io/function")
+	isList := strings.HasSuffix(config.Get("kind").Str(), "List")
+	return config.Get("apiVersion").Str() != "builtin" || function != nil || isList
+}
+
+// IsOfflineTransformer reports whether a plugin's configuration needs neither a program nor the network.
+func IsOfflineTransformer(config *yamldoc.Node) bool {
+	return !isProgram(config) && strings.HasSuffix(config.Get("kind").Str(), "Transformer") && pluginURL(config) == ""
 }
 
 // pluginURL finds a URL among the files that a built-in plugin would load. Plugins match their keys

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
@@ -38,6 +40,8 @@ type Source struct {
 	Overlay kustomize.Overlay
 	// Substitute, if set, rewrites the text of each object that Kustomize built.
 	Substitute func(object yamldoc.Document) (string, error)
+	// PostRenderers are applied in turn to what Kustomize built.
+	PostRenderers []types.Kustomization
 }
 
 // Summary identifies the source by its folder.
@@ -63,7 +67,10 @@ func (s Source) Build(env source.Env) *source.Output {
 	for _, inflated := range built.Charts {
 		chart.Record(out, env, inflated.Result, objectFor(inflated, env.Namespace))
 	}
-	documents := built.Documents
+	documents, err := chart.PostRender(env, built.Documents, s.PostRenderers)
+	if err != nil {
+		out.List(model.Broken(model.RenderFailure, err))
+	}
 	if s.Substitute != nil {
 		documents = s.substitute(out, documents)
 	}

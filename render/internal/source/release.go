@@ -44,6 +44,12 @@ type Release struct {
 	Namespace string
 	// Cluster is the configured cluster that it is addressed to. With "", it goes where its declaration does.
 	Cluster string
+	// Environment is the helmfile environment that it belongs to, or "".
+	Environment string
+	// IsGroup says that it only declares other releases. It becomes a target only if it lists something.
+	IsGroup bool
+	// ValuesPaths, if set, answers before the tools' ValuesPaths. It reports false for a document that it leaves to them.
+	ValuesPaths func(document *yamldoc.Node) ([]yamldoc.Path, bool)
 	// Sources are built in order and checked together. Of two objects with one identity, the later counts.
 	Sources []Source
 	// Unchecked lists the parts that cannot be had offline.
@@ -75,7 +81,7 @@ func (r *Release) Build(env Env) *Output {
 
 // Summary joins the summaries of the release's sources.
 func (r *Release) Summary(view *files.FS) Summary {
-	all := Summary{Identity: []string{r.Name}}
+	all := Summary{Identity: []string{r.Name, r.Environment}}
 	for _, part := range r.Sources {
 		summary := part.Summary(view)
 		all.Identity = append(all.Identity, summary.Identity...)
