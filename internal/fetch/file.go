@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -39,8 +41,12 @@ func (f *Fetcher) downloadCheckedFile(
 	if err := check(target, data); err != nil {
 		return remote.Record{}, err
 	}
-	id, err := f.store.addFile(data)
-	return remote.Record{Kind: remote.File, Content: id, Pinned: versionInPath.MatchString(target.Path)}, err
+	record := remote.Record{Kind: remote.File, Pinned: versionInPath.MatchString(target.Path)}
+	extension := ".yaml"
+	if isArchive(target.Path) {
+		extension = ".tgz"
+	}
+	return f.store.addFile(record, strings.TrimSuffix(path.Base(target.Path), extension), extension, data)
 }
 
 var errNoManifests = errors.New("the answer holds no Kubernetes objects")

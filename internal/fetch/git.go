@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,9 +21,9 @@ type gitClient struct {
 	store  store
 	policy policy
 	limits limits
-	// refs is by URL, and trees is by content ID.
+	// refs is by URL, and trees is by the name of the copy.
 	refs  memo[map[string]string]
-	trees memo[string]
+	trees memo[struct{}]
 }
 
 // A revision is a commit of a repository.
@@ -39,12 +40,13 @@ func (g *gitClient) download(ctx context.Context, ref remote.Ref) (remote.Record
 		return remote.Record{}, err
 	}
 	tree := remote.Ref{Kind: remote.Git, URL: ref.URL, Version: wanted.commit, Submodules: ref.Submodules}
-	id, err := g.trees.get(tree.Key(), func() (string, error) {
-		return tree.Key(), g.store.addFolder(tree.Key(), func(dir string) error {
+	name := contentName(path.Base(remote.Address(ref.URL)), tree.Key())
+	_, err = g.trees.get(name, func() (struct{}, error) {
+		return struct{}{}, g.store.addFolder(name, func(dir string) error {
 			return g.writeTree(ctx, dir, wanted, ref.Submodules)
 		})
 	})
-	return remote.Record{Content: id, Resolved: wanted.commit, Pinned: wanted.pinned}, err
+	return remote.Record{Content: name, Resolved: wanted.commit, Pinned: wanted.pinned}, err
 }
 
 var (
@@ -186,11 +188,11 @@ func (g *gitClient) followRedirects(ctx context.Context, url string) (string, er
 	}
 	_ = response.Body.Close()
 	moved := *response.Request.URL
-	path, ok := strings.CutSuffix(moved.Path, "/info/refs")
+	folder, ok := strings.CutSuffix(moved.Path, "/info/refs")
 	if !ok {
 		return "", fmt.Errorf("%s redirects to what is no git repository", target.Host)
 	}
-	moved.Path = path
+	moved.Path = folder
 	moved.RawQuery = ""
 	if sameOrigin(target, &moved) {
 		moved.User = login.user

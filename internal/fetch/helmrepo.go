@@ -66,16 +66,15 @@ func (f *Fetcher) downloadHelmChart(ctx context.Context, ref remote.Ref) (remote
 	}
 	// The user may point an alias at another repository.
 	pinned := isExactVersion(ref.Version) && !strings.HasPrefix(ref.URL, "@")
-	return f.addChart(data, remote.Record{Resolved: entry.Version, Pinned: pinned})
+	return f.addChart(ref, data, remote.Record{Resolved: entry.Version, Pinned: pinned})
 }
 
 // addChart stores a chart's archive, and completes its record.
-func (f *Fetcher) addChart(data []byte, record remote.Record) (remote.Record, error) {
-	err := checkChartArchive(data)
-	if err == nil {
-		record.Content, err = f.store.addFile(data)
+func (f *Fetcher) addChart(ref remote.Ref, data []byte, record remote.Record) (remote.Record, error) {
+	if err := checkChartArchive(data); err != nil {
+		return record, err
 	}
-	return record, err
+	return f.store.addFile(record, ref.Name+"-"+record.Resolved, ".tgz", data)
 }
 
 // index reads the index of the repository at a URL or under an alias.

@@ -85,7 +85,7 @@ func (f *Fetcher) downloadOCIChart(ctx context.Context, ref remote.Ref) (remote.
 		return remote.Record{}, err
 	}
 	pinned := ref.Digest != "" || ref.TagRange == "" && isExactVersion(tagAsVersion(cmp.Or(ref.Tag, ref.Version)))
-	return f.addChart(data, remote.Record{Resolved: reference, Pinned: pinned})
+	return f.addChart(ref, data, remote.Record{Resolved: reference, Pinned: pinned})
 }
 
 // pull returns a chart's archive, and the tag or digest under which it was found.

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/schedlint/schedlint/internal/remote"
@@ -47,7 +49,7 @@ func (s store) intactRecord(ref remote.Ref) remote.Record {
 	}
 	if record.Kind != remote.Git {
 		data, err := os.ReadFile(s.ContentPath(record.Content))
-		if err != nil || sha256Hex(data) != record.Content {
+		if err != nil || sha256Hex(data) != record.SHA256 {
 			return remote.Record{}
 		}
 	}
@@ -67,10 +69,20 @@ func (s store) addRecord(ref remote.Ref, record remote.Record) error {
 	return s.write(s.RecordPath(ref), data)
 }
 
-// addFile stores a download, and returns its ID.
-func (s store) addFile(data []byte) (string, error) {
-	id := sha256Hex(data)
-	return id, s.write(s.ContentPath(id), data)
+var unfitInName = regexp.MustCompile(`^\W+|[^\w.+-]+`)
+
+// contentName makes the name of a copy from a label for people, and from a hash that identifies the content.
+func contentName(label, hash string) string {
+	const maxLabel, hashLength = 60, 24
+	label = cmp.Or(unfitInName.ReplaceAllString(label, ""), "source")
+	return label[:min(len(label), maxLabel)] + "-" + hash[:hashLength]
+}
+
+// addFile stores a download under a label and an extension, and completes its record.
+func (s store) addFile(record remote.Record, label, extension string, data []byte) (remote.Record, error) {
+	record.SHA256 = sha256Hex(data)
+	record.Content = contentName(label, record.SHA256) + extension
+	return record, s.write(s.ContentPath(record.Content), data)
 }
 
 func (s store) write(path string, data []byte) error {
@@ -86,9 +98,9 @@ func (s store) write(path string, data []byte) error {
 	return os.Rename(file.Name(), path)
 }
 
-// addFolder stores what fill puts into an empty folder, unless the store has the ID already.
-func (s store) addFolder(id string, fill func(dir string) error) error {
-	path := s.ContentPath(id)
+// addFolder stores what fill puts into an empty folder, unless the store has that name already.
+func (s store) addFolder(name string, fill func(dir string) error) error {
+	path := s.ContentPath(name)
 	if (disk{}).Exists(path) {
 		return nil
 	}

@@ -85,8 +85,12 @@ func anyVersion(version string) string {
 	return version
 }
 
-// CanFetch reports whether the Ref says where to download from.
+// CanFetch reports whether the Ref says what to download and from where. One that still holds a variable or a
+// template does not.
 func (r Ref) CanFetch() bool {
+	if all := r.URL + r.Name + r.Wanted(); strings.Contains(all, "${") || strings.Contains(all, "{{") {
+		return false
+	}
 	if r.Kind == HelmChart && strings.HasPrefix(r.URL, "@") {
 		return true
 	}

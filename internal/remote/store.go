@@ -9,7 +9,7 @@ import (
 // A Store is the folder of the cache that holds what was fetched. Its absolute path is the value; "" is no store.
 //
 //	refs/KEY.json   a Record for each Ref
-//	content/ID      a file, or the files of a commit; it never changes once it is there
+//	content/NAME    a file, or the files of a commit; it never changes once it is there
 //	tmp/            downloads under way
 //
 // A record is written last and in one step, so a source is either whole or absent.
@@ -33,8 +33,10 @@ type Record struct {
 	Resolved string `json:"resolved,omitempty"`
 	// Pinned says that the Ref will always lead to this content, unlike a range or a branch.
 	Pinned bool `json:"pinned"`
-	// Content is the ID of the copy. For a file it is the SHA-256 of its bytes.
+	// Content is the name of the copy in ContentDir. Messages show it, so it starts with the source's own name.
 	Content string `json:"content"`
+	// SHA256 is that of a file's bytes. A git commit has none.
+	SHA256 string `json:"sha256,omitempty"`
 }
 
 // A Reader reads the disk. A lint passes its own view, which then knows what a render depends on.
@@ -55,8 +57,8 @@ func (s Store) TempDir() string { return filepath.Join(string(s), "tmp") }
 // RecordPath is where a Ref's record lies, or would lie.
 func (s Store) RecordPath(ref Ref) string { return filepath.Join(s.RecordDir(), ref.Key()+".json") }
 
-// ContentPath is where the copy with an ID lies.
-func (s Store) ContentPath(id string) string { return filepath.Join(s.ContentDir(), id) }
+// ContentPath is where the copy of that name lies.
+func (s Store) ContentPath(name string) string { return filepath.Join(s.ContentDir(), name) }
 
 // Lookup returns the record of a source that was fetched. A damaged entry counts as absent.
 func (s Store) Lookup(disk Reader, ref Ref) (Record, bool) {
@@ -66,7 +68,7 @@ func (s Store) Lookup(disk Reader, ref Ref) (Record, bool) {
 	return s.ReadRecord(disk, s.RecordPath(ref))
 }
 
-var contentID = regexp.MustCompile(`^[0-9a-f]{64}$`)
+var contentName = regexp.MustCompile(`^\w[\w.+-]*$`)
 
 // ReadRecord reads the record at a path, and reports whether it leads to a copy.
 func (s Store) ReadRecord(disk Reader, path string) (Record, bool) {
@@ -75,5 +77,5 @@ func (s Store) ReadRecord(disk Reader, path string) (Record, bool) {
 	if err != nil || json.Unmarshal(data, &record) != nil {
 		return Record{}, false
 	}
-	return record, contentID.MatchString(record.Content) && disk.Exists(s.ContentPath(record.Content))
+	return record, contentName.MatchString(record.Content) && disk.Exists(s.ContentPath(record.Content))
 }
