@@ -25,6 +25,13 @@ inputs:
     description: A file to write a SARIF report to, besides the annotations.
   args:
     description: Further arguments, one on each line and without quotes, such as --values=prod.yaml.
+  fetch:
+    description: Whether to download the remote charts, bases and files first, and keep them between runs (true or false).
+    default: "false"
+  allow-hosts:
+    description: The only hosts that the download may contact, one a line. Default is any host.
+  fetch-args:
+    description: Further arguments for the download, one a line and without quotes. It does not get those of args.
   working-directory:
     description: The folder to run in. The other paths are relative to it.
     default: .
@@ -73,6 +80,15 @@ runs:
         path: ${{ runner.temp }}/schedlint-bin
         key: ${{ steps.source.outputs.key }}
 
+    # Only the fetched sources are kept between runs. The renders beside them may hold Secrets.
+    - id: restored
+      if: inputs.fetch == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/schedlint-cache/sources
+        key: schedlint-sources-${{ runner.os }}-${{ github.job }}-newest
+        restore-keys: schedlint-sources-${{ runner.os }}-${{ github.job }}-
+
     - id: lint
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -86,27 +102,64 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_ALLOW_HOSTS: ${{ inputs.allow-hosts }}
+        INPUT_FETCH_ARGS: ${{ inputs.fetch-args }}
         INPUT_BINARY: ${{ inputs.binary }}
       run: |
-        arguments=(check --format=github)
-        # add PREFIX TEXT adds one argument for each line of TEXT that is not blank, with PREFIX before it.
+        # add PREFIX TEXT makes an argument of each line of TEXT that is not blank.
         add() {
           while read -r line; do
             if [[ -n $line ]]; then arguments+=("$1$line"); fi
           done <<< "${2//$'\r'/}"
         }
-        add --nodes= "$INPUT_NODES"
-        add --config= "$INPUT_CONFIG"
-        add --cluster= "$INPUT_CLUSTER"
+        # begin ARGUMENT... starts a command line, with the inputs that both commands take.
+        begin() {
+          arguments=("$@")
+          add --nodes= "$INPUT_NODES"
+          add --config= "$INPUT_CONFIG"
+          add --cluster= "$INPUT_CLUSTER"
+        }
+        # finish runs the command line on the paths, and keeps the highest exit code.
+        code=0
+        finish() {
+          arguments+=(--)
+          add "" "$INPUT_PATHS"
+          "${INPUT_BINARY:-$RUNNER_TEMP/schedlint-bin/schedlint}" "${arguments[@]}" || code=$(($? > code ? $? : code))
+        }
+
+        if [[ $INPUT_FETCH == true ]]; then
+          export SCHEDLINT_CACHE=$RUNNER_TEMP/schedlint-cache
+          begin fetch --update
+          add --allow-host= "$INPUT_ALLOW_HOSTS"
+          add "" "$INPUT_FETCH_ARGS"
+          finish
+          records=$SCHEDLINT_CACHE/sources/refs
+          if [[ -d $records ]]; then
+            digest=$(find "$records" -type f -exec cat {} + | LC_ALL=C sort | git hash-object --stdin)
+            echo "sources=$digest" >> "$GITHUB_OUTPUT"
+          fi
+        elif [[ -n $INPUT_FETCH && $INPUT_FETCH != false ]]; then
+          echo "schedlint: the input fetch takes true or false" >&2
+          code=2
+        fi
+
+        begin check --format=github
         add --baseline= "$INPUT_BASELINE"
         add --fail-on= "$INPUT_FAIL_ON"
         add --strict= "$INPUT_STRICT"
         add --output=sarif= "$INPUT_SARIF_FILE"
         add "" "$INPUT_ARGS"
-        arguments+=(--)
-        add "" "$INPUT_PATHS"
+        finish
 
-        code=0
-        "${INPUT_BINARY:-$RUNNER_TEMP/schedlint-bin/schedlint}" "${arguments[@]}" || code=$?
         echo "exit-code=$code" >> "$GITHUB_OUTPUT"
         exit "$code"
+
+    # The key follows the sources, so they are saved only when they have changed, and also after findings.
+    - if: >-
+        !cancelled() && steps.lint.outputs.sources != '' &&
+        !endsWith(steps.restored.outputs.cache-matched-key, steps.lint.outputs.sources)
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/schedlint-cache/sources
+        key: schedlint-sources-${{ runner.os }}-${{ github.job }}-${{ steps.lint.outputs.sources }}

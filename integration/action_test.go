@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/schedlint/schedlint/internal/fetch/fetchtest"
 )
 
 type action struct {
@@ -157,6 +159,30 @@ func TestTheAction(t *testing.T) {
 			wantAll(t, got.log, test.says)
 		})
 	}
+
+	t.Run("fetch downloads first, and only from the allowed hosts", func(t *testing.T) {
+		server := fetchtest.NewServer(t)
+		server.AddFile("/agent.yaml", []byte(agent))
+		workspace := newShell(t, t.TempDir())
+		coldTier(t, workspace.dir).write("base/kustomization.yaml", "resources: ["+server.URL+"/agent.yaml]\n")
+		inputs := map[string]string{"paths": "base", "fetch-args": "--plain-http", "allow-hosts": "other.invalid"}
+
+		got := r.runStep(t, "lint", workspace.dir, inputs)
+		wantExit(t, got.log, got.exit, 0)
+		inputs["fetch"] = "true"
+		got = r.runStep(t, "lint", workspace.dir, inputs)
+		wantExit(t, got.log, got.exit, 2)
+		wantAll(t, got.log, "is not allowed", "::notice ")
+		if requests := server.Requests(""); len(requests) > 0 {
+			t.Errorf("the server was asked: %v", requests)
+		}
+
+		inputs["allow-hosts"] += "\n" + server.Host()
+		inputs["strict"] = "true"
+		got = r.runStep(t, "lint", workspace.dir, inputs)
+		wantExit(t, got.log, got.exit, 0)
+		wantAll(t, got.outputs, "sources=")
+	})
 
 	t.Run("an input is never shell code", func(t *testing.T) {
 		const code = "\"; touch ran; `touch ran` $(touch ran)"

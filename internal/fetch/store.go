@@ -66,7 +66,7 @@ func (s store) addRecord(ref remote.Ref, record remote.Record) error {
 	if err != nil {
 		return err
 	}
-	return s.write(s.RecordPath(ref), data)
+	return s.write(s.RecordPath(ref), append(data, '\n'))
 }
 
 var unfitInName = regexp.MustCompile(`^\W+|[^\w.+-]+`)
