@@ -59,12 +59,18 @@ linters:
       rules:
         offline-and-inert:
           list-mode: lax
-          files: ["!$test", "!**/conformance/**", "!**/benchmark/**"]
+          files: ["!$test", "!**/conformance/**", "!**/benchmark/**", "!**/internal/fetch/**"]
           allow: [net/url, net/netip]
           deny:
-            - {pkg: os/exec, desc: schedlint starts no other program}
-            - {pkg: net, desc: schedlint makes no connection}
+            - {pkg: os/exec, desc: only internal/fetch starts a program}
+            - {pkg: net, desc: only internal/fetch makes a connection}
+            - {pkg: oras.land, desc: only internal/fetch makes a connection}
             - {pkg: k8s.io/client-go, desc: schedlint talks to no cluster}
+        only-the-fetch-command-fetches:
+          list-mode: lax
+          files: ["!$test", "!**/lint/cli/fetch.go"]
+          deny:
+            - {pkg: github.com/schedlint/schedlint/internal/fetch, desc: a lint makes no connection}
         shared-code-knows-no-stage:
           list-mode: lax
           files:

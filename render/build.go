@@ -32,7 +32,7 @@ func newRenderer(request Request, kinds *workloads.Table, roots []discover.Root)
 	for _, root := range roots {
 		if repository := root.Repository; r.resolvers[repository] == nil {
 			r.resolvers[repository] = resolve.New(resolve.Settings{
-				Files: request.Files, Root: repository, ChartDirs: request.ChartDirs,
+				Files: request.Files, Root: repository, ChartDirs: request.ChartDirs, Remotes: request.Remotes,
 				ChartsInRepository: func() []string { return finder.Charts(repository) },
 			})
 		}

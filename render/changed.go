@@ -8,14 +8,15 @@ import (
 	"github.com/schedlint/schedlint/render/internal/discover"
 )
 
-// inputsOf lists the absolute paths of the files that a target's units were made from.
-func inputsOf(group []*unit) []string {
+// inputsOf lists the absolute paths of the files that a target's units were made from, except fetched ones.
+func inputsOf(view *files.FS, group []*unit) []string {
 	var paths []string
 	for _, u := range group {
 		for _, reads := range u.allReads() {
 			paths = append(paths, reads.Files()...)
 		}
 	}
+	paths = slices.DeleteFunc(paths, view.IsFetched)
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

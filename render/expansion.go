@@ -39,6 +39,9 @@ func (r *renderer) expand(at declarationID, objects objectIndex) *expansion {
 	e := &expansion{parent: at.parent, index: at.index, lookups: map[source.ObjectKey]*unit{}, reads: &files.Reads{}}
 	view := r.request.Files
 	e.written = writtenAt(view, e.declaration().Object, e.parent.output.Deploys)
+	if view.IsFetched(e.written.File.Name) {
+		e.written = e.parent.position()
+	}
 	find := func(key source.ObjectKey) *model.Object {
 		found := objects.find(key, e.parent)
 		if found.object != nil {

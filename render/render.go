@@ -17,6 +17,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/discover"
 	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/resolve"
 	"github.com/schedlint/schedlint/render/internal/workloads"
 )
 
@@ -35,6 +36,7 @@ type Request struct {
 	VersionsFor func(cluster string) (kubeVersion string, apiVersions []string)
 	// ChartDirs hold copies of remote charts.
 	ChartDirs []string
+	Remotes   Remotes
 	// Excluded says which absolute paths of a tree to pass over.
 	Excluded func(path string) bool
 	// Kinds is the configuration's list of workload kinds.
@@ -49,6 +51,9 @@ type Request struct {
 	// Plain does without every shortcut, so that a test can show that they change nothing.
 	Plain bool
 }
+
+// Remotes say where the copies of remote sources lie.
+type Remotes = resolve.Remotes
 
 // An Input is a path to lint, in the field Path. Its fields Values, Flags, Release and Namespace are those
 // of helm template, and apply if the path is a chart.

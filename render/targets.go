@@ -79,11 +79,22 @@ func (r *renderer) assemble(group []*unit, outputOf func(*unit) *source.Output) 
 		Templates: out.Templates, Upgraded: out.Upgraded, Resources: out.Resources, Unchecked: out.Unchecked,
 		Charts: out.Charts, OverlayDir: out.OverlayDir, Overlay: out.Overlay,
 		Editable:  model.Editable{ValuesPaths: valuesPaths},
-		Inputs:    sync.OnceValue(func() []string { return inputsOf(group) }),
+		Inputs:    sync.OnceValue(func() []string { return inputsOf(view, group) }),
 		DependsOn: func(changed []string) bool { return dependsOn(view, group, changed) },
 		Retry:     func(changes model.Trial) *model.Target { return r.retry(group, changes) },
 	}
-	if out.Overlay != "" {
+	for _, standIn := range r.request.Remotes.StandIns {
+		if !files.Within(standIn.Dir, first.root.Path) {
+			t.Editable.Copies = append(t.Editable.Copies, standIn.Dir)
+		}
+	}
+	// The target is a better place to look than a file in the cache.
+	for i, entry := range t.Unchecked {
+		if entry.Pos.File != nil && view.IsFetched(entry.Pos.File.Name) {
+			t.Unchecked[i].Pos = yamldoc.Pos{}
+		}
+	}
+	if out.Overlay != "" && !view.IsFetched(out.Overlay) {
 		file := &yamldoc.File{Name: view.Name(out.Overlay)}
 		t.Editable.Kustomizations = []model.Kustomization{{Pos: yamldoc.Pos{File: file}}}
 	}

@@ -44,6 +44,14 @@ func (o *origin) written() yamldoc.Pos {
 	return o.expansion.written
 }
 
+// position is where the user wrote what leads to the unit.
+func (u *unit) position() yamldoc.Pos {
+	if u.origin != nil {
+		return u.origin.written()
+	}
+	return yamldoc.Pos{File: &yamldoc.File{Name: u.name}}
+}
+
 // isRoot reports whether the unit is a root of this kind, and not a release.
 func (u *unit) isRoot(kind discover.Kind) bool { return u.origin == nil && u.root.Kind == kind }
 

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/schedlint/schedlint/internal/redact"
 	"github.com/schedlint/schedlint/internal/remote"
 )
 
@@ -125,7 +126,7 @@ func (f *Fetcher) fetch(ctx context.Context, ref remote.Ref) Result {
 		err = f.store.addRecord(ref, record)
 	}
 	if err != nil {
-		return Result{Ref: ref, Err: errors.New(remote.Redact(withoutRequest(err).Error()))}
+		return Result{Ref: ref, Err: errors.New(redact.Text(withoutRequest(err).Error()))}
 	}
 	return Result{Ref: ref, Resolved: record.Resolved, Changed: record.Content != previous.Content}
 }

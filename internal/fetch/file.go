@@ -7,16 +7,12 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/schedlint/schedlint/internal/remote"
 )
-
-// versionInPath matches the path of a file that belongs to one release or commit.
-var versionInPath = regexp.MustCompile(`[/_-]v?\d+\.\d+\.\d+|/[0-9a-f]{40}/`)
 
 func (f *Fetcher) downloadFile(ctx context.Context, ref remote.Ref) (remote.Record, error) {
 	return f.downloadCheckedFile(ctx, ref, func(target *url.URL, data []byte) error {
@@ -41,7 +37,7 @@ func (f *Fetcher) downloadCheckedFile(
 	if err := check(target, data); err != nil {
 		return remote.Record{}, err
 	}
-	record := remote.Record{Kind: remote.File, Pinned: versionInPath.MatchString(target.Path)}
+	record := remote.Record{Kind: remote.File, Pinned: remote.NamesRelease(ref.URL)}
 	extension := ".yaml"
 	if isArchive(target.Path) {
 		extension = ".tgz"

@@ -77,7 +77,7 @@ func (g *gitClient) resolve(ctx context.Context, ref remote.Ref) (revision, erro
 		if commit, ok := refs[name]; ok {
 			// A tag such as "stable" or "v1" is moved as a branch is.
 			tag, isTag := strings.CutPrefix(name, "refs/tags/")
-			pinned := isTag && versionInPath.MatchString("/"+tag)
+			pinned := isTag && remote.NamesRelease(tag)
 			return revision{url: ref.URL, commit: commit, refName: name, pinned: pinned}, nil
 		}
 	}
@@ -165,7 +165,7 @@ func (g *gitClient) checkURL(url string) error {
 	if err := g.policy.check(target, "ssh"); err != nil {
 		return err
 	}
-	if !plainGitURL.MatchString(url) {
+	if !plainGitURL.MatchString(url) || strings.Contains(url, "/../") {
 		return errors.New("it is not a plain HTTPS or SSH URL of a git repository, so it is not passed to git")
 	}
 	return nil

@@ -52,7 +52,13 @@ func (f *FS) loadStored(path string) content {
 		load = sync.OnceValue(func() content {
 			raw, err := f.Over(stored.store).read(path)
 			name := f.Name(path)
-			text := sync.OnceValues(func() (*yamldoc.File, error) { return decode(name, raw) })
+			text := sync.OnceValues(func() (*yamldoc.File, error) {
+				file, err := decode(name, raw)
+				if err == nil {
+					file.Rendered = f.IsFetched(path)
+				}
+				return file, err
+			})
 			return content{raw: raw, text: text, err: err}
 		})
 		stored.contents[path] = load

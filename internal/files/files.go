@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
@@ -25,6 +26,8 @@ var (
 // It is safe for concurrent use.
 type FS struct {
 	dir, root string
+	// fetched is the folder of fetched copies, or "".
+	fetched string
 	// allowed and stored are shared with the views that are made from this one.
 	allowed *allowedPaths
 	stored  *storedFiles
@@ -53,7 +56,7 @@ func New(dir string) (*FS, error) {
 // Over returns a view of another store, such as a git revision. It has the same working directory and
 // the same allowed paths, and no edits.
 func (f *FS) Over(store Store) *FS {
-	return &FS{dir: f.dir, root: f.root, allowed: f.allowed, stored: &storedFiles{store: store}}
+	return &FS{dir: f.dir, root: f.root, fetched: f.fetched, allowed: f.allowed, stored: &storedFiles{store: store}}
 }
 
 // Dir is the working directory.
@@ -64,11 +67,18 @@ func (f *FS) Abs(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
+	if below, ok := strings.CutPrefix(path, fetchedPrefix); ok && f.fetched != "" {
+		return f.FetchedPath(below)
+	}
 	return filepath.Join(f.dir, path)
 }
 
 // Name gives a path as reports show it.
 func (f *FS) Name(path string) string {
+	if f.IsFetched(path) {
+		below, _ := filepath.Rel(f.fetched, f.Abs(path)) // It lies there.
+		return fetchedPrefix + filepath.ToSlash(below)
+	}
 	name, err := filepath.Rel(f.dir, f.Abs(path))
 	if err != nil {
 		name = path

@@ -61,6 +61,8 @@ type Editable struct {
 	ValuesPaths func(document *yamldoc.Node) []yamldoc.Path
 	// Kustomizations are the places that accept a new Kustomize patch, the preferred one first.
 	Kustomizations []Kustomization
+	// Copies are the absolute paths of the folders that stand for remote sources. An edit there deploys nothing.
+	Copies []string
 }
 
 // A Kustomization locates a map that has Kustomize's fields patches, namePrefix and nameSuffix.

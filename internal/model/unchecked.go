@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -42,6 +43,19 @@ type Unchecked struct {
 	Pos  yamldoc.Pos
 	// Fatal says that something on disk is broken or missing.
 	Fatal bool
+	// Remote is the source whose download would let it be checked, or the zero Ref.
+	Remote remote.Ref
+	// Guess says that a namesake was checked in place of a remote chart. A report lists each guess once.
+	Guess bool
+}
+
+// WithRemote returns the entry with the source that it lacks. If that can be fetched, the help says so first.
+func (u Unchecked) WithRemote(ref remote.Ref) Unchecked {
+	u.Remote = ref
+	if ref.CanFetch() {
+		u.Help = "run `schedlint fetch`; or " + u.Help
+	}
+	return u
 }
 
 // Broken makes the fatal entry for an error, at the error's position if it has one.

@@ -44,3 +44,8 @@ func URL(url string) string {
 	}
 	return address + "?" + strings.Join(parameters, "&")
 }
+
+var urlInText = regexp.MustCompile(`\w+://[^\s"'<>]+`)
+
+// Text applies URL to every URL in a message that came from a library or a program.
+func Text(message string) string { return urlInText.ReplaceAllStringFunc(message, URL) }

@@ -16,8 +16,10 @@ func Resource(text string) Ref {
 	if strings.HasPrefix(lower, "https://") || strings.HasPrefix(lower, "http://") {
 		return Ref{Kind: FileOrGit, URL: text}
 	}
-	repository, _, _ := SplitGitURL(text)
-	return repository
+	if repository, _, ok := SplitGitURL(text); ok {
+		return repository
+	}
+	return Ref{Kind: Git, URL: text} // fetch says what is wrong with it.
 }
 
 // gitURL splits a URL into all up to the host's end, and the path. Kustomize needs no scheme for SSH and GitHub.

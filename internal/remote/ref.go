@@ -8,7 +8,10 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
+
+	"github.com/schedlint/schedlint/internal/redact"
 )
 
 // A Kind says how a source is downloaded.
@@ -88,22 +91,18 @@ func anyVersion(version string) string {
 // CanFetch reports whether the Ref says what to download and from where. One that still holds a variable or a
 // template does not.
 func (r Ref) CanFetch() bool {
-	if all := r.URL + r.Name + r.Wanted(); strings.Contains(all, "${") || strings.Contains(all, "{{") {
-		return false
-	}
-	if r.Kind == HelmChart && strings.HasPrefix(r.URL, "@") {
-		return true
-	}
-	_, err := ParseURL(r.URL)
-	return err == nil
+	return r.URL != "" && !placeholder.MatchString(r.URL+r.Name+r.Wanted())
 }
+
+// placeholder matches the start of a variable of Flux or k3s, or of a template.
+var placeholder = regexp.MustCompile(`[$%{]\{`)
 
 // Wanted gives what the Ref asks for in one word: a version, range, tag, branch or digest, or "" for the default.
 func (r Ref) Wanted() string { return cmp.Or(r.TagRange, r.Tag, r.Version, r.Digest) }
 
 // String describes the source without any credentials.
 func (r Ref) String() string {
-	text := Redact(r.URL)
+	text := redact.URL(r.URL)
 	if r.Kind == HelmChart {
 		return strings.TrimSpace(r.Name+" "+r.Version) + " from " + cmp.Or(text, "an unknown repository")
 	}

@@ -62,7 +62,7 @@ func (s Store) ContentPath(name string) string { return filepath.Join(s.ContentD
 
 // Lookup returns the record of a source that was fetched. A damaged entry counts as absent.
 func (s Store) Lookup(disk Reader, ref Ref) (Record, bool) {
-	if s == "" {
+	if s == "" || !ref.CanFetch() {
 		return Record{}, false
 	}
 	return s.ReadRecord(disk, s.RecordPath(ref))

@@ -36,21 +36,20 @@ func Address(text string) string {
 	return strings.ToLower(host) + strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), ".git")
 }
 
-var (
-	userInfo = regexp.MustCompile(`://[^/\s]*@`)
-	query    = regexp.MustCompile(`\?[^\s"']*`)
-)
+var release = regexp.MustCompile(`(^|[/_=-])v?\d+\.\d+\.\d+|[/=][0-9a-f]{40}\b`)
 
-// Redact takes what may be a credential out of every URL in a text: the user, the password, and all of the query
-// but a git ref.
-func Redact(text string) string {
-	text = userInfo.ReplaceAllString(text, "://")
-	return query.ReplaceAllStringFunc(text, func(written string) string {
-		for parameter := range strings.SplitSeq(written[1:], "&") {
-			if strings.HasPrefix(parameter, "ref=") || strings.HasPrefix(parameter, "version=") {
-				return "?" + parameter
-			}
-		}
-		return ""
-	})
+// NamesRelease reports whether a tag, or a URL's path or query, holds a full version number or a commit. What such a
+// name leads to is taken never to change.
+func NamesRelease(text string) bool {
+	if parsed, err := ParseURL(text); err == nil {
+		text = parsed.RequestURI() // The host may be an IP address, which looks like a version.
+	}
+	return release.MatchString(text)
+}
+
+// A StandIn is a folder that the user gives in place of a URL, and of all that lies below it.
+type StandIn struct {
+	URL string
+	// Dir is absolute.
+	Dir string
 }

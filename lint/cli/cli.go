@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	urfave "github.com/urfave/cli/v2"
@@ -35,7 +36,7 @@ type Env struct {
 // Main runs the command with the process's arguments and streams, and exits. Unlike Run, it also stops a render
 // that takes too much time or memory, handles signals, and keeps libraries from printing or opening connections.
 func Main() {
-	env := Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}
+	env := Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: getenvWithCache}
 	stderr := newStream(env.Stderr, env.Getenv)
 	process.Guard(func(watchdog *process.Watchdog) int {
 		return run(context.Background(), os.Args[1:], env, watchdog)
@@ -44,6 +45,19 @@ func Main() {
 		stderr.printError(cause)
 		return exitFailure
 	})
+}
+
+// cacheVariable names the cache folder. Run uses no cache without it, and Main then uses the user's.
+const cacheVariable = "SCHEDLINT_CACHE"
+
+func getenvWithCache(name string) string {
+	value := os.Getenv(name)
+	if name == cacheVariable && value == "" {
+		if dir, err := os.UserCacheDir(); err == nil {
+			return filepath.Join(dir, "schedlint")
+		}
+	}
+	return value
 }
 
 // Run carries out a command line, given without the program's name, and returns the exit code. It
@@ -87,6 +101,10 @@ func (cmd *invocation) dispatch(ctx context.Context, commands []*urfave.Command,
 		return cmd.stdout.print(complete(commands, args[1:]))
 	}
 	line, err := parseCommandLine(commands, args)
+	if folderLine := cmd.asFolderToLint(commands, args); folderLine != nil {
+		line = folderLine
+		err = nil
+	}
 	switch {
 	case err != nil:
 		return err

@@ -46,7 +46,7 @@ func TestLinesAreReadAsHelmReadsThem(t *testing.T) {
 			options{Paths: list("help", "rules")}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			cmd := &invocation{}
+			cmd := &invocation{Env: Env{Getenv: func(string) string { return "" }}}
 			commands := cmd.commands()
 			var command string
 			var got options

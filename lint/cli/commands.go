@@ -20,6 +20,13 @@ func (cmd *invocation) commands() []*urfave.Command {
 			Action: cmd.check,
 		},
 		{
+			Name: "fetch", ArgsUsage: "[PATH...]", Usage: "download the remote charts, bases and files of the targets",
+			Description: "Puts them in the cache, where later lints find them. It uses your Helm, Docker and git " +
+				"logins, and is the only command that opens a connection. Exits 2 if any download fails.",
+			Flags:  slices.Concat(fetchFlags(), clusterFlags(), renderFlags()),
+			Action: cmd.fetch,
+		},
+		{
 			Name: "explain", ArgsUsage: "[NAMESPACE/]KIND/NAME [PATH...]", Usage: "show one workload against every node",
 			Description: "Prints the pod as it is after admission, and which nodes pass each scheduling check. " +
 				"Write the kind as for kubectl. If the object has several pod templates, " +

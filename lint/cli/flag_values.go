@@ -32,6 +32,7 @@ func (cmd *invocation) options(c *urfave.Context, paths []string) pipeline.Optio
 		KubeVersion: c.String(flagKubeVersion),
 		APIVersions: commaSeparated(c, flagAPIVersions),
 		ChartDirs:   c.StringSlice(flagChartDir),
+		CacheDir:    cmd.Getenv(cacheVariable),
 		Enable:      commaSeparated(c, flagEnable),
 		Disable:     commaSeparated(c, flagDisable),
 		Strict:      c.Bool(flagStrict),

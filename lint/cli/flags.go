@@ -42,6 +42,9 @@ const (
 	flagDrain         = "drain"
 	flagFrom          = "from"
 	flagEachNode      = "each-node"
+	flagAllowHost     = "allow-host"
+	flagPlainHTTP     = "plain-http"
+	flagUpdate        = "update"
 	flagHelp          = "help"
 	flagVersion       = "version"
 )
@@ -135,6 +138,15 @@ func changeFlags() []urfave.Flag {
 		g.toggle(flagDrain, "cordon the nodes and evict their pods"),
 		g.repeated(flagFrom, "compare the inventory with the older one in `FILE`"),
 		g.toggle(flagEachNode, "try the loss of each node in turn"),
+	}
+}
+
+func fetchFlags() []urfave.Flag {
+	const g group = "Downloading"
+	return []urfave.Flag{
+		g.toggle(flagUpdate, "resolve ranges and branches again, though they are in the cache"),
+		g.repeated(flagAllowHost, "contact only this `HOST`, which may have a port or start with *. (default: any)"),
+		g.toggle(flagPlainHTTP, "allow connections without TLS"),
 	}
 }
 

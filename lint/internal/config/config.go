@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -26,8 +27,10 @@ type Config struct {
 	// Exclude holds doublestar patterns, relative to Dir.
 	Exclude   []string
 	ChartDirs []string
-	Rules     map[string]model.Severity
-	Ignore    []Ignore
+	// Sources are the folders that stand for remote URLs.
+	Sources []remote.StandIn
+	Rules   map[string]model.Severity
+	Ignore  []Ignore
 	// Kinds is not checked here. The render stage reads it together with the built-in table of kinds.
 	Kinds    *yamldoc.Node
 	Baseline string
@@ -89,6 +92,9 @@ func (c *Config) allowNamedPaths(fs *files.FS) {
 	named := slices.Concat(c.Nodes, c.ChartDirs)
 	if c.Baseline != "" {
 		named = append(named, c.Baseline)
+	}
+	for _, standIn := range c.Sources {
+		named = append(named, standIn.Dir)
 	}
 	for _, cluster := range c.Clusters {
 		named = append(named, cluster.Nodes...)

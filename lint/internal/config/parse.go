@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/redact"
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -12,7 +14,7 @@ const version = 1
 
 var (
 	topKeys = []string{
-		"version", "nodes", "clusters", "exclude", "chartDirs", "rules", "ignore", "kinds", "baseline",
+		"version", "nodes", "clusters", "exclude", "chartDirs", "sources", "rules", "ignore", "kinds", "baseline",
 	}
 	severities = []string{string(model.Error), string(model.Warning), string(model.Off)}
 )
@@ -40,6 +42,9 @@ func parse(file *yamldoc.File, path string) (*Config, error) {
 	}
 	for name, cluster := range r.Map(root, "clusters").Entries() {
 		config.Clusters = append(config.Clusters, r.cluster(name, cluster, config.Nodes))
+	}
+	for url, dir := range r.Map(root, "sources").Entries() {
+		config.Sources = append(config.Sources, r.standIn(url, dir))
 	}
 	for name, severity := range r.Map(root, "rules").Entries() {
 		config.Rules[name.Text] = r.severity(name, severity)
@@ -78,6 +83,16 @@ func (r *reader) nodesPath(n *yamldoc.Node, what string) string {
 		r.Fail(n, "nodes lists the inventory's files, such as [nodes.yaml]; the nodes themselves go in that file")
 	}
 	return r.path(n, what)
+}
+
+func (r *reader) standIn(url, dir *yamldoc.Node) remote.StandIn {
+	if remote.Address(url.Text) == "" {
+		r.Fail(url, "a key of sources must be a URL, such as https://git.example/team/app, not %q", redact.URL(url.Text))
+	}
+	if dir.IsNull() {
+		r.Fail(url, "sources gives no folder for %s", redact.URL(url.Text))
+	}
+	return remote.StandIn{URL: url.Text, Dir: r.path(dir, "a folder in sources")}
 }
 
 func (r *reader) severity(rule, n *yamldoc.Node) model.Severity {

@@ -114,18 +114,21 @@ func TestArchivesAreChartsWhereverTheyLie(t *testing.T) {
 	for name, c := range map[string]struct {
 		files           tree
 		path, dir, home string
+		guesses         int
 	}{
-		"named":               {files: tree{"web-1.0.0.tgz": packed}, path: "web-1.0.0.tgz"},
-		"vendored":            {files: tree{"all/Chart.yaml": umbrella, "all/charts/web-1.0.0.tgz": packed}, path: "all"},
-		"in a chart folder":   {files: tree{"all/Chart.yaml": umbrella}, path: "all", dir: cache},
-		"in the same tree":    {files: tree{"all/Chart.yaml": umbrella, "dist/web-1.0.0.tgz": packed}, path: "all"},
-		"in Helm's own cache": {files: tree{"all/Chart.yaml": umbrella}, path: "all", home: cache},
+		"named":             {files: tree{"web-1.0.0.tgz": packed}, path: "web-1.0.0.tgz"},
+		"vendored":          {files: tree{"all/Chart.yaml": umbrella, "all/charts/web-1.0.0.tgz": packed}, path: "all"},
+		"in a chart folder": {files: tree{"all/Chart.yaml": umbrella}, path: "all", dir: cache},
+		"in the same tree": {
+			files: tree{"all/Chart.yaml": umbrella, "dist/web-1.0.0.tgz": packed}, path: "all", guesses: 1,
+		},
+		"in Helm's own cache": {files: tree{"all/Chart.yaml": umbrella}, path: "all", home: cache, guesses: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("HELM_REPOSITORY_CACHE", c.home)
 			options := Options{Dir: c.files.Repository(t), Paths: []string{c.path}, ChartDirs: strings.Fields(c.dir)}
 			r := reportOf(t, mustLoad(t, options))
-			if len(r.Findings) != 1 || len(r.Unchecked) != 0 ||
+			if len(r.Findings) != 1 || len(r.Unchecked) != c.guesses ||
 				!strings.HasSuffix(r.Findings[0].Location.File, ".tgz") || r.Findings[0].Location.Line != 0 {
 				t.Errorf("want one finding in the archive, with no line:\n%s", written(t, "text", r))
 			}

@@ -14,6 +14,8 @@ type reportBuilder struct {
 	waivers *waiver.Set
 	// strict makes every unchecked entry fatal, unless it is waived.
 	strict bool
+	// guesses holds the reason of each guess that has been listed, and whether that entry is fatal.
+	guesses map[string]bool
 }
 
 func newReportBuilder(notes []string, waivers *waiver.Set, strict bool) *reportBuilder {
@@ -23,7 +25,7 @@ func newReportBuilder(notes []string, waivers *waiver.Set, strict bool) *reportB
 		Unchecked: []report.Unchecked{},
 		Notes:     append([]string{}, notes...),
 	}
-	return &reportBuilder{report: empty, waivers: waivers, strict: strict}
+	return &reportBuilder{report: empty, waivers: waivers, strict: strict, guesses: map[string]bool{}}
 }
 
 func (b *reportBuilder) addFindings(targets []*tracedTarget, waived int) {
@@ -71,11 +73,22 @@ func (b *reportBuilder) addTarget(cluster string, target *model.Target) {
 	var entries []report.Unchecked
 	for _, entry := range target.Unchecked {
 		described := b.describeUnchecked(entry, cluster, target.Name)
+		if entry.Guess && !b.isNewGuess(described) {
+			continue
+		}
 		if !slices.Contains(entries, described) {
 			entries = append(entries, described)
 		}
 	}
 	b.report.Unchecked = append(b.report.Unchecked, entries...)
+}
+
+// isNewGuess reports whether to list a guess. Many releases may use one chart, and one entry serves for them all,
+// unless that one is waived and this one is not.
+func (b *reportBuilder) isNewGuess(entry report.Unchecked) bool {
+	isFatal, isListed := b.guesses[entry.Reason]
+	b.guesses[entry.Reason] = isFatal || entry.Fatal
+	return !isListed || entry.Fatal && !isFatal
 }
 
 // describeUnchecked applies the waivers too. A waived entry stays in the report, but is not fatal.

@@ -38,6 +38,8 @@ type Options struct {
 	Environment string
 	// ChartDirs hold remote charts, as folders or archives.
 	ChartDirs []string
+	// CacheDir is the cache, whose folder "sources" holds what `schedlint fetch` brought. Default: none is used.
+	CacheDir string
 
 	// Enable and Disable name rules, and win over the configuration.
 	Enable, Disable []string

@@ -49,6 +49,7 @@ func New(options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	fs = withFetched(fs, options.CacheDir)
 	cfg, err := config.Load(fs, options.Config)
 	if err != nil {
 		return nil, err

@@ -36,22 +36,14 @@ func (p *Plan) Render(ctx context.Context, settings RenderSettings) error {
 		return err
 	}
 	err = p.ReadInventories()
-	request.Excluded = newExclusion(p.Files, p.Config, p.Clusters).excludes
 	if errors.Is(err, errNoInventory) {
 		return p.lookForInventory(ctx, request)
 	}
 	if err != nil {
 		return err
 	}
-	p.readPipes()
-	for _, c := range p.Clusters {
-		request.Inputs = c.Inputs
-		request.Cluster = c.Name
-		request.VersionsFor = p.versionsFor(c)
-		c.Targets, err = render.Run(ctx, request)
-		if err != nil {
-			return err
-		}
+	if err := p.renderClusters(ctx, request); err != nil {
+		return err
 	}
 	if err := p.checkEnvironment(request); err != nil {
 		return err
@@ -69,6 +61,22 @@ func (p *Plan) Render(ctx context.Context, settings RenderSettings) error {
 	return nil
 }
 
+// renderClusters gives each cluster the targets that its own inputs lead to.
+func (p *Plan) renderClusters(ctx context.Context, request render.Request) (err error) {
+	request.Excluded = p.exclusion().excludes
+	p.readPipes()
+	for _, c := range p.Clusters {
+		request.Inputs = c.Inputs
+		request.Cluster = c.Name
+		request.VersionsFor = p.versionsFor(c)
+		c.Targets, err = render.Run(ctx, request)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // newRequest returns the part of a request that all clusters share.
 func (p *Plan) newRequest(settings RenderSettings) (render.Request, error) {
 	dirs, err := chartDirs(p.Files, p.Config, p.Options.ChartDirs)
@@ -80,8 +88,12 @@ func (p *Plan) newRequest(settings RenderSettings) (render.Request, error) {
 			return render.Request{}, fmt.Errorf("--kube-version: %w", err)
 		}
 	}
+	remotes, err := p.remotes()
+	if err != nil {
+		return render.Request{}, err
+	}
 	request := render.Request{
-		Files: p.Files, Stdin: p.stdin, ChartDirs: dirs, Kinds: p.Config.Kinds, Plain: settings.Plain,
+		Files: p.Files, Stdin: p.stdin, ChartDirs: dirs, Remotes: remotes, Kinds: p.Config.Kinds, Plain: settings.Plain,
 	}
 	if settings.Observer != nil {
 		request.Started = settings.Observer.Started
@@ -104,6 +116,7 @@ func (p *Plan) versionsFor(own *Cluster) func(cluster string) (kubeVersion strin
 
 // lookForInventory renders the first cluster's inputs, to name the files in them that describe nodes.
 func (p *Plan) lookForInventory(ctx context.Context, request render.Request) error {
+	request.Excluded = p.exclusion().excludes
 	isStdin := func(input render.Input) bool { return input.Path == render.Stdin }
 	request.Inputs = slices.DeleteFunc(slices.Clone(p.Clusters[0].Inputs), isStdin)
 	request.VersionsFor = func(string) (string, []string) { return p.Options.KubeVersion, p.Options.APIVersions }
@@ -147,21 +160,21 @@ func chartDirs(fs *files.FS, cfg *config.Config, fromFlags []string) ([]string, 
 // An exclusion says which paths of a tree are not linted.
 type exclusion struct {
 	config *config.Config
-	// ownFiles holds the absolute paths of the configuration and of all inventories.
+	// ownFiles holds the absolute paths of the configuration, of all inventories and of the cache.
 	ownFiles []string
 }
 
-func newExclusion(fs *files.FS, cfg *config.Config, clusters []*Cluster) exclusion {
-	ownFiles := []string{cfg.Path}
-	for _, c := range cfg.Clusters {
+func (p *Plan) exclusion() exclusion {
+	ownFiles := []string{p.Config.Path, p.cacheDir(), p.Files.FetchedPath("")}
+	for _, c := range p.Config.Clusters {
 		ownFiles = append(ownFiles, c.Nodes...)
 	}
-	for _, c := range clusters {
+	for _, c := range p.Clusters {
 		for _, path := range c.InventoryPaths {
-			ownFiles = append(ownFiles, fs.Abs(path))
+			ownFiles = append(ownFiles, p.Files.Abs(path))
 		}
 	}
-	return exclusion{config: cfg, ownFiles: ownFiles}
+	return exclusion{config: p.Config, ownFiles: ownFiles}
 }
 
 func (e exclusion) excludes(path string) bool {

@@ -68,7 +68,21 @@ func (refusingTransport) RoundTrip(*http.Request) (*http.Response, error) {
 // anything or start a program.
 func blockNetworkAndPrograms() {
 	http.DefaultTransport = refusingTransport{}
+	userPath = os.Getenv("PATH")
 	_ = os.Setenv("PATH", "") // It fails only for a malformed name.
+}
+
+// userPath is the PATH that Guard has emptied, or "" if Guard is not in use.
+var userPath string
+
+// AllowPrograms lets work find the user's programs, as fetching needs git and credential helpers. Nothing may be
+// rendered meanwhile. The default transport still refuses, because package fetch has its own.
+func AllowPrograms(work func()) {
+	if userPath != "" {
+		_ = os.Setenv("PATH", userPath)
+		defer func() { _ = os.Setenv("PATH", "") }()
+	}
+	work()
 }
 
 // silenceLibraries discards what Helm and Kustomize print. Whatever matters in it is also in the report.

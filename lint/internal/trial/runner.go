@@ -86,7 +86,8 @@ func (r *Runner) withEdits(changes model.Trial) model.Trial {
 // subchart and of an archive belong to someone else.
 func (r *Runner) IsUsersFile(name string) bool {
 	path := r.Files.Abs(name)
-	if !IsTextFile(path) {
+	isCopy := slices.ContainsFunc(r.Target.Editable.Copies, func(dir string) bool { return files.Within(dir, path) })
+	if !IsTextFile(path) || isCopy || r.Files.IsFetched(path) {
 		return false
 	}
 	for _, chart := range r.Target.Charts {

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/redact"
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/gitops"
 	"github.com/schedlint/schedlint/render/internal/helm"
@@ -83,13 +86,13 @@ func (s *argoSource) read() {
 	case chart == "" && path == "" && s.node.Get("ref") != nil: // It only lends its files to the others.
 	case s.skipPlugin():
 	case chart != "" && (strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")):
-		s.chart(helm.ChartRef{Name: chart, Version: gitops.AnyVersion(version), Repository: redact.Strip(url)})
+		s.chart(gitops.RemoteChart(url, chart, version))
 	case chart != "":
-		s.chart(gitops.SplitOCI("oci://"+strings.TrimRight(strings.TrimPrefix(url, "oci://"), "/")+"/"+chart, version))
+		s.chart(gitops.RemoteChart("oci://"+strings.TrimPrefix(url, "oci://"), chart, version))
 	case strings.HasPrefix(url, "oci://") && gitops.Depth(path) == 0:
 		s.chart(gitops.SplitOCI(url, version))
-	case !s.readFolder(path):
-		s.SkipRemote(cmp.Or(s.node.Get("path"), s.node), path, redact.Strip(url))
+	case !s.readFromCheckout(path) && !s.readFetched(path):
+		s.SkipRemote(cmp.Or(s.node.Get("path"), s.node), path, s.repository())
 		s.folder = resolve.Match{}
 		if s.configures("helm") {
 			s.chart(helm.ChartRef{})
@@ -108,16 +111,34 @@ func (s *argoSource) skipPlugin() bool {
 	return !plugin.IsNull()
 }
 
-// readFolder reads a git source, and reports whether this checkout holds what the source describes.
-func (s *argoSource) readFolder(path string) bool {
-	var found bool
-	s.folder, found = s.Find(s.url(), path, s.Env.Files.IsDir)
-	if !found {
-		return false
+// gitRef names a commit as Argo CD does. A revision that is a range of versions selects among the tags.
+func gitRef(url, revision string) remote.Ref {
+	ref := remote.Ref{Kind: remote.Git, URL: url, Version: revision, Submodules: true}
+	_, notVersion := semver.NewVersion(revision)
+	if _, notRange := semver.NewConstraint(revision); notRange == nil && notVersion != nil {
+		ref.TagRange = revision
 	}
-	if gitops.Depth(path) == 0 && s.folder.Confidence == resolve.Unlikely {
-		return false
-	}
+	return ref
+}
+
+func (s *argoSource) repository() gitops.Repository {
+	return s.GitRepository(gitRef(s.url(), s.node.Get("targetRevision").Str()))
+}
+
+func (s *argoSource) readFromCheckout(path string) bool {
+	folder, found := s.Find(s.url(), path, s.Env.Files.IsDir)
+	isRootOfAnother := gitops.Depth(path) == 0 && folder.Confidence == resolve.Unlikely
+	return found && !isRootOfAnother && s.readFolder(folder, path)
+}
+
+func (s *argoSource) readFetched(path string) bool {
+	folder, found := s.FindFetched(s.repository(), path, s.Env.Files.IsDir)
+	return found && s.readFolder(folder, path)
+}
+
+// readFolder reads a git source from a folder, and reports whether that holds what the source describes.
+func (s *argoSource) readFolder(folder resolve.Match, path string) bool {
+	s.folder = folder
 	s.applyOverrides()
 	dir := s.folder.Path
 	forHelm := s.configures("helm")
@@ -128,9 +149,11 @@ func (s *argoSource) readFolder(path string) bool {
 	case !forHelm && !forFiles && s.HasKustomization(dir):
 		s.kustomization()
 	case !forKustomize && !forFiles && s.HasChart(dir):
-		s.chart(helm.ChartRef{Path: dir})
+		s.chart(helm.ChartRef{Path: dir, Pulled: folder.IsCopy})
 	case forHelm || forKustomize:
 		return false
+	case folder.IsCopy:
+		return s.directory()
 	default:
 		s.AddUncertainFolder(path, "deploys its folder without it", true)
 		return s.directory() || gitops.Depth(path) > 0

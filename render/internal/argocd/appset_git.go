@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/internal/redact"
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/gitops"
 	"github.com/schedlint/schedlint/render/internal/resolve"
@@ -17,16 +17,16 @@ import (
 // gitRows gives a row for each folder, or each entry of each file, that the generator's patterns match.
 func (s *appSet) gitRows(options *yamldoc.Node) []row {
 	prefix := options.Get("pathParamPrefix").Str()
-	url := options.Get("repoURL").Str()
+	ref := gitRef(options.Get("repoURL").Str(), options.Get("revision").Str())
 	var rows []row
 	if patterns := s.Items(options, "directories"); len(patterns) > 0 {
-		_, folders := s.matchInCheckout(url, patterns, s.matchingFolders)
+		_, folders := s.matchInRepository(ref, patterns, s.matchingFolders)
 		for _, folder := range folders {
 			rows = append(rows, s.pathParameters(prefix, folder, ""))
 		}
 		return rows
 	}
-	base, files := s.matchInCheckout(url, s.Items(options, "files"), func(base, pattern string) []string {
+	base, files := s.matchInRepository(ref, s.Items(options, "files"), func(base, pattern string) []string {
 		return s.MatchingFiles(base, pattern, gitops.MatchesAcrossSlashes)
 	})
 	for _, file := range files {
@@ -42,35 +42,52 @@ func (s *appSet) gitRows(options *yamldoc.Node) []row {
 // A matcher returns the absolute paths below a base that match a pattern.
 type matcher func(base, pattern string) []string
 
-// matchInCheckout finds the first base under which the patterns match, and gives the paths from it
-// that no exclusion matches. With no match at all, the repository is taken to be another.
-func (s *appSet) matchInCheckout(url string, patterns []*yamldoc.Node, match matcher) (base string, names []string) {
+// matchInRepository finds the first base under which the patterns match, and gives the paths from it. With no match
+// in the checkout, the repository is taken to be another, and its fetched copy is tried.
+func (s *appSet) matchInRepository(ref remote.Ref, patterns []*yamldoc.Node, match matcher) (string, []string) {
 	if len(patterns) == 0 {
 		return "", nil
 	}
-	isOther := s.Env.Resolver.MatchRepository(url) == resolve.OtherRepository
-	for _, base := range s.Bases() {
-		var included, excluded []string
-		for _, entry := range patterns {
-			switch pattern := entry.Get("path").Str(); {
-			case entry.Get("exclude").IsTrue():
-				excluded = append(excluded, match(base, pattern)...)
-			case !isOther || !strings.HasPrefix(pattern, "*"): // Such a pattern matches in any repository.
-				included = append(included, match(base, pattern)...)
-			}
-		}
-		for _, path := range included {
-			if !slices.Contains(excluded, path) {
-				names = append(names, gitops.RelativePath(base, path))
-			}
-		}
-		if len(included) > 0 {
-			slices.Sort(names)
-			return base, slices.Compact(names)
+	resolver := s.Env.Resolver
+	isOther := resolver.StandIn(ref.URL) == "" && resolver.MatchRepository(ref.URL) == resolve.OtherRepository
+	telling := slices.DeleteFunc(slices.Clone(patterns), func(entry *yamldoc.Node) bool {
+		// Such a pattern matches in any repository.
+		return isOther && !entry.Get("exclude").IsTrue() && strings.HasPrefix(entry.Get("path").Str(), "*")
+	})
+	for _, base := range s.BasesOf(ref.URL) {
+		if names, matched := matchBelow(base, telling, match); matched {
+			return base, names
 		}
 	}
-	s.SkipRemote(patterns[0].Get("path"), patterns[0].Get("path").Str(), redact.Strip(url))
+	repository := s.GitRepository(ref)
+	if base := s.FetchedRoot(repository); base != "" {
+		if names, matched := matchBelow(base, patterns, match); matched {
+			return base, names
+		}
+	}
+	s.SkipRemote(patterns[0].Get("path"), patterns[0].Get("path").Str(), repository)
 	return "", nil
+}
+
+// matchBelow gives the paths from a base that match a pattern and no exclusion. It reports whether any path matched,
+// though it may then have been excluded.
+func matchBelow(base string, patterns []*yamldoc.Node, match matcher) (names []string, matched bool) {
+	var included, excluded []string
+	for _, entry := range patterns {
+		paths := match(base, entry.Get("path").Str())
+		if entry.Get("exclude").IsTrue() {
+			excluded = append(excluded, paths...)
+		} else {
+			included = append(included, paths...)
+		}
+	}
+	for _, path := range included {
+		if !slices.Contains(excluded, path) {
+			names = append(names, gitops.RelativePath(base, path))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), len(included) > 0
 }
 
 // matchingFolders returns the folders that match a pattern name by name, hidden ones aside.

@@ -123,6 +123,15 @@ func isReference(name string) bool {
 // locate gives the files that an entry of valueFiles stands for, and lists one that cannot be had.
 func (s *argoSource) locate(entry *yamldoc.Node, optional bool) []string {
 	name := entry.Str()
+	if strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://") {
+		file, ref := s.Env.Resolver.File(name)
+		if file != "" {
+			return []string{file}
+		}
+		s.MissingRemoteValues(entry, ref, "the values at "+redact.Strip(name)+" are not on disk",
+			gitops.HelpForHiddenValues)
+		return nil
+	}
 	if strings.Contains(name, "://") {
 		s.MissingValues(entry, "the values at "+redact.Strip(name)+" are fetched or decrypted by Argo CD",
 			gitops.HelpForHiddenValues)
@@ -166,18 +175,18 @@ func (s *argoSource) locateInReference(entry *yamldoc.Node, optional bool) []str
 		return nil
 	}
 	name = path.Clean(s.expand(name))
-	for _, base := range s.Bases() {
+	url := sources[i].Get("repoURL").Str()
+	for _, base := range s.BasesOf(url) {
 		if found := s.filesAt(base, name); len(found) > 0 {
 			return found
 		}
 	}
 	// The folders on the way tell a file that is missing here from one in another repository.
-	url := sources[i].Get("repoURL").Str()
 	top, _, _ := strings.Cut(name, "/")
 	_, hasTop := s.Find(url, top, s.Env.Files.IsDir)
 	_, hasParent := s.Find(url, path.Dir(name), s.Env.Files.IsDir)
 	repository := s.Env.Resolver.MatchRepository(url)
-	if s.folder.Path != "" && url == s.url() {
+	if s.folder.Path != "" && !s.folder.IsCopy && url == s.url() {
 		repository = resolve.ThisRepository
 	}
 	isThis := repository == resolve.ThisRepository
@@ -187,8 +196,26 @@ func (s *argoSource) locateInReference(entry *yamldoc.Node, optional bool) []str
 	case isThis || seemsThis && hasParent:
 		s.FailMissingFile(entry)
 	default:
-		s.MissingValues(entry, fmt.Sprintf("the values file %s of %s is not in this checkout", name, redact.Strip(url)),
-			"keep the scheduling values beside the Application, or correct the path if it is this repository")
+		other := s.GitRepository(gitRef(url, sources[i].Get("targetRevision").Str()))
+		return s.locateInFetched(entry, other, name, optional)
 	}
 	return nil
+}
+
+// locateInFetched gives the files that a name stands for in another repository.
+func (s *argoSource) locateInFetched(
+	entry *yamldoc.Node, other gitops.Repository, name string, optional bool,
+) []string {
+	subject := fmt.Sprintf("the values file %s of %s", name, other.Name)
+	root := s.FetchedRoot(other)
+	if root == "" {
+		s.MissingRemoteValues(entry, other.Remote, subject+" is not in this checkout",
+			"keep the scheduling values beside the Application, or correct the path if it is this repository")
+		return nil
+	}
+	found := s.filesAt(root, name)
+	if len(found) == 0 && !optional {
+		s.MissingValues(entry, subject+" is not in the fetched copy", gitops.HelpForFetchedCopy)
+	}
+	return found
 }

@@ -55,7 +55,7 @@ func (s Source) Build(env source.Env) *source.Output {
 func Render(env source.Env, release helm.Release) helm.Result {
 	renderer := helm.Renderer{Files: env.Files, RealKeys: env.Plain, Changes: env.Trial.Values}
 	renderer.KubeVersion, renderer.APIVersions = env.Versions()
-	renderer.FindChart = func(ref helm.ChartRef, except []string) string { return env.Resolver.Chart(ref, except).Path }
+	renderer.FindChart = env.Resolver.Chart
 	return renderer.Render(release)
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/schedlint/schedlint/internal/redact"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/chart"
 	"github.com/schedlint/schedlint/render/internal/gitops"
@@ -59,14 +58,12 @@ func (b builder) fluxChart(release *helm.Release, spec *yamldoc.Node) {
 	case src.kind == "HelmChart" && src.spec != nil:
 		b.chartTemplate(release, src.spec, src.namespace)
 	case src.kind == "OCIRepository" && src.url() != "":
-		ref := src.spec.Get("ref")
-		tag, _, _ := strings.Cut(ref.Get("tag").Str(), "@")
-		release.Chart = gitops.SplitOCI(src.url(), cmp.Or(ref.Get("semver").Str(), tag))
+		release.Chart = src.ociChart()
 	case src.kind == "ExternalArtifact":
 		found, ok := b.findInArtifact(src, ".", b.HasChart)
 		release.Chart.Path = found.Path
 		if !ok {
-			b.SkipRemote(spec.Get("chartRef"), ".", src.String())
+			b.SkipRemote(spec.Get("chartRef"), ".", b.repositoryOf(src))
 		}
 	default:
 		release.Chart.Name = src.name
@@ -87,12 +84,7 @@ func (b builder) chartTemplate(release *helm.Release, spec *yamldoc.Node, namesp
 	}
 	optional := spec.Get("ignoreMissingValuesFiles").IsTrue()
 	if src.kind != "GitRepository" && src.kind != "Bucket" {
-		release.Chart = helm.ChartRef{
-			Name: chart.Str(), Version: gitops.AnyVersion(spec.Get("version").Str()), Repository: redact.Strip(src.url()),
-		}
-		if strings.HasPrefix(src.url(), "oci://") {
-			release.Chart = gitops.SplitOCI(strings.TrimRight(src.url(), "/")+"/"+chart.Str(), release.Chart.Version)
-		}
+		release.Chart = gitops.RemoteChart(src.url(), chart.Str(), spec.Get("version").Str())
 		for _, file := range valuesFiles {
 			release.Values = append(release.Values, helm.Layer{ChartFile: path.Clean(file.Str()), Optional: optional})
 		}
@@ -102,10 +94,11 @@ func (b builder) chartTemplate(release *helm.Release, spec *yamldoc.Node, namesp
 		return b.HasChart(path) || strings.HasSuffix(path, ".tgz") && b.IsFile(path)
 	})
 	if !ok {
-		b.SkipRemote(chart, chart.Str(), src.String())
+		b.SkipRemote(chart, chart.Str(), b.repositoryOf(src))
 		return
 	}
 	release.Chart.Path = found.Path
+	release.Chart.Pulled = found.IsCopy
 	for _, file := range valuesFiles {
 		if path, inside := b.Env.Resolver.Join(found.Base, file.Str()); inside && b.IsFile(path) {
 			for _, values := range b.ReadMaps(file, path) {

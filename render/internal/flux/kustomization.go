@@ -23,7 +23,7 @@ func (b builder) fluxKustomization(spec *yamldoc.Node) {
 	path := spec.Get("path")
 	folder, found := b.findInSource(src, path, b.Env.Files.IsDir)
 	if !found {
-		b.SkipRemote(path, path.Str(), src.String())
+		b.SkipRemote(path, path.Str(), b.repositoryOf(src))
 		return
 	}
 	b.noteOtherCluster(spec)
@@ -35,7 +35,9 @@ func (b builder) fluxKustomization(spec *yamldoc.Node) {
 	addCommonMetadata(&edits, spec.Get("commonMetadata"))
 	edited := kustomize.Overlay{Dir: folder.Path, Edit: gitops.ApplyEdits(edits)}
 	if !b.HasKustomization(folder.Path) {
-		b.AddUncertainFolder(spec.Get("path").Str(), "deploys its folder without it", true)
+		if !folder.IsCopy {
+			b.AddUncertainFolder(spec.Get("path").Str(), "deploys its folder without it", true)
+		}
 		edited.Generated = b.generatedResources(folder, src)
 		if len(edited.Generated)+len(edits.Components) == 0 {
 			return

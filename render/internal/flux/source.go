@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/redact"
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/gitops"
+	"github.com/schedlint/schedlint/render/internal/helm"
 	"github.com/schedlint/schedlint/render/internal/resolve"
 )
 
@@ -38,6 +41,43 @@ func (s fluxSource) url() string { return s.spec.Get("url").Str() }
 
 func (s fluxSource) String() string { return cmp.Or(redact.Strip(s.url()), s.kind+" "+s.name) }
 
+// ociChart names the chart of an OCIRepository. Flux uses a tag as it is written, and has "latest" as the default.
+func (s fluxSource) ociChart() helm.ChartRef {
+	ref := s.spec.Get("ref")
+	tag, digestInTag, _ := strings.Cut(ref.Get("tag").Str(), "@")
+	chart := gitops.SplitOCI(s.url(), cmp.Or(ref.Get("semver").Str(), tag))
+	chart.Remote.Tag = cmp.Or(tag, remote.OCI(s.url(), "").Version, "latest")
+	chart.Remote.Version = ""
+	chart.Remote.TagRange = ref.Get("semver").Str()
+	chart.Remote.TagFilter = ref.Get("semverFilter").Str()
+	chart.Remote.Digest = cmp.Or(ref.Get("digest").Str(), digestInTag, chart.Remote.Digest)
+	return chart
+}
+
+// gitRef names the commit of a GitRepository. The cases are in Flux's order of precedence.
+func (s fluxSource) gitRef() remote.Ref {
+	git := remote.Ref{Kind: remote.Git, URL: s.url(), Submodules: s.spec.Get("recurseSubmodules").IsTrue()}
+	switch ref := s.spec.Get("ref").StringMap(); {
+	case ref["commit"] != "" || ref["name"] != "":
+		git.Version = cmp.Or(ref["commit"], ref["name"])
+	case ref["semver"] != "":
+		git.TagRange = ref["semver"]
+	case ref["tag"] != "":
+		git.Version = "refs/tags/" + ref["tag"]
+	default:
+		git.Version = "refs/heads/" + cmp.Or(ref["branch"], "master")
+	}
+	return git
+}
+
+// repositoryOf describes a source whose files the checkout lacks. Only another git repository is fetched.
+func (b builder) repositoryOf(src fluxSource) gitops.Repository {
+	if src.kind != "GitRepository" || src.url() == "" || b.matchBootstrap(src) == resolve.ThisRepository {
+		return gitops.Repository{Name: src.String()}
+	}
+	return b.GitRepository(src.gitRef())
+}
+
 // matchBootstrap compares a source with the one that holds the cluster's own configuration.
 func (b builder) matchBootstrap(src fluxSource) resolve.RepositoryMatch {
 	if src.name == bootstrapName {
@@ -59,8 +99,15 @@ func (b builder) matchBootstrap(src fluxSource) resolve.RepositoryMatch {
 // repositories share by chance.
 const maxCommonDepth = 2
 
-// findInSource finds a path of a source in this checkout.
+// findInSource finds a path of a source in this checkout, or else in the source's fetched copy.
 func (b builder) findInSource(src fluxSource, at *yamldoc.Node, fits func(path string) bool) (resolve.Match, bool) {
+	if found, ok := b.findInCheckout(src, at, fits); ok {
+		return found, true
+	}
+	return b.FindFetched(b.repositoryOf(src), at.Str(), fits)
+}
+
+func (b builder) findInCheckout(src fluxSource, at *yamldoc.Node, fits func(path string) bool) (resolve.Match, bool) {
 	path := at.Str()
 	if src.kind == "ExternalArtifact" {
 		if found, ok := b.findInArtifact(src, path, fits); ok {
@@ -68,7 +115,7 @@ func (b builder) findInSource(src fluxSource, at *yamldoc.Node, fits func(path s
 		}
 	}
 	found, ok := b.Find(src.url(), path, fits)
-	if !ok || gitops.Depth(path) > maxCommonDepth {
+	if !ok || found.IsCopy || gitops.Depth(path) > maxCommonDepth {
 		return found, ok
 	}
 	byBootstrap := b.matchBootstrap(src)
@@ -84,8 +131,13 @@ func (b builder) findInSource(src fluxSource, at *yamldoc.Node, fits func(path s
 			b.AddUncertainty(fmt.Sprintf("its patches are for the root of %s, which may not be this repository", src))
 		}
 	case byBootstrap == resolve.OtherRepository || byRemotes == resolve.OtherRepository:
+		repository := b.repositoryOf(src)
+		if b.FetchedRoot(repository) != "" {
+			return resolve.Match{}, false
+		}
 		reason := fmt.Sprintf("%s seems to be another repository, whose %s may differ from this checkout's", src, path)
-		b.Skip(at, model.RemoteSource, reason, "run schedlint in that repository too")
+		entry := model.Unchecked{Code: model.RemoteSource, Reason: reason, Help: "run schedlint in that repository too"}
+		b.List(at, entry.WithRemote(repository.Remote))
 		b.AddUncertainty(reason)
 	}
 	return found, ok

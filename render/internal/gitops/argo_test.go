@@ -182,7 +182,7 @@ values {d:1} at app.yaml:12
 		files: values + "-- charts/web/secret.yaml --\na: ENC[AES256_GCM,data:x]\n",
 		want: `
 helm /app charts/web
-unchecked missing-values: the values at https://x.invalid/v.yaml are fetched or decrypted by Argo CD
+unchecked missing-values: the values at https://x.invalid/v.yaml are not on disk
 unchecked missing-values: the values in charts/web/secret.yaml are encrypted
 uncertain`,
 	}, {

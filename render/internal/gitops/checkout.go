@@ -1,8 +1,6 @@
 package gitops
 
 import (
-	"cmp"
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -11,8 +9,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
 	"github.com/schedlint/schedlint/render/internal/resolve"
 	"github.com/schedlint/schedlint/render/internal/source"
@@ -28,6 +24,14 @@ func (b *ReleaseBuilder) declaredIn() string {
 
 // Bases lists the folders of the checkout at which a source's paths may start.
 func (b *ReleaseBuilder) Bases() []string { return b.Env.Resolver.Bases(b.declaredIn()) }
+
+// BasesOf is Bases for the repository at a URL, for which the configuration may give a folder.
+func (b *ReleaseBuilder) BasesOf(url string) []string {
+	if dir := b.Env.Resolver.StandIn(url); dir != "" {
+		return []string{dir}
+	}
+	return b.Bases()
+}
 
 // Find looks in the checkout for a path of the repository at a URL, which is "" if it is not known.
 func (b *ReleaseBuilder) Find(url, relative string, fits func(path string) bool) (resolve.Match, bool) {
@@ -69,17 +73,6 @@ func (b *ReleaseBuilder) HasKustomization(dir string) bool {
 
 // HasChart reports whether a folder holds a chart.
 func (b *ReleaseBuilder) HasChart(dir string) bool { return b.IsFile(filepath.Join(dir, "Chart.yaml")) }
-
-// SkipRemote lists a source whose path is not in this checkout.
-func (b *ReleaseBuilder) SkipRemote(at *yamldoc.Node, relative, repository string) {
-	if HasVariable(relative) {
-		b.Skip(at, model.MissingValues, fmt.Sprintf("the path %s holds a variable with no known value", relative),
-			HelpForVariable)
-		return
-	}
-	reason := fmt.Sprintf("the path %s of %s is not in this checkout", cmp.Or(relative, "."), repository)
-	b.Skip(at, model.RemoteSource, reason, "run schedlint in that repository too, or correct the path if it is this one")
-}
 
 // Walk visits what lies below a folder in lexical order, and enters a folder if visit returns true.
 // Like git, it does not follow a link to a folder.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/internal/redact"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
 )
@@ -154,30 +153,6 @@ func Assignment(name, value string) string {
 		value = bareComma.ReplaceAllLiteralString(value, `\,`)
 	}
 	return name + "=" + value
-}
-
-// SplitOCI splits the URL of a chart in a registry into the repository and the chart's name.
-func SplitOCI(url, version string) helm.ChartRef {
-	url = strings.TrimRight(redact.Strip(url), "/")
-	cut := strings.LastIndexByte(url, '/')
-	name, tag, tagged := strings.Cut(url[cut+1:], ":")
-	if tagged && version == "" && !strings.Contains(name, "@") {
-		version = tag
-	}
-	name, _, _ = strings.Cut(name, "@")
-	// A tag cannot hold the plus sign of a version's build part, so Helm writes an underscore.
-	return helm.ChartRef{
-		Name: name, Repository: url[:max(cut, 0)], Version: AnyVersion(strings.ReplaceAll(version, "_", "+")),
-	}
-}
-
-// AnyVersion turns the ways of not choosing a version into "".
-func AnyVersion(version string) string {
-	isNewest := version == "*" || version == "latest" || version == "HEAD"
-	if isNewest || strings.HasPrefix(version, "sha256:") || HasVariable(version) {
-		return ""
-	}
-	return version
 }
 
 // NoteUnknownSwitches notes each on/off value that is still a variable. Any text turns such a switch on,

@@ -76,11 +76,12 @@ func (r *rendering) listMissing(c *chart.Chart) {
 				strings.TrimSpace(wanted.Name+" "+wanted.Version), c.Name()),
 			Help: "put the chart in a folder given to --chart-dir",
 		}
-		if r.Files.IsDir(r.result.Path) && r.result.Path != "" {
+		if r.Files.IsDir(r.result.Path) && r.result.Path != "" && !r.Files.IsFetched(r.result.Path) {
 			entry.Help = "run `helm dependency build " + shellWord(r.Files.Name(r.result.Path)) + "`, or " + entry.Help
 			entry.Pos = r.dependencyPos(wanted)
 		}
-		r.result.Unchecked = append(r.result.Unchecked, entry)
+		source := r.loader.remoteDependencies[keyOf(wanted)].ref.Source()
+		r.result.Unchecked = append(r.result.Unchecked, entry.WithRemote(source))
 	}
 }
 
@@ -92,22 +93,6 @@ func (r *rendering) dependencyPos(wanted *chart.Dependency) yamldoc.Pos {
 		}
 	}
 	return yamldoc.Pos{File: file}
-}
-
-func remoteChart(ref ChartRef) model.Unchecked {
-	command := "helm pull " + shellWord(ref.Name) + " --repo " + shellWord(cmp.Or(ref.Repository, "REPOSITORY_URL"))
-	if strings.HasPrefix(ref.Repository, "oci://") {
-		command = "helm pull " + shellWord(strings.TrimSuffix(ref.Repository, "/")+"/"+ref.Name)
-	}
-	name := ref.Name
-	if ref.Version != "" && ref.Version != "*" {
-		name = name + " " + ref.Version
-		command = command + " --version " + shellWord(ref.Version)
-	}
-	return model.Unchecked{
-		Code: model.RemoteChart, Reason: "the chart " + name + " is not on disk",
-		Help: "run `" + command + " --destination DIR` and pass --chart-dir DIR",
-	}
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:@+=,][\w./:@+=,-]*$`)

@@ -30,7 +30,8 @@ type chartLoader struct {
 	// sources names the file on disk that each template came from.
 	sources map[*chart.File]string
 	// localDependencies are the folders of file:// dependencies.
-	localDependencies []string
+	localDependencies  []string
+	remoteDependencies map[dependencyKey]remoteDependency
 	// open are the charts being loaded, outermost first.
 	open   []string
 	charts int
@@ -151,7 +152,7 @@ func (l *chartLoader) addDependencies(c *chart.Chart, dir string) error {
 		if isVendored(c, wanted) {
 			continue
 		}
-		location := l.locate(wanted, dir)
+		location := l.locate(c, wanted, dir)
 		if location == "" {
 			continue
 		}
@@ -171,7 +172,7 @@ func isVendored(c *chart.Chart, wanted *chart.Dependency) bool {
 	})
 }
 
-func (l *chartLoader) locate(wanted *chart.Dependency, dir string) string {
+func (l *chartLoader) locate(c *chart.Chart, wanted *chart.Dependency, dir string) string {
 	if relative, ok := strings.CutPrefix(wanted.Repository, "file://"); ok && dir != "" {
 		location := filepath.Clean(relative)
 		if !filepath.IsAbs(location) {
@@ -182,7 +183,10 @@ func (l *chartLoader) locate(wanted *chart.Dependency, dir string) string {
 			return location
 		}
 	}
-	return l.findChart(ChartRef{Name: wanted.Name, Version: wanted.Version, Repository: wanted.Repository}, l.open)
+	ref := lockedChart(c, wanted)
+	found := l.findChart(ref, l.open)
+	l.remoteDependencies[keyOf(wanted)] = remoteDependency{ref: ref, found: found}
+	return found.Path
 }
 
 // A folderReader gathers the files of one chart folder.

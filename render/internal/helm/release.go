@@ -1,7 +1,10 @@
 // Package helm renders charts with Helm's own engine, offline.
 package helm
 
-import "github.com/schedlint/schedlint/internal/yamldoc"
+import (
+	"github.com/schedlint/schedlint/internal/remote"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+)
 
 // A Release is a chart and what it is installed with.
 type Release struct {
@@ -41,8 +44,11 @@ type ChartRef struct {
 	Name    string
 	// Version is a version or a range; "" is any.
 	Version string
-	// Repository is an http(s) or oci URL that does not include the chart's name, or "" if unknown.
+	// Repository is an http(s) or oci URL that does not include the chart's name, or "@NAME" for one in the
+	// user's Helm set-up, or "" if unknown. It may hold a password.
 	Repository string
+	// Remote, if set, names the download more exactly than the three fields above, as by a digest.
+	Remote remote.Ref
 }
 
 // A Layer is one source of values. Exactly one of Tree, Set and ChartFile is given.

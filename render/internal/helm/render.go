@@ -29,9 +29,8 @@ var rsaKey, quickKey = []byte(`genPrivateKey "rsa"`), []byte(`genPrivateKey "ecd
 // upgradeFields are the ways in which a template can tell an upgrade from an installation.
 var upgradeFields = []string{"IsUpgrade", "IsInstall", ".Revision", `"Revision"`}
 
-// A ChartFinder returns the folder or archive that stands for a remote chart, or "". It passes over the
-// charts at the paths in except.
-type ChartFinder func(ref ChartRef, except []string) string
+// A ChartFinder looks for a remote chart on disk. It passes over the charts at the paths in except.
+type ChartFinder func(ref ChartRef, except []string) FoundChart
 
 // A Renderer renders releases for one cluster. A render depends only on these fields and on the release.
 type Renderer struct {
@@ -66,6 +65,7 @@ func (r Renderer) Render(release Release) Result {
 	if err := work.run(); err != nil {
 		work.fail(err)
 	}
+	work.result.Unchecked = append(work.result.Unchecked, work.namesakes...)
 	work.result.LocalDependencies = work.loader.localDependencies
 	return work.result
 }
@@ -79,11 +79,16 @@ type rendering struct {
 	values  map[string]any
 	// sources names the file on disk behind each of the engine's template names.
 	sources map[string]string
-	result  Result
+	// namesakes are the entries for the remote charts that were only guessed.
+	namesakes []model.Unchecked
+	result    Result
 }
 
 func (r Renderer) newRendering(release Release) *rendering {
-	charts := chartLoader{files: r.Files, findChart: r.FindChart, sources: map[*chart.File]string{}}
+	charts := chartLoader{
+		files: r.Files, findChart: r.FindChart,
+		sources: map[*chart.File]string{}, remoteDependencies: map[dependencyKey]remoteDependency{},
+	}
 	return &rendering{Renderer: r, release: release, loader: charts}
 }
 
@@ -122,7 +127,11 @@ func (r *rendering) load() (err error) {
 	}
 	r.result.Path = ref.Path
 	if ref.Path == "" && ref.Name != "" {
-		r.result.Path = r.FindChart(ref, nil)
+		found := r.FindChart(ref, nil)
+		r.result.Path = found.Path
+		if found.Namesake {
+			r.namesakes = append(r.namesakes, r.namesake(ref, found.Path))
+		}
 	}
 	if r.result.Path == "" {
 		return r.keepValuesOnly()
@@ -139,11 +148,11 @@ func (r *rendering) addOwnDependencies() error {
 	for _, added := range r.release.Dependencies {
 		ref := added.Chart
 		wanted := &chart.Dependency{Name: ref.Name, Version: ref.Version, Repository: ref.Repository, Alias: added.Alias}
-		location := ref.Path
-		if location == "" {
-			location = r.loader.locate(wanted, "")
+		found := FoundChart{Path: ref.Path}
+		if found.Path == "" {
+			found = r.FindChart(ref, nil)
 		}
-		if location != "" {
+		if location := found.Path; location != "" {
 			subchart, err := r.loader.load(location)
 			if err != nil {
 				return err
@@ -153,6 +162,7 @@ func (r *rendering) addOwnDependencies() error {
 			r.chart.AddDependency(subchart)
 			r.loader.localDependencies = append(r.loader.localDependencies, location)
 		}
+		r.loader.remoteDependencies[keyOf(wanted)] = remoteDependency{ref: ref, found: found}
 		r.chart.Metadata.Dependencies = append(r.chart.Metadata.Dependencies, wanted)
 	}
 	return nil
@@ -212,6 +222,7 @@ func (r *rendering) prepare() error {
 			}
 		}
 		r.listMissing(c)
+		r.noteNamesakes(c)
 	})
 	r.result.Chart = &model.Chart{
 		Name: r.chart.Name(), Path: r.result.Path, Release: r.release.Name, Values: trees, Off: declared,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/redact"
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/chart"
 	"github.com/schedlint/schedlint/render/internal/gitops"
@@ -93,17 +94,20 @@ func (b builder) addRelease(ref helm.ChartRef, values []helm.Layer) {
 var archiveName = regexp.MustCompile(`^(.+?)(?:-(v?\d+\.\d+\.\d+.*))?\.tgz$`)
 
 func chartRef(spec *yamldoc.Node) helm.ChartRef {
-	chart := redact.Strip(spec.Get("chart").Str())
+	written := spec.Get("chart").Str()
+	chart := redact.Strip(written)
 	version := spec.Get("version").Str()
 	if strings.HasPrefix(chart, "oci://") {
 		return gitops.SplitOCI(chart, version)
 	}
 	if parts := archiveName.FindStringSubmatch(path.Base(chart)); parts != nil {
-		return helm.ChartRef{Name: parts[1], Version: parts[2]}
+		ref := helm.ChartRef{Name: parts[1], Version: parts[2]}
+		if strings.Contains(written, "://") {
+			ref.Remote = remote.Ref{Kind: remote.File, URL: written}
+		}
+		return ref
 	}
-	return helm.ChartRef{
-		Name: path.Base(chart), Version: gitops.AnyVersion(version), Repository: redact.Strip(spec.Get("repo").Str()),
-	}
+	return gitops.RemoteChart(spec.Get("repo").Str(), path.Base(chart), version)
 }
 
 // values reads the three fields that a HelmChart and a HelmChartConfig share.

@@ -24,6 +24,7 @@ import (
 // A Builder builds kustomizations. A build depends only on these fields and on the overlay.
 type Builder struct {
 	Files       *files.FS
+	Resolver    Resolver
 	RenderChart func(helm.Release) helm.Result
 	// AsYAML gives each object as kustomize build prints it, not as JSON, which is quicker.
 	AsYAML bool
@@ -60,10 +61,10 @@ func (b *Builder) build(overlay Overlay, tried map[string]bool) Result {
 		return p.result
 	}
 	entry := p.describe(overlay, err)
-	if p.incomplete && len(p.faults) == 0 {
+	if p.firstLeftOut != nil && len(p.faults) == 0 {
 		entry.Code = model.RemoteResource
 		entry.Fatal = false
-		entry.Help = p.result.Unchecked[0].Help
+		entry.Help = p.firstLeftOut.Help
 		entry.Reason = "it does not build without the parts that were left out: " + entry.Reason
 		if relaxed, err := b.attempt(overlay, true); err == nil {
 			relaxed.result.Unchecked = append(relaxed.result.Unchecked, entry)
@@ -85,7 +86,13 @@ func (b *Builder) addBases(overlay Overlay, result *Result, tried map[string]boo
 	paths := slices.Clone(overlay.Generated)
 	tree := readTree(b.Files, File(b.Files, overlay.Dir))
 	for _, entry := range slices.Concat(tree.Get("resources").Strings(), tree.Get("bases").Strings()) {
-		paths = append(paths, join(overlay.Dir, entry))
+		path := join(overlay.Dir, entry)
+		if isRemote(entry) && !b.Files.Exists(path) {
+			path, _ = b.Resolver.Resource(entry)
+		}
+		if path != "" && !leavesFetchedCopy(b.Files, overlay.Dir, entry) {
+			paths = append(paths, path)
+		}
 	}
 	for _, path := range paths {
 		if resolved, err := b.Files.Resolve(path); err != nil || tried[resolved] {
@@ -252,5 +259,8 @@ var (
 func (p *plan) cause(err error) string {
 	text := wrapping.ReplaceAllString(err.Error(), "")
 	text = quotedText.ReplaceAllString(quotedConfig.ReplaceAllString(text, ""), "$1 ...")
+	if fetched := p.files.FetchedPath(""); fetched != "" {
+		text = strings.ReplaceAll(text, fetched, strings.TrimSuffix(p.files.Name(fetched), "/."))
+	}
 	return model.Shorten(strings.ReplaceAll(text, p.files.Dir()+string(filepath.Separator), ""))
 }

@@ -59,6 +59,10 @@ func (l *layer) inflate(home string, chart types.HelmChart, inline *yamldoc.Node
 		if entry.Pos.File == nil {
 			entry.Pos = l.pos(chart.Name)
 		}
+		if entry.Guess {
+			l.result.Unchecked = append(l.result.Unchecked, entry)
+			continue
+		}
 		if entry.Code == model.RemoteChart && chart.Repo == "" {
 			entry.Code = model.MissingDependency
 			entry.Fatal = true
@@ -118,17 +122,14 @@ func (l *layer) chartValues(chart types.HelmChart, inline *yamldoc.Node) ([]helm
 func (l *layer) valuesFiles(names ...string) ([]helm.Layer, error) {
 	var layers []helm.Layer
 	for _, name := range names {
-		switch {
-		case name == "":
-		case isURL(name):
-			l.leaveOutRemote("values file", name, true)
-		default:
-			layer, err := helm.ReadValues(l.files, join(l.dir, name))
-			if err != nil {
-				return nil, err
-			}
-			layers = append(layers, layer)
+		if name == "" || !l.localFile("values file", &name, true) {
+			continue
 		}
+		layer, err := helm.ReadValues(l.files, join(l.dir, name))
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, layer)
 	}
 	return layers, nil
 }

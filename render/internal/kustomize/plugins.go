@@ -17,8 +17,11 @@ func (l *layer) screenPlugins(entries []string, changesPods bool) ([]string, err
 	var kept []string
 	for _, entry := range entries {
 		if isRemote(entry) && !l.files.Exists(join(l.dir, entry)) {
-			l.leaveOutRemote("plugin configuration", entry, changesPods)
-			continue
+			local, onDisk := l.localResource("plugin configuration", entry, changesPods)
+			if !onDisk {
+				continue
+			}
+			entry = local
 		}
 		documents, err := l.pluginDocuments(entry)
 		if err != nil {
@@ -76,11 +79,7 @@ func (l *layer) admitPlugin(plugin *model.Object, entry string, changesPods bool
 		l.inflatePlugin(root)
 		return false
 	}
-	if location := pluginURL(root); location != "" {
-		l.leaveOutRemote("file", location, changesPods)
-		return false
-	}
-	return true
+	return l.localPluginFiles(root, changesPods)
 }
 
 func isProgram(config *yamldoc.Node) bool {
@@ -91,21 +90,46 @@ func isProgram(config *yamldoc.Node) bool {
 
 // IsOfflineTransformer reports whether a plugin's configuration needs neither a program nor the network.
 func IsOfflineTransformer(config *yamldoc.Node) bool {
-	return !isProgram(config) && strings.HasSuffix(config.Get("kind").Str(), "Transformer") && pluginURL(config) == ""
+	isTransformer := strings.HasSuffix(config.Get("kind").Str(), "Transformer")
+	return isTransformer && !isProgram(config) && len(pluginURLs(config)) == 0
 }
 
-// pluginURL finds a URL among the files that a built-in plugin would load. Plugins match their keys
-// in any letter case.
-func pluginURL(config *yamldoc.Node) (location string) {
-	fileFields := []string{"path", "paths", "files", "env", "envs", "replacements", "targetfilepath"}
+// pluginFileFields name the files that a built-in plugin loads. Plugins match their keys in any letter case.
+var pluginFileFields = []string{"path", "paths", "files", "env", "envs", "replacements", "targetFilePath"}
+
+// A pluginURL is a value in a plugin's configuration, and the top-level field that holds it.
+type pluginURL struct {
+	field string
+	value *yamldoc.Node
+}
+
+// pluginURLs finds the URLs among the files that a built-in plugin would load.
+func pluginURLs(config *yamldoc.Node) []pluginURL {
+	var found []pluginURL
 	config.Walk(func(path yamldoc.Path, _, value *yamldoc.Node) bool {
-		if len(path) > 0 && !slices.Contains(fileFields, strings.ToLower(path[0].Key)) {
+		if len(path) == 0 {
+			return true
+		}
+		field := path[0].Key
+		if !slices.ContainsFunc(pluginFileFields, func(name string) bool { return strings.EqualFold(name, field) }) {
 			return false
 		}
-		if source := sourcePath(value.Str()); isURL(source) {
-			location = source
+		if isURL(sourcePath(value.Str())) {
+			found = append(found, pluginURL{field, value})
 		}
 		return true
 	})
-	return location
+	return found
+}
+
+// localPluginFiles replaces the URLs in a built-in plugin's configuration, and reports whether none is left.
+func (l *layer) localPluginFiles(config *yamldoc.Node, changesPods bool) bool {
+	for _, url := range pluginURLs(config) {
+		if strings.EqualFold(url.field, "files") || !isURL(url.value.Text) { // It may be "KEY=URL".
+			l.localFileSource(&url.value.Text, changesPods)
+		} else {
+			l.localFile("file", &url.value.Text, changesPods)
+		}
+	}
+	return len(pluginURLs(config)) == 0
 }

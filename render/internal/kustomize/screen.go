@@ -13,13 +13,13 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/internal/redact"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
 // A plan is a tree of kustomizations made safe to build. Kustomize fetches URLs and runs git by
 // itself, bypassing any file system that it is given, so it must never see such a reference. To screen a
-// kustomization is to take those references out, and to list them as unchecked.
+// kustomization is to replace those references with the paths of their copies, or else to take them out and
+// list them as unchecked.
 type plan struct {
 	*Builder
 	files *files.FS
@@ -37,8 +37,8 @@ type plan struct {
 	dropSchemas, droppedSchemas bool
 
 	result Result
-	// incomplete says that something which makes objects was left out.
-	incomplete bool
+	// firstLeftOut is the first part that makes objects and was left out, or nil.
+	firstLeftOut *model.Unchecked
 	// ownSchema says that the build changes Kustomize's global OpenAPI schema.
 	ownSchema bool
 	// faults are what is broken or missing on disk.
@@ -183,25 +183,30 @@ func (l *layer) screenFields() (err error) {
 	return nil
 }
 
-// screenEntries keeps the local ones of a list of files and folders, and screens the folders.
+// screenEntries keeps those of a list of files and folders that are on disk, and screens the folders.
 func (l *layer) screenEntries(entries []string, what string) ([]string, error) {
 	var kept []string
 	for _, entry := range entries {
-		path := join(l.dir, entry)
+		local := entry
+		onDisk := true
 		switch {
-		case isRemote(entry) && (strings.Contains(entry, ":") || !l.files.Exists(path)):
-			l.leaveOutRemote(what, entry, what != "resource")
-			continue
+		case isRemote(entry) && (strings.Contains(entry, ":") || !l.files.Exists(join(l.dir, entry))):
+			local, onDisk = l.localResource(what, entry, what != "resource")
 		case isRemote(entry):
-			entry = "./" + entry
+			local = "./" + entry
+		case leavesFetchedCopy(l.files, l.dir, entry):
+			return nil, l.pos(entry).Errorf("%s leads out of the repository that names it", entry)
 		}
-		if err := l.enter(path); err != nil {
+		if !onDisk {
+			continue
+		}
+		if err := l.enter(join(l.dir, local)); err != nil {
 			if _, positioned := errors.AsType[*yamldoc.Error](err); !positioned {
 				err = l.pos(entry).Errorf("%v", err)
 			}
 			return nil, err
 		}
-		kept = append(kept, entry)
+		kept = append(kept, local)
 	}
 	return kept, nil
 }
@@ -218,39 +223,6 @@ func (l *layer) enter(path string) error {
 	return err
 }
 
-// screenFiles takes the URLs out of the fields that name files.
-func (l *layer) screenFiles() {
-	remote := func(what string, changesPods bool) func(string) bool {
-		return func(path string) bool {
-			if isURL(path) {
-				l.leaveOutRemote(what, path, changesPods)
-			}
-			return isURL(path)
-		}
-	}
-	remotePatch := func(patch types.Patch) bool { return remote("patch", true)(patch.Path) }
-	l.Patches = slices.DeleteFunc(l.Patches, remotePatch)
-	l.PatchesJson6902 = slices.DeleteFunc(l.PatchesJson6902, remotePatch) //nolint:staticcheck // Still built.
-	l.PatchesStrategicMerge = slices.DeleteFunc(l.PatchesStrategicMerge,  //nolint:staticcheck // Still built.
-		func(patch types.PatchStrategicMerge) bool { return remote("patch", true)(string(patch)) })
-	l.Replacements = slices.DeleteFunc(l.Replacements, func(r types.ReplacementField) bool {
-		return remote("replacement", true)(r.Path)
-	})
-	l.Configurations = slices.DeleteFunc(l.Configurations, remote("configuration", false))
-	l.Crds = slices.DeleteFunc(l.Crds, remote("schema", false))
-	if remote("schema", true)(l.OpenAPI["path"]) {
-		l.OpenAPI = nil
-	}
-	l.ownSchema = l.ownSchema || len(l.OpenAPI) > 0
-	for _, generator := range l.generatorArgs() {
-		generator.EnvSources = slices.DeleteFunc(generator.EnvSources, remote("file", false))
-		generator.FileSources = slices.DeleteFunc(generator.FileSources, func(source string) bool {
-			_, path, _ := strings.Cut(source, "=")
-			return remote("file", false)(source) || remote("file", false)(path)
-		})
-	}
-}
-
 func (l *layer) generatorArgs() []*types.GeneratorArgs {
 	var all []*types.GeneratorArgs
 	for i := range l.ConfigMapGenerator {
@@ -262,16 +234,8 @@ func (l *layer) generatorArgs() []*types.GeneratorArgs {
 	return all
 }
 
-func (l *layer) leaveOutRemote(what, location string, changesPods bool) {
-	l.leaveOut(model.Unchecked{
-		Code: model.RemoteResource, Pos: l.pos(location),
-		Reason: fmt.Sprintf("the remote %s %s is never fetched", what, redact.URL(location)),
-		Help:   "keep a copy in the repository, as `kustomize localize` makes, or pipe `kustomize build` into `schedlint -`",
-	}, changesPods)
-}
-
 func (l *layer) leaveOut(entry model.Unchecked, changesPods bool) {
-	l.incomplete = true
+	l.firstLeftOut = cmp.Or(l.firstLeftOut, &entry)
 	l.result.Unchecked = append(l.result.Unchecked, entry)
 	if changesPods {
 		l.result.Uncertainties = append(l.result.Uncertainties, entry.Reason+", and may change the pod")

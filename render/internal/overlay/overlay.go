@@ -55,6 +55,7 @@ func (s Source) Summary(view *files.FS) source.Summary {
 func (s Source) Build(env source.Env) *source.Output {
 	builder := kustomize.Builder{
 		Files:          env.Files,
+		Resolver:       env.Resolver,
 		RenderChart:    func(release helm.Release) helm.Result { return chart.Render(env, release) },
 		AsYAML:         s.Substitute != nil || env.Plain,
 		KeepCRDSchemas: env.Plain,

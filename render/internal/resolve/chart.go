@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/helmpath"
 
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
 )
@@ -21,10 +22,7 @@ import (
 const chartDirDepth = 4
 
 // A chartPlace is one place to look for charts. It is listed once, and only if the places before it have failed.
-type chartPlace struct {
-	confidence Confidence
-	candidates func() []candidate
-}
+type chartPlace func() []candidate
 
 // A candidate is a folder or archive that may be the chart. Its identity is read on demand.
 type candidate struct {
@@ -38,15 +36,51 @@ type identity struct {
 	wrapper bool
 }
 
-// Chart finds a remote chart by its name and version. It takes the highest fitting version in the first place
-// that has one, and passes over the charts at the paths in except.
-func (r *Resolver) Chart(ref helm.ChartRef, except []string) Match {
-	for _, place := range r.chartPlaces {
-		if path := highestVersion(place.candidates(), ref, except); path != "" {
-			return Match{Path: path, Confidence: place.confidence}
+// Chart finds a remote chart: by the configuration's sources, in the ChartDirs, as fetched, and last as a namesake.
+// It passes over the charts at the paths in except.
+func (r *Resolver) Chart(ref helm.ChartRef, except []string) helm.FoundChart {
+	if path := r.standInChart(ref, except); path != "" {
+		return helm.FoundChart{Path: path}
+	}
+	if path := firstFit(r.chartDirs, ref, except); path != "" {
+		return helm.FoundChart{Path: path}
+	}
+	if path, _ := r.fetched(ref.Source()); path != "" {
+		return helm.FoundChart{Path: path}
+	}
+	path := firstFit(r.namesakes, ref, except)
+	return helm.FoundChart{Path: path, Namesake: path != ""}
+}
+
+// standInChart takes a chart that stands for its own URL at any version. Otherwise it searches the folder that
+// stands for the chart's repository.
+func (r *Resolver) standInChart(ref helm.ChartRef, except []string) string {
+	source := ref.Source()
+	repository := remote.Address(source.URL)
+	if source.Kind != remote.HelmChart {
+		place := r.standIn(repository)
+		isMapped := slices.ContainsFunc(r.copies.StandIns, func(s remote.StandIn) bool { return s.Dir == place })
+		if isMapped && helm.IsChart(r.files, place) || source.Kind == remote.File {
+			return place
+		}
+		repository = remote.Address(ref.Repository)
+	}
+	dir := r.standIn(repository)
+	if dir == "" {
+		return ""
+	}
+	place, _ := r.standInCharts.LoadOrStore(dir, r.chartsIn(dir))
+	return highestVersion(place.(chartPlace)(), ref, except)
+}
+
+// firstFit returns the highest fitting version in the first place that has one.
+func firstFit(places []chartPlace, ref helm.ChartRef, except []string) string {
+	for _, place := range places {
+		if path := highestVersion(place(), ref, except); path != "" {
+			return path
 		}
 	}
-	return Match{}
+	return ""
 }
 
 func highestVersion(candidates []candidate, ref helm.ChartRef, except []string) string {
@@ -71,15 +105,18 @@ func highestVersion(candidates []candidate, ref helm.ChartRef, except []string) 
 	return best
 }
 
-func (r *Resolver) addChartPlace(confidence Confidence, list func() []string) {
-	candidates := sync.OnceValue(func() []candidate {
+func (r *Resolver) chartsIn(dir string) chartPlace {
+	return r.newChartPlace(func() []string { return r.chartsBelow(dir, chartDirDepth) })
+}
+
+func (r *Resolver) newChartPlace(list func() []string) chartPlace {
+	return sync.OnceValue(func() []candidate {
 		var all []candidate
 		for _, path := range list() {
 			all = append(all, candidate{path, sync.OnceValue(func() identity { return r.identify(path) })})
 		}
 		return all
 	})
-	r.chartPlaces = append(r.chartPlaces, chartPlace{confidence, candidates})
 }
 
 // inHelmCache lists one of Helm's caches, which an environment variable may move.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/remote"
 )
 
 // A GitPath is a folder or file of a git repository.
@@ -19,8 +20,16 @@ type GitPath struct {
 	DeclaredIn string
 }
 
-// GitPath looks for a path under each of the Bases, and returns the first place that fits.
+// GitPath looks for a path in the folder that stands for its repository, or else under each of the Bases. It
+// returns the first place that fits. The fetched copy is for the caller to try, once it knows that the repository
+// is not this one.
 func (r *Resolver) GitPath(wanted GitPath, fits func(path string) bool) Match {
+	if base := r.StandIn(wanted.URL); base != "" {
+		if path, inside := r.Join(base, wanted.Path); inside && fits(path) {
+			return Match{Path: path, Base: base, Confidence: Sure, IsCopy: base != r.root}
+		}
+		return Match{}
+	}
 	for _, base := range r.Bases(wanted.DeclaredIn) {
 		path, inside := r.Join(base, wanted.Path)
 		if !inside || !fits(path) {
@@ -39,11 +48,14 @@ func (r *Resolver) GitPath(wanted GitPath, fits func(path string) bool) Match {
 	return Match{}
 }
 
+// StandIn returns the folder that the configuration gives for a repository, or "".
+func (r *Resolver) StandIn(url string) string { return r.standIn(remote.Address(url)) }
+
 // Bases lists the folders that may stand for a repository's root: the checkout, then each folder on the way
 // down to the declaring file. A source is often an artifact or a copy of one part of a repository.
 func (r *Resolver) Bases(declaredIn string) []string {
 	var bases []string
-	if declaredIn != "" {
+	if declaredIn != "" && !r.files.IsFetched(declaredIn) {
 		dir := r.files.Abs(declaredIn)
 		if !r.files.IsDir(dir) {
 			dir = filepath.Dir(dir)
@@ -57,10 +69,15 @@ func (r *Resolver) Bases(declaredIn string) []string {
 	return bases
 }
 
-// Join follows a relative path from a folder, and reports whether it stays in the checkout.
+// Join follows a relative path from a folder, and reports whether it stays in the checkout, or in the copy of
+// another repository that the folder belongs to.
 func (r *Resolver) Join(dir, relative string) (path string, inside bool) {
 	path = filepath.Join(dir, filepath.FromSlash(relative))
-	return path, files.Within(r.root, path)
+	if root := r.files.FetchedRoot(dir); root != "" {
+		return path, files.Within(root, path)
+	}
+	holdsBoth := func(s remote.StandIn) bool { return files.Within(s.Dir, dir) && files.Within(s.Dir, path) }
+	return path, files.Within(r.root, path) || slices.ContainsFunc(r.copies.StandIns, holdsBoth)
 }
 
 // A RepositoryMatch is what is known of whether a repository is this checkout.
@@ -76,10 +93,13 @@ const (
 // MatchRepository compares a URL with the checkout's git remotes. A mirror may have another name, so use it
 // only where a path proves nothing, such as the root, which every repository has.
 func (r *Resolver) MatchRepository(url string) RepositoryMatch {
+	hasSameName := func(own string) bool { return RepositoryName(own) == RepositoryName(url) }
 	switch {
+	case r.StandIn(url) == r.root:
+		return ThisRepository
 	case url == "" || len(r.remotes()) == 0:
 		return UnknownRepository
-	case slices.Contains(r.remotes(), RepositoryName(url)):
+	case slices.ContainsFunc(r.remotes(), hasSameName):
 		return ThisRepository
 	}
 	return OtherRepository
@@ -98,9 +118,9 @@ func (r *Resolver) readRemotes() []string {
 	if err != nil {
 		return nil
 	}
-	var names []string
-	for _, remote := range hostedRemote.FindAllStringSubmatch(config.Text, -1) {
-		names = append(names, RepositoryName(remote[1]))
+	var urls []string
+	for _, match := range hostedRemote.FindAllStringSubmatch(config.Text, -1) {
+		urls = append(urls, match[1])
 	}
-	return names
+	return urls
 }

@@ -15,6 +15,8 @@ type Match struct {
 	// Base is the folder that stands for the root of the git repository. A chart has none.
 	Base       string
 	Confidence Confidence
+	// IsCopy says that it lies in a fetched copy, or in a folder that stands for a remote source.
+	IsCopy bool
 }
 
 // Found reports whether there is a match.
@@ -29,7 +31,7 @@ const (
 	Unlikely Confidence = iota + 1
 	// Guess means that only the name and version, or only the path, fit.
 	Guess
-	// Sure means that the user supplied the chart, or that the URL is one of this checkout's git remotes.
+	// Sure means that the user supplied or fetched the source, or that the URL is one of this checkout's git remotes.
 	Sure
 )
 
@@ -40,30 +42,36 @@ type Settings struct {
 	Root string
 	// ChartDirs are the folders of charts that the user supplied.
 	ChartDirs []string
+	Remotes   Remotes
 	// ChartsInRepository lists the charts of the checkout. It is called once at most.
 	ChartsInRepository func() []string
 }
 
 // A Resolver resolves for one checkout. It is safe for concurrent use.
 type Resolver struct {
-	files *files.FS
-	root  string
-	// chartPlaces are searched in order.
-	chartPlaces []chartPlace
-	// remotes gives the repository names of the checkout's git remotes.
+	files  *files.FS
+	root   string
+	copies Remotes
+	// chartDirs are searched in order, and so are namesakes, the places where a match is only a guess.
+	chartDirs, namesakes []chartPlace
+	// standInCharts holds a chartPlace for each folder that has been searched as a stand-in.
+	standInCharts sync.Map
+	// remotes gives the URLs of the checkout's git remotes.
 	remotes func() []string
 }
 
 // New returns a Resolver. It reads nothing until it is asked.
 func New(settings Settings) *Resolver {
-	r := &Resolver{files: settings.Files, root: settings.Root}
+	r := &Resolver{files: settings.Files, root: settings.Root, copies: settings.Remotes}
 	r.remotes = sync.OnceValue(r.readRemotes)
 	for _, dir := range settings.ChartDirs {
-		r.addChartPlace(Sure, func() []string { return r.chartsBelow(dir, chartDirDepth) })
+		r.chartDirs = append(r.chartDirs, r.chartsIn(dir))
 	}
-	r.addChartPlace(Guess, settings.ChartsInRepository)
-	r.addChartPlace(Guess, func() []string { return r.inHelmCache("HELM_REPOSITORY_CACHE", "repository") })
-	r.addChartPlace(Guess, func() []string { return r.inHelmCache("HELM_CONTENT_CACHE", "content") })
+	r.namesakes = []chartPlace{
+		r.newChartPlace(settings.ChartsInRepository),
+		r.newChartPlace(func() []string { return r.inHelmCache("HELM_REPOSITORY_CACHE", "repository") }),
+		r.newChartPlace(func() []string { return r.inHelmCache("HELM_CONTENT_CACHE", "content") }),
+	}
 	return r
 }
 

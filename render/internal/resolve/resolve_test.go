@@ -28,10 +28,10 @@ func TestASuppliedChartIsSureAndANamesakeIsAGuess(t *testing.T) {
 		"supplied/new/Chart.yaml": "{name: web, version: 1.1.0}",
 		"web/Chart.yaml":          "{name: web, version: 2.0.0}",
 	})
-	for version, want := range map[string]Match{
-		"":      {Path: r.files.Abs("supplied/new"), Confidence: Sure},
-		"~1.0":  {Path: r.files.Abs("supplied/old"), Confidence: Sure},
-		"2.0.0": {Path: r.files.Abs("web"), Confidence: Guess},
+	for version, want := range map[string]helm.FoundChart{
+		"":      {Path: r.files.Abs("supplied/new")},
+		"~1.0":  {Path: r.files.Abs("supplied/old")},
+		"2.0.0": {Path: r.files.Abs("web"), Namesake: true},
 		"3.0.0": {},
 	} {
 		if got := r.Chart(helm.ChartRef{Name: "web", Version: version}, nil); got != want {

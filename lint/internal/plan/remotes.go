@@ -1,0 +1,92 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/remote"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render"
+)
+
+// withFetched lets a view read the fetched sources in a cache folder, which may be "".
+func withFetched(fs *files.FS, cacheDir string) *files.FS {
+	if cacheDir == "" {
+		return fs
+	}
+	store := remote.StoreIn(fs.Abs(cacheDir))
+	fs.Allow(store.RecordDir())
+	return fs.WithFetched(store.ContentDir())
+}
+
+// cacheDir is the absolute path of the cache, or "".
+func (p *Plan) cacheDir() string {
+	if p.Options.CacheDir == "" {
+		return ""
+	}
+	return p.Files.Abs(p.Options.CacheDir)
+}
+
+// remotes says where the copies of remote sources lie.
+func (p *Plan) remotes() (render.Remotes, error) {
+	for _, standIn := range p.Config.Sources {
+		// A pull request can change the configuration, so the configuration may not open the rest of the disk.
+		if _, err := p.Files.Stat(standIn.Dir); errors.Is(err, files.ErrOutside) {
+			return render.Remotes{}, fmt.Errorf("%s: sources: %w", p.Files.Name(p.Config.Path), err)
+		}
+	}
+	return render.Remotes{StandIns: p.Config.Sources, Store: remote.StoreIn(p.cacheDir())}, nil
+}
+
+// RemoteNeeds is what the targets need from outside the checkout.
+type RemoteNeeds struct {
+	// Cached are the sources that were taken from the cache.
+	Cached []remote.Ref
+	// Unchecked holds all the targets' entries, each with a position. Those with a Remote say what is missing.
+	Unchecked []model.Unchecked
+}
+
+// RemoteNeeds renders the targets to see which remote sources they name. An inventory only tells charts the
+// cluster's versions here, so one that is missing or bad is passed over: it may be made by a later step.
+func (p *Plan) RemoteNeeds(ctx context.Context, settings RenderSettings) (RemoteNeeds, error) {
+	request, err := p.newRequest(settings)
+	if err != nil {
+		return RemoteNeeds{}, err
+	}
+	var needs RemoteNeeds
+	var mu sync.Mutex
+	var cached []remote.Ref
+	request.Remotes.Used = func(ref remote.Ref) {
+		mu.Lock()
+		defer mu.Unlock()
+		cached = append(cached, ref)
+	}
+	_ = p.ReadInventories()
+	for _, c := range p.Clusters {
+		if c.Inventory == nil {
+			c.Inventory = &model.Inventory{}
+		}
+	}
+	if err := p.renderClusters(ctx, request); err != nil {
+		return RemoteNeeds{}, err
+	}
+	for _, c := range p.Clusters {
+		for _, target := range c.Targets {
+			for _, entry := range target.Unchecked {
+				if entry.Pos.File == nil {
+					entry.Pos.File = &yamldoc.File{Name: target.Name}
+				}
+				needs.Unchecked = append(needs.Unchecked, entry)
+			}
+		}
+	}
+	mu.Lock() // A render that was abandoned may still be running.
+	defer mu.Unlock()
+	needs.Cached = slices.Clone(cached)
+	return needs, nil
+}
