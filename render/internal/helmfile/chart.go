@@ -13,6 +13,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/gitops"
 	"github.com/schedlint/schedlint/render/internal/helm"
 )
 
@@ -40,7 +41,7 @@ func (r releaseReader) chartRef(chart, version string) (helm.ChartRef, error) {
 		version = ""
 	}
 	if strings.HasPrefix(chart, "oci://") && r.unknowns.placeholderIn(chart) == "" {
-		return registryChart(chart, version), nil
+		return gitops.SplitOCI(chart, version), nil
 	}
 	alias, name, hasAlias := strings.Cut(chart, "/")
 	repositories := r.state.spec.Get("repositories").Items()
@@ -49,12 +50,7 @@ func (r releaseReader) chartRef(chart, version string) (helm.ChartRef, error) {
 		return r.repositoryChart(repositories[i], name, version)
 	}
 	if r.isPath(chart) {
-		written := &yamldoc.Node{Pos: r.Pos, Kind: yamldoc.String, Text: chart}
-		if own := r.spec.Get("chart"); own.Str() == chart {
-			written.Pos = own.Pos
-		}
-		paths, err := r.find(r.state.dir, written, fileUse{noun: "chart"})
-		return helm.ChartRef{Path: cmp.Or(paths...), Pulled: true}, err
+		return r.findChart(chart)
 	}
 	// The repository may be one that the deploy job adds to Helm.
 	return helm.ChartRef{Name: name, Version: version, Repository: "@" + alias}, nil
@@ -75,6 +71,16 @@ func (r releaseReader) dependencies() ([]helm.Dependency, error) {
 	return dependencies, nil
 }
 
+// findChart looks for a chart that is given as a path or a URL.
+func (r releaseReader) findChart(chart string) (helm.ChartRef, error) {
+	written := &yamldoc.Node{Pos: r.Pos, Kind: yamldoc.String, Text: chart}
+	if own := r.spec.Get("chart"); own.Str() == chart {
+		written.Pos = own.Pos
+	}
+	paths, err := r.find(r.state.dir, written, fileUse{noun: "chart"})
+	return helm.ChartRef{Path: cmp.Or(paths...), Pulled: true}, err
+}
+
 // isPath reports whether a chart that is not on disk is written as a path or a URL, and not as repository/chart.
 func (r releaseReader) isPath(chart string) bool {
 	first, _, _ := strings.Cut(chart, "/")
@@ -82,26 +88,17 @@ func (r releaseReader) isPath(chart string) bool {
 		r.unknowns.placeholderIn(chart) != ""
 }
 
-// registryChart reads an oci URL, which may end with :VERSION and @DIGEST.
-func registryChart(address, version string) helm.ChartRef {
-	repository, last := path.Split(address)
-	last, digest, hasDigest := strings.Cut(last, "@")
-	name, ownVersion, _ := strings.Cut(last, ":")
-	version = cmp.Or(version, ownVersion)
-	if hasDigest {
-		version += "@" + digest
-	}
-	return helm.ChartRef{Name: name, Version: version, Repository: strings.TrimSuffix(repository, "/")}
-}
-
 func (r releaseReader) repositoryChart(repository *yamldoc.Node, name, version string) (helm.ChartRef, error) {
 	address := strings.TrimSuffix(repository.Get("url").Str(), "/")
+	if parts := gitURL.FindStringSubmatch(address); parts != nil {
+		return r.findChart("git::" + parts[1] + "@" + path.Join(parts[2], name) + parts[3])
+	}
 	version, err := r.lockedVersion(name, version)
 	switch {
 	case r.unknowns.placeholderIn(address) != "":
 		return helm.ChartRef{Name: path.Base(name), Version: version}, err
 	case repository.Get("oci").IsTrue():
-		return registryChart("oci://"+strings.TrimPrefix(address, "oci://")+"/"+name, version), err
+		return gitops.SplitOCI("oci://"+strings.TrimPrefix(address, "oci://")+"/"+name, version), err
 	}
 	return helm.ChartRef{Name: name, Version: version, Repository: address}, err
 }

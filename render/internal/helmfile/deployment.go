@@ -18,6 +18,8 @@ type Deployment struct {
 	Manifests []yamldoc.Document
 	// PostRenderers are applied in turn to the objects.
 	PostRenderers []types.Kustomization
+	// SharedValues are the positions of the chart's layers of values that other charts are given too.
+	SharedValues []string
 	Unknowns
 }
 
@@ -56,6 +58,11 @@ func (r releaseReader) deployment() (Deployment, error) {
 	case err != nil:
 	case isChart:
 		deployment.Chart = release
+		for _, layer := range release.Values {
+			if layer.Tree != nil && r.isShared(layer.Tree) {
+				deployment.SharedValues = append(deployment.SharedValues, layer.Tree.Pos.String())
+			}
+		}
 	case kustomize.File(r.files, dir) != "":
 		deployment.Overlay = r.overlay(dir, release.Values)
 	default:

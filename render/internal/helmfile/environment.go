@@ -2,8 +2,10 @@ package helmfile
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
@@ -37,6 +39,8 @@ type stateData struct {
 	Values, StateValues map[string]any
 }
 
+func (d stateData) hasStateValues() bool { return len(d.Values) > 0 }
+
 // stateData makes new maps on each call, since templates can change them.
 func (e environment) stateData() stateData {
 	values := templateMap(e.stateValues())
@@ -52,6 +56,9 @@ func (l *loader) addStateValues(before environment, spec *yamldoc.Node) (environ
 	own := spec.Get("environments", l.name)
 	list := valuesList{own.Get("values").Items(), skipsMissingFiles(own), firstEntryWins(own)}
 	values, err := l.readStateValues(list, before)
+	if missing, ok := errors.AsType[missingFileError](err); ok && !isInEveryEnvironment(spec, missing.path) {
+		err = missingEnvironmentError{err}
+	}
 	if err != nil {
 		return before, err
 	}
@@ -66,6 +73,24 @@ func (l *loader) addStateValues(before environment, spec *yamldoc.Node) (environ
 	after.defaults = yamldoc.Merge(before.defaults, defaults)
 	after.kubeContext = cmp.Or(before.kubeContext, own.Get("kubeContext").Str())
 	return after, err
+}
+
+// A missingEnvironmentError is a missingFileError for a values file that other environments do not need.
+type missingEnvironmentError struct{ error }
+
+func (e missingEnvironmentError) Unwrap() error { return e.error }
+
+// isInEveryEnvironment reports whether a part declares several environments, and all of them list a values file.
+// A path that holds the environment's name may come from a template, and then only seems to be in all.
+func isInEveryEnvironment(spec *yamldoc.Node, path string) bool {
+	count := 0
+	for name, environment := range spec.Get("environments").Entries() {
+		if !slices.Contains(environment.Get("values").Strings(), path) || strings.Contains(path, name.Text) {
+			return false
+		}
+		count++
+	}
+	return count > 1
 }
 
 func firstEntryWins(environment *yamldoc.Node) bool {

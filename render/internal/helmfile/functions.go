@@ -56,6 +56,7 @@ func (r *renderer) functions(parsed *template.Template) template.FuncMap {
 func (r reader) optionalEnv(name string) string {
 	value, isSet := r.env[name]
 	if !isSet {
+		r.unknowns.lacksVariable = true
 		r.unknowns.addFailureCause(unsetVariable(name))
 	}
 	return value
@@ -65,6 +66,7 @@ func (r reader) requiredEnv(name string) string {
 	if value := r.env[name]; value != "" {
 		return value
 	}
+	r.unknowns.lacksVariable = true
 	return r.unknowns.placeholder(name, unsetVariable(name))
 }
 

@@ -82,6 +82,7 @@ func (h Helmfile) Evaluate(environment string) Evaluation {
 	e.result.States = slices.DeleteFunc(e.result.States, func(path string) bool {
 		return path == h.Path || slices.Contains(e.skipped, path)
 	})
+	markSharedValues(e.result.Releases)
 	return e.result
 }
 
@@ -127,9 +128,13 @@ func (e *evaluator) addState(n nesting) {
 		n.unknowns.fail(err)
 	} else {
 		for _, entry := range loaded.spec.Get("helmfiles").Items() {
-			if err := e.addNested(l, loaded, entry, n); err != nil {
-				n.unknowns.fail(err)
+			// What is unknown about one entry does not bear on the other entries, nor on the state's own releases.
+			own := *l
+			own.unknowns = n.unknowns.handDown()
+			if err := e.addNested(&own, loaded, entry, n); err != nil {
+				own.unknowns.fail(err)
 			}
+			n.unknowns.list(own.unknowns.Unchecked...)
 		}
 		e.addReleases(l.reader, loaded, n.selectors)
 	}
@@ -172,7 +177,7 @@ func (e *evaluator) addNested(l *loader, parent *state, entry *yamldoc.Node, out
 		child.path = path
 		child.unknowns = &Unknowns{}
 		if child.passed != nil || child.inherited.environment.name != "" {
-			child.unknowns = outer.unknowns.handDown()
+			child.unknowns = l.unknowns.handDown()
 		}
 		e.addState(child)
 	}

@@ -64,6 +64,7 @@ func (o outcome) value(key string) *yamldoc.Node {
 // withValues is a helmfile whose only release has a templated values file, the text of which follows.
 const withValues = `
 -- helmfile.yaml --
+values: [{a: 1}]
 releases: [{name: web, chart: ./chart, values: [web.yaml.gotmpl]}]
 -- web.yaml.gotmpl --
 `
@@ -75,7 +76,7 @@ func TestFaultsAreFatalAndHaveAPlace(t *testing.T) {
 		"a broken template":   {withValues + `a: {{ requiredEnv "A" | nothing }}`, `function "nothing" not defined`},
 		"endless recursion":   {withValues + `{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "limit"},
 		"a list as values":    {withValues + "- a", "values must be a map"},
-		"a later part":        {"-- h.yaml.gotmpl --\nvalues: []\n---\n\nnamespace: {{ .Values.a }}", "h.yaml.gotmpl:4:"},
+		"a later part":        {"-- h.yaml.gotmpl --\nvalues: [b: 1]\n---\n\nnamespace: {{ .Values.a }}", "h.yaml.gotmpl:4:"},
 		"a key given twice":   {plain + "values: []\n---\nreleases: []\nreleases: []", "helmfile.yaml:4: the key"},
 		"a map for a list":    {plain + "releases: {name: web}", "releases must be a list"},
 		"no chart":            {plain + "releases: [{name: web}]", "has no chart"},
@@ -170,6 +171,12 @@ func TestWhatOnlyTheDeployJobHasIsNeverFatal(t *testing.T) {
 		"a transformer that needs the network": {
 			archive: release + "transformers: [{apiVersion: builtin, kind: PatchTransformer, path: 'https://a.invalid/b'}]",
 			listed:  "needs a program or the network", uncertain: true,
+		},
+		"state values from the command line": {
+			archive: "-- h.yaml.gotmpl --\nnamespace: {{ .Values.team }}", listed: "the command line may give them",
+		},
+		"a nested helmfile outside": {
+			archive: release + "values: [{pool: db}]\nhelmfiles: [/deploy/a.yaml]", pool: "db", listed: "outside",
 		},
 		"a misspelt key": {archive: release + "valeus: [a.yaml]", listed: `no key "valeus"`},
 		"a line that needs absent state values": {
@@ -271,12 +278,12 @@ dependencies: [{name: locked, version: 2.0.0}, {name: locked, version: 1.2.0}]
 		{"up/locked", "^1", "https://charts.example locked 1.2.0"},
 		{"reg/b/web", "1.0.0", "oci://registry.example/a/b web 1.0.0"},
 		{"oci://registry.example:5000/web:1.0.0", "", "oci://registry.example:5000 web 1.0.0"},
-		{"oci://registry.example/web@sha256:ab", "1.0.0", "oci://registry.example web 1.0.0@sha256:ab"},
+		{"oci://registry.example/web@sha256:ab", "1.0.0", "oci://registry.example web 1.0.0sha256:ab"},
 		{"undeclared/web", "", "@undeclared web "},
 	} {
 		text := strings.Replace(strings.Replace(state, "%s", test.chart, 1), "%s", test.version, 1)
 		ref := resolveAll(unpack(t, text)).charts[0].Chart
-		if got := ref.Repository + " " + ref.Name + " " + ref.Version; got != test.want {
+		if got := ref.Repository + " " + ref.Name + " " + ref.Version + ref.Source().Digest; got != test.want {
 			t.Errorf("%s is %q, want %q", test.chart, got, test.want)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/render/internal/helm"
 )
 
 var (
@@ -30,7 +31,7 @@ func (e *evaluator) addMentions(r reader, dir, path string) {
 		}
 		for _, match := range writtenChart.FindAllStringSubmatch(line, -1) {
 			// A path that goes on in an action may be no more than "../", which says nothing.
-			if chart := join(dir, match[1]); chart == dir || !files.Within(chart, dir) {
+			if chart := join(dir, match[1]); !files.Within(chart, dir) || helm.IsChart(r.files, chart) {
 				e.result.MentionedCharts = append(e.result.MentionedCharts, chart)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -30,7 +29,10 @@ func (h Helmfile) newReader(unknowns *Unknowns) reader {
 	return reader{files: h.Files, root: h.Files.RootOf(h.Path), env: h.Env, resolver: h.Resolver, unknowns: unknowns}
 }
 
-var errMissingFile = errors.New("does not exist")
+// A missingFileError says that a file which a state names does not exist. The path is as it was written.
+type missingFileError struct{ noun, path string }
+
+func (e missingFileError) Error() string { return "the " + e.noun + " " + e.path + " does not exist" }
 
 // A fileUse says what a path in a state file is for.
 type fileUse struct {
@@ -41,9 +43,6 @@ type fileUse struct {
 	// several lets a pattern match more than one file.
 	several bool
 }
-
-// url matches what helmfile downloads: an address with a scheme, which may follow a getter such as "git::".
-var url = regexp.MustCompile(`^(\w+::|\w[\w+.-]+://)`)
 
 // find returns the files that a path, a pattern or a URL names. It returns none for a file that is optional and
 // absent, and none for one that only the deploy job can have, which it lists.
@@ -57,7 +56,7 @@ func (r reader) find(dir string, written *yamldoc.Node, use fileUse) ([]string, 
 		return nil, nil
 	}
 	if url.MatchString(text) {
-		return r.findRemote(written, use.noun), nil
+		return r.findRemote(written, use)
 	}
 	path := join(dir, text)
 	if r.isOutside(path) {
@@ -118,7 +117,7 @@ func (r reader) isIgnoredByGit(path string) bool {
 
 // missing makes the error for an absent file. No variable can explain it if the path is written out in full.
 func (r reader) missing(written *yamldoc.Node, noun string) error {
-	err := written.Errorf("the %s %s %w", noun, written.Text, errMissingFile)
+	err := written.Errorf("%w", missingFileError{noun, written.Text})
 	source, readErr := r.files.Text(written.File.Name)
 	if readErr == nil && strings.Contains(source.Text, written.Text) && len(r.unknowns.Uncertainties) == 0 {
 		return definiteError{err}
@@ -165,7 +164,7 @@ func (r reader) glob(pattern string) []string {
 
 // readFile reads a file, and renders it if its name ends in .gotmpl. It returns nil for a file that git-crypt
 // has locked, which it lists.
-func (r reader) readFile(path string, data any) (*yamldoc.File, error) {
+func (r reader) readFile(path string, data templateData) (*yamldoc.File, error) {
 	file, err := r.files.Text(path)
 	if err != nil {
 		return nil, definiteError{err}
@@ -187,7 +186,7 @@ func (r reader) readFile(path string, data any) (*yamldoc.File, error) {
 func isTemplateName(path string) bool { return filepath.Ext(path) == ".gotmpl" }
 
 // readValues reads the first document of a file of values, as both helmfile and Helm 3 do. It may return nil.
-func (r reader) readValues(path string, data any, parse parser) (*yamldoc.Node, error) {
+func (r reader) readValues(path string, data templateData, parse parser) (*yamldoc.Node, error) {
 	file, err := r.readFile(path, data)
 	if file == nil || err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ type Release struct {
 	spec     *yamldoc.Node
 	identity releaseIdentity
 	reader   reader
+	// sharedValues are the entries of its `values` that a release of another chart has too.
+	sharedValues []*yamldoc.Node
 }
 
 // releaseIdentity is what a template sees as .Release.
@@ -70,9 +72,7 @@ func (e *evaluator) addReleases(stateReader reader, s *state, selectors []select
 			seen[id] = true
 			e.result.Releases = append(e.result.Releases, release)
 		}
-		for _, entry := range release.reader.unknowns.Unchecked {
-			stateReader.unknowns.list(entry)
-		}
+		stateReader.unknowns.list(release.reader.unknowns.Unchecked...)
 	}
 }
 

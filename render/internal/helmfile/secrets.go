@@ -19,7 +19,7 @@ func encryptedFile(file *yamldoc.File) model.Unchecked {
 
 // readSecrets reads the entries of a `secrets` list as far as that needs no key. Such files are often kept out of
 // the repository, so one that is absent or unreadable is listed and is no fault.
-func (r reader) readSecrets(dir string, entries []*yamldoc.Node, optional bool, data any) []*yamldoc.Node {
+func (r reader) readSecrets(dir string, entries []*yamldoc.Node, optional bool, data templateData) []*yamldoc.Node {
 	var trees []*yamldoc.Node
 	unavailable := func(entry *yamldoc.Node, why string) {
 		r.unknowns.addUncertainty(model.Unchecked{
@@ -33,7 +33,7 @@ func (r reader) readSecrets(dir string, entries []*yamldoc.Node, optional bool, 
 			continue
 		}
 		paths, err := r.find(dir, entry, fileUse{"secrets file", optional, true})
-		if errors.Is(err, errMissingFile) {
+		if _, isMissing := errors.AsType[missingFileError](err); isMissing {
 			unavailable(entry, "is not in the checkout")
 		}
 		for _, path := range paths {

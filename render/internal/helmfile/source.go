@@ -177,6 +177,11 @@ func (s releaseSource) Build(env source.Env) *source.Output {
 	switch {
 	case deployment.Chart != nil:
 		out = chart.Source{Release: *deployment.Chart, PostRenderers: deployment.PostRenderers}.Build(env)
+		for i, rendered := range out.Charts {
+			marked := *rendered
+			marked.SharedValues = deployment.SharedValues
+			out.Charts[i] = &marked
+		}
 	case deployment.Overlay != nil:
 		out = overlay.Source{Overlay: *deployment.Overlay, PostRenderers: deployment.PostRenderers}.Build(env)
 	default:

@@ -38,8 +38,11 @@ func (r reader) newRenderer(dir string, pos yamldoc.Pos) *renderer {
 	return &renderer{reader: r, dir: dir, pos: pos}
 }
 
+// templateData is what a template sees: a stateData or a releaseData.
+type templateData interface{ hasStateValues() bool }
+
 // render executes a text. Its error has a position.
-func (r *renderer) render(text string, data any) (string, error) {
+func (r *renderer) render(text string, data templateData) (string, error) {
 	if !strings.Contains(text, "{{") {
 		return text, nil
 	}
@@ -48,14 +51,17 @@ func (r *renderer) render(text string, data any) (string, error) {
 		return "", definiteError{r.describe(err)}
 	}
 	output, err := r.execute(parsed, mainTemplate, data)
-	if err != nil {
-		return "", r.describe(err)
+	if err == nil {
+		return output, nil
 	}
-	return output, nil
+	if !data.hasStateValues() && strings.Contains(err.Error(), "map has no entry for key") {
+		r.unknowns.addFailureCause("the helmfile has no state values, so a parent or the command line may give them")
+	}
+	return "", r.describe(err)
 }
 
 // renderScalar executes the template that a field of a release holds.
-func (r reader) renderScalar(dir string, scalar *yamldoc.Node, data any) (*yamldoc.Node, error) {
+func (r reader) renderScalar(dir string, scalar *yamldoc.Node, data templateData) (*yamldoc.Node, error) {
 	if !scalar.Is(yamldoc.String) {
 		return scalar, nil
 	}

@@ -43,6 +43,9 @@ func mapScalars(tree *yamldoc.Node, change func(*yamldoc.Node) *yamldoc.Node) *y
 	for i, child := range tree.Content {
 		changed.Content[i] = mapScalars(child, change)
 	}
+	if slices.Equal(changed.Content, tree.Content) {
+		return tree
+	}
 	return &changed
 }
 

@@ -21,6 +21,8 @@ type Unknowns struct {
 
 	// placeholders maps each text that stands for an unknown one to the clause that explains it.
 	placeholders map[string]string
+	// lacksVariable says that a template asked for a variable that is not set.
+	lacksVariable bool
 }
 
 // handDown returns a copy for a nested helmfile or a release. It lists nothing a second time.
@@ -29,20 +31,23 @@ func (u *Unknowns) handDown() *Unknowns {
 		Uncertainties: slices.Clone(u.Uncertainties),
 		FailureCauses: slices.Clone(u.FailureCauses),
 		placeholders:  maps.Clone(u.placeholders),
+		lacksVariable: u.lacksVariable,
 	}
 }
 
-func appendNew(clauses []string, clause string) []string {
-	if slices.Contains(clauses, clause) {
-		return clauses
+func appendNew(texts []string, text string) []string {
+	if slices.Contains(texts, text) {
+		return texts
 	}
-	return append(clauses, clause)
+	return append(texts, text)
 }
 
-func (u *Unknowns) list(entry model.Unchecked) {
-	isSame := func(other model.Unchecked) bool { return other.Reason == entry.Reason }
-	if !slices.ContainsFunc(u.Unchecked, isSame) {
-		u.Unchecked = append(u.Unchecked, entry)
+func (u *Unknowns) list(entries ...model.Unchecked) {
+	for _, entry := range entries {
+		isSame := func(other model.Unchecked) bool { return other.Reason == entry.Reason }
+		if !slices.ContainsFunc(u.Unchecked, isSame) {
+			u.Unchecked = append(u.Unchecked, entry)
+		}
 	}
 }
 
@@ -110,9 +115,11 @@ func (u *Unknowns) fail(err error) {
 	entry := model.Broken(model.RenderFailure, err)
 	entry.Reason = model.Shorten(entry.Reason)
 	entry.Help = "correct the helmfile or the file that it names"
-	if errors.Is(err, errMissingFile) {
-		entry.Code = model.MissingValues
+	if _, isMissing := errors.AsType[missingFileError](err); isMissing {
 		entry.Help = "add the file, or correct the path"
+	}
+	if _, isOwn := errors.AsType[missingEnvironmentError](err); isOwn {
+		entry.Code = model.MissingValues
 	}
 	if _, isDefinite := errors.AsType[definiteError](err); !isDefinite {
 		entry = u.softened(entry)
@@ -135,6 +142,8 @@ func (u *Unknowns) softened(entry model.Unchecked) model.Unchecked {
 	if causes := slices.Concat(u.FailureCauses, u.Uncertainties); len(causes) > 0 {
 		entry.Fatal = false
 		entry.Reason += "; but " + causes[len(causes)-1]
+	}
+	if u.lacksVariable {
 		entry.Help += ", or " + helpWithVariables
 	}
 	return entry

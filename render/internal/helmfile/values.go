@@ -1,12 +1,47 @@
 package helmfile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
 )
+
+// markSharedValues finds the files and inline maps that are given to more than one chart.
+func markSharedValues(releases []*Release) {
+	keyOf := func(r *Release, entry *yamldoc.Node) string {
+		if entry.IsScalar() {
+			return join(r.state.dir, entry.Text)
+		}
+		return fmt.Sprintf("%p", entry) // An anchor and a template hand the same node to each release.
+	}
+	charts := map[string][]string{}
+	for _, r := range releases {
+		for _, entry := range r.spec.Get("values").Items() {
+			charts[keyOf(r, entry)] = appendNew(charts[keyOf(r, entry)], r.identity.Chart)
+		}
+	}
+	for _, r := range releases {
+		for _, entry := range r.spec.Get("values").Items() {
+			if len(charts[keyOf(r, entry)]) > 1 && !strings.Contains(entry.Text, ".Release") {
+				r.sharedValues = append(r.sharedValues, entry)
+			}
+		}
+	}
+}
+
+// isShared reports whether a layer of values was read from an entry that other charts are given too.
+func (r releaseReader) isShared(layer *yamldoc.Node) bool {
+	return slices.ContainsFunc(r.sharedValues, func(entry *yamldoc.Node) bool {
+		if !entry.IsScalar() {
+			return entry.Pos == layer.Pos
+		}
+		paths, err := r.renderPaths([]*yamldoc.Node{entry})
+		return err == nil && r.files.Name(join(r.state.dir, paths[0].Text)) == layer.File.Name
+	})
+}
 
 // valuesFiles returns the layers that helmfile passes to Helm as files, from the weakest to the strongest.
 func (r releaseReader) valuesFiles() ([]helm.Layer, error) {
