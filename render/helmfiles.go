@@ -53,3 +53,30 @@ func FindHelmfiles(request Request) []Helmfile {
 	}
 	return found
 }
+
+// softenUndeployedCharts applies where helmfiles deploy most of the charts that were found. A chart that none of them
+// deploys is then a scaffold or a leftover, so its failure to render with its defaults is not fatal.
+func softenUndeployedCharts(roots []discover.Root, units []*unit) {
+	isDeployed := map[string]bool{}
+	var undeployed []*unit
+	for _, u := range units {
+		if u.environment() != "" {
+			for _, path := range u.output.Deploys {
+				isDeployed[path] = true
+			}
+		} else if u.isRoot(discover.Chart) && !u.root.Named && !u.root.Input.HasValues() {
+			undeployed = append(undeployed, u)
+		}
+	}
+	deployed := 0
+	for _, root := range roots {
+		if root.Kind == discover.Chart && isDeployed[root.Path] {
+			deployed++
+		}
+	}
+	for _, u := range undeployed {
+		if deployed > len(undeployed) && len(u.root.Uncertainties) == 0 {
+			u.output.SoftenFailures([]string{"no helmfile here deploys the chart"})
+		}
+	}
+}

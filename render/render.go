@@ -79,6 +79,7 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 		return nil, err
 	}
 	markUncertainRoots(units)
+	softenUndeployedCharts(roots, units)
 	return r.targets(units), nil
 }
 

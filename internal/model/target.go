@@ -128,6 +128,8 @@ type Chart struct {
 	Own bool
 	// Values are what the user set, in order. None means that the chart was checked with its defaults.
 	Values []*yamldoc.Node
+	// SharedValues are the positions, as text, of those Values that other charts are given too.
+	SharedValues []string
 	// Effective returns all values as the templates see them, without positions.
 	Effective func() *yamldoc.Node
 	// Mentions returns the values that the text of its templates names.

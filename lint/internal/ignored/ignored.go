@@ -48,7 +48,7 @@ func (s search) ignoredBy(chart *model.Chart) []setting {
 	if len(s.failing) > 0 {
 		defaults = ownDefaults(s.runner.Files, chart)
 	}
-	settings := findSettings(defaults, chart.Values)
+	settings := findSettings(defaults, chart)
 	var replaced, suspects []setting
 	for _, candidate := range settings {
 		candidate.wouldFix = s.wouldFix(candidate)
@@ -58,7 +58,7 @@ func (s search) ignoredBy(chart *model.Chart) []setting {
 			if isNeeded {
 				replaced = append(replaced, candidate)
 			}
-		case !isNeeded && candidate.isDefault:
+		case !isNeeded && (candidate.isDefault || candidate.isShared):
 		case !isNeeded && showsInPods(candidate, settings, s.runner.Target.Templates):
 		case isSwitchedOff(chart, candidate), s.mayBeReadLater(chart, candidate):
 		default:

@@ -17,6 +17,8 @@ type setting struct {
 	key, value *yamldoc.Node
 	// isDefault says that the setting is in the chart's own values.yaml.
 	isDefault bool
+	// isShared says that other charts are given the setting too, so it may be meant for one of them.
+	isShared bool
 	// replacedBy is the key of a later setting that replaces this one whole.
 	replacedBy *yamldoc.Node
 	// wouldFix lists the failing templates that would pass if the setting reached them.
@@ -37,9 +39,9 @@ func ownDefaults(fs *files.FS, chart *model.Chart) []*yamldoc.Node {
 }
 
 // findSettings lists the scheduling values in a chart's defaults and in the user's layers of values.
-func findSettings(defaults, layers []*yamldoc.Node) []setting {
+func findSettings(defaults []*yamldoc.Node, chart *model.Chart) []setting {
 	var settings []setting
-	for i, layer := range slices.Concat(defaults, layers) {
+	for i, layer := range slices.Concat(defaults, chart.Values) {
 		layer.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
 			if !trial.NamesSchedulingField(key.Str()) || value.IsScalar() {
 				return true
@@ -52,6 +54,7 @@ func findSettings(defaults, layers []*yamldoc.Node) []setting {
 			}
 			if !value.IsEmpty() && !isAnchor(layer, path) {
 				found := setting{path: slices.Clone(path), key: key, value: value, isDefault: i < len(defaults)}
+				found.isShared = slices.Contains(chart.SharedValues, layer.Pos.String())
 				settings = append(settings, found)
 			}
 			return false

@@ -45,7 +45,7 @@ func (p *Plan) Render(ctx context.Context, settings RenderSettings) error {
 	if err := p.renderClusters(ctx, request); err != nil {
 		return err
 	}
-	if err := p.checkEnvironment(request); err != nil {
+	if err := p.checkEnvironments(request); err != nil {
 		return err
 	}
 	for _, name := range route(p.Clusters) {
