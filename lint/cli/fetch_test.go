@@ -191,7 +191,7 @@ func TestAfterAFetchAStrictLintChecksEverythingOffline(t *testing.T) {
 	if !slices.Equal(got, want) || len(after.Unchecked) > 0 {
 		t.Errorf("got\n%s\nand the unchecked entries %+v", strings.Join(got, "\n"), after.Unchecked)
 	}
-	w.expect("--strict", 1, "!"+filepath.Base(filepath.Dir(w.env[cacheVariable])))
+	w.expect("--strict", 1, "!"+filepath.Base(filepath.Dir(w.env[cacheVariable])), "!<fetched>")
 	w.expect("--diff", 1, "+++ b/overlay/kustomization.yaml", "!b/<fetched>", "!sources/content")
 }
 

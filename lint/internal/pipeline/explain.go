@@ -121,7 +121,9 @@ func (t *tracedTarget) advise(findings []*tracedFinding, peers []fix.Peer) {
 		case len(keys) > 0:
 			f.advice = advice{key: keys[0].Path}
 		default:
-			f.advice = advice{noKey: complete}
+			file := f.Template.Object.Pos.File
+			isFetched := file != nil && t.runner.Files.IsFetched(file.Name)
+			f.advice = advice{noKey: complete, inFetchedFile: isFetched}
 		}
 	}
 }

@@ -20,6 +20,8 @@ type advice struct {
 	key yamldoc.Path
 	// noKey says that the chart was shown to have no such key.
 	noKey bool
+	// inFetchedFile says that the pod is written in a fetched source, which the user cannot edit.
+	inFetchedFile bool
 }
 
 // help puts a finding's help into words: one sentence, and then any YAML to copy.
@@ -43,6 +45,8 @@ func (a advice) where(t *model.Template) string {
 	var words string
 	if a.fix != nil {
 		words = fmt.Sprintf(" at %s:%d", a.fix.File, firstNewLine(a.fix.Edits[0]))
+	} else if a.noKey && a.inFetchedFile {
+		words = " to the pod spec, with a patch or a post-renderer"
 	} else if a.noKey {
 		words = " to the pod spec in " + t.Object.Pos.File.Name
 	}
