@@ -1,0 +1,2 @@
+from_auto       = "b"
+from_named_file = "b"

@@ -1,0 +1,1 @@
+locals { from_tofu_file = "tofu" }

@@ -1,0 +1,3 @@
+variable "name" {}
+
+output "text" { value = "${var.name} in ${path.module}" }

@@ -1,0 +1,2 @@
+from_named_file = "named"
+from_flag       = "named"
