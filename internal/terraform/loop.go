@@ -44,6 +44,9 @@ func (s scope) forExpression(e *hclsyntax.ForExpr, pos yamldoc.Pos) *Value {
 	if !source.isCollection() {
 		return failure(pos, "for needs a collection").from(source)
 	}
+	if !s.spend(pos, source.length()+len(source.possible)) {
+		return unknown(pos, "a limit")
+	}
 	if e.KeyExpr == nil {
 		return mapMembers(source, listKind, pos, func(m member) (member, bool) { return s.iteration(e, m) })
 	}

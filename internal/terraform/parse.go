@@ -53,18 +53,18 @@ func newConfiguration() *configuration {
 	return &configuration{blocks: map[string]*hclsyntax.Block{}, locals: hclsyntax.Attributes{}}
 }
 
-// configurationIn parses the source files of a folder, once.
-func (e *evaluation) configurationIn(dir string) (*configuration, error) {
+// configurationIn parses the source files of a folder, once. The named files are those of Root.Files.
+func (e *evaluation) configurationIn(dir string, named ...string) (*configuration, error) {
 	if known := e.configurations[dir]; known != nil {
 		return known, nil
 	}
 	entries, err := e.view.ReadDir(dir)
-	if err != nil {
+	if err != nil && len(named) == 0 {
 		return nil, err
 	}
-	var names []string
+	names := slices.Compact(slices.Sorted(slices.Values(named)))
 	for _, entry := range entries {
-		if isSourceEntry(entry) {
+		if isSourceEntry(entry) && !slices.Contains(named, entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}
@@ -77,6 +77,10 @@ func (e *evaluation) configurationIn(dir string) (*configuration, error) {
 		body, err := e.parseSource(file)
 		if err != nil {
 			return nil, err
+		}
+		isBeside := len(named) > 0 && !slices.Contains(named, name) && !isOverride(name)
+		if isBeside && slices.ContainsFunc(body.Blocks, config.declares) {
+			continue
 		}
 		if err := e.addBlocks(config, body, isOverride(name)); err != nil {
 			return nil, err
@@ -119,7 +123,7 @@ func (e *evaluation) addBlocks(config *configuration, body *hclsyntax.Body, over
 		if len(block.Labels) != labels {
 			return e.filePosition(block.TypeRange).Errorf("a %s block needs %d names", block.Type, labels)
 		}
-		address := strings.TrimPrefix(block.Type+"."+strings.Join(block.Labels, "."), "resource.")
+		address := blockAddress(block)
 		switch first := config.blocks[address]; {
 		case first == nil:
 			config.blocks[address] = block
@@ -132,6 +136,14 @@ func (e *evaluation) addBlocks(config *configuration, body *hclsyntax.Body, over
 		}
 	}
 	return nil
+}
+
+func blockAddress(block *hclsyntax.Block) string {
+	return strings.TrimPrefix(block.Type+"."+strings.Join(block.Labels, "."), "resource.")
+}
+
+func (c *configuration) declares(block *hclsyntax.Block) bool {
+	return c.blocks[blockAddress(block)] != nil
 }
 
 // labelCounts has the types of block that are read by name.

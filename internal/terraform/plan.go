@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/yamldoc"
@@ -17,12 +18,12 @@ func ReadPlan(root *yamldoc.Node, wanted func(resourceType string) bool) ([]Reso
 	p := plan{wanted: wanted, changes: map[string]*yamldoc.Node{}}
 	var deleted []Resource
 	for _, n := range root.Get("resource_changes").Items() {
-		if n.Get("deposed") != nil || !p.isWanted(n) {
+		if n.Get("deposed") != nil {
 			continue
 		}
 		change := n.Get("change")
 		p.changes[n.Get("address").Str()] = change
-		if actions := change.Get("actions").Strings(); len(actions) == 1 && actions[0] == "delete" {
+		if p.isWanted(n) && slices.Equal(change.Get("actions").Strings(), []string{"delete"}) {
 			r := p.resource(n)
 			r.Deleted = true
 			deleted = append(deleted, r)
@@ -101,10 +102,8 @@ func (p planned) decode(pos yamldoc.Pos) *Value {
 		pos = p.value.Pos
 	}
 	switch {
-	case p.sensitive.IsTrue():
-		return unknown(pos, "a sensitive value")
-	case p.unknown.IsTrue():
-		return unknown(pos, "a value known only after apply")
+	case p.sensitive.IsTrue() || p.unknown.IsTrue():
+		return unknown(pos, "")
 	case p.value.Is(yamldoc.List):
 		list := emptyCollection(pos, listKind)
 		for i := range p.value.Items() {

@@ -16,6 +16,9 @@ import (
 // A Root is a root module and the inputs that it is applied with.
 type Root struct {
 	Dir string
+	// Files are the names of source files in Dir that the user named. They are read even if Dir may not be.
+	// Another file there is left out if it repeats what they declare, since it is then another version of them.
+	Files []string
 	// VarFiles are read after those that Terraform loads by itself.
 	VarFiles []string
 	// Vars is a map that wins over every file, or nil.
@@ -92,7 +95,7 @@ func Evaluate(view *files.FS, root Root, wanted func(resourceType string) bool) 
 
 func loadRoot(view *files.FS, root Root) (*module, error) {
 	e := newEvaluation(view, root)
-	config, err := e.configurationIn(e.rootDir)
+	config, err := e.configurationIn(e.rootDir, root.Files...)
 	if err != nil {
 		return nil, err
 	}

@@ -305,14 +305,24 @@ func TestEvaluationIsBounded(t *testing.T) {
 		"a long sum":                   resourceWith(strings.Repeat("1 + ", 5000) + "1"),
 		"a module that calls itself":   `module "m" { source = "./" }`,
 		"a template that calls itself": resourceWith(`templatefile("t", {})`) + "-- t --\n${templatefile(\"t\", {})}",
-		"nested loops": "locals { l = " + thousand + " }\n" +
-			resourceWith("[for a in local.l : [for b in local.l : [for c in local.l : 1 if false]]]"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			if _, err := evaluate(t, archive); !errors.Is(err, yamldoc.ErrLimit) {
 				t.Errorf("got %v, want a limit", err)
 			}
 		})
+	}
+}
+
+func TestLoopsStopWhenTheStepsAreSpent(t *testing.T) {
+	view := repository(t, "locals { l = range(1000) }\n"+
+		resourceWith("[for a in local.l : [for b in local.l : [for c in local.l : 1 if false]]]"))
+	root, err := loadRoot(view, Root{Dir: "."})
+	check(t, err)
+	root.steps = maxSteps - 10_000
+	root.resources(func(string) bool { return true })
+	if !errors.Is(root.err, yamldoc.ErrLimit) {
+		t.Errorf("got %v, want a limit", root.err)
 	}
 }
 

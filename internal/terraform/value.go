@@ -257,6 +257,9 @@ func (v *Value) length() int { return len(v.items) + len(v.entries) }
 
 func (v *Value) isString() bool { return v.kind == scalarKind && v.plain.Type() == cty.String }
 
+// String makes a value that was written nowhere.
+func String(s string) *Value { return text(yamldoc.Pos{}, s) }
+
 // Pos is where the value was written, or else the expression that computed it.
 func (v *Value) Pos() yamldoc.Pos {
 	if v == nil {
@@ -267,6 +270,9 @@ func (v *Value) Pos() yamldoc.Pos {
 
 // Unknown reports whether the value cannot be worked out, or is sensitive.
 func (v *Value) Unknown() bool { return v != nil && v.kind == unknownKind }
+
+// Complete reports whether no part of the value is unknown.
+func (v *Value) Complete() bool { return v == nil || v.complete }
 
 // IsNull reports whether the value is absent or null, which Terraform does not tell apart.
 func (v *Value) IsNull() bool { return v == nil || v.kind == nullKind }
@@ -290,7 +296,7 @@ func (v *Value) Exact() bool {
 
 func (m member) hangsOnUnknown() bool { return m.uncertainty.Cause != "" && !m.uncertainty.ByDefault }
 
-// Cause names what makes the value, or a part of it, unknown.
+// Cause names what makes the value, or a part of it, unknown. A plan names no cause.
 func (v *Value) Cause() string {
 	if v == nil {
 		return ""

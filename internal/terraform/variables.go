@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,14 +20,10 @@ func (e *evaluation) constants() scope { return scope{module: &module{evaluation
 
 // readInputs gathers the values of the root's variables in Terraform's order, in which the last one wins.
 func (m *module) readInputs(root Root) error {
-	paths, err := m.automaticVariableFiles()
-	if err != nil {
-		return err
-	}
-	for _, path := range append(paths, root.VarFiles...) {
+	for _, path := range append(m.automaticVariableFiles(), root.VarFiles...) {
 		file, err := m.view.Text(path)
 		if err != nil {
-			return err
+			return fmt.Errorf("the variable file %w", err)
 		}
 		if err := m.readVariableFile(file); err != nil {
 			return err
@@ -40,8 +37,8 @@ func (m *module) readInputs(root Root) error {
 	return nil
 }
 
-func (m *module) automaticVariableFiles() ([]string, error) {
-	entries, err := m.view.ReadDir(m.dir)
+func (m *module) automaticVariableFiles() []string {
+	entries, _ := m.view.ReadDir(m.dir) // It fails only where the user named files outside the repository.
 	var first, rest []string
 	for _, entry := range entries {
 		name := strings.TrimSuffix(entry.Name(), ".json")
@@ -51,7 +48,7 @@ func (m *module) automaticVariableFiles() ([]string, error) {
 			rest = append(rest, filepath.Join(m.dir, entry.Name()))
 		}
 	}
-	return slices.Concat(first, rest), err
+	return slices.Concat(first, rest)
 }
 
 func (m *module) readVariableFile(file *yamldoc.File) error {

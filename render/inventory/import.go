@@ -12,8 +12,8 @@ import (
 
 // Import writes the sources as one short inventory in schedlint's own format. The text stays the same while
 // nodes come and go. The notes say what was dropped, widened or assumed.
-func Import(sources []*yamldoc.File) (text string, notes []string, err error) {
-	l, err := load(sources)
+func (s *Sources) Import() (text string, notes []string, err error) {
+	l, err := load(s)
 	if err != nil {
 		return "", nil, err
 	}

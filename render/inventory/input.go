@@ -14,30 +14,25 @@ type input struct {
 	objects   []*model.Object
 }
 
-// A document is a parsed YAML document and the Kubernetes objects that it holds, if any.
+// A document is a parsed YAML document and the Kubernetes objects that it holds, if any. For Terraform's source
+// and output, it is a root module and the objects that it applies.
 type document struct {
-	root    *yamldoc.Node
-	objects []*model.Object
+	root      *yamldoc.Node
+	terraform *terraformRoot
+	objects   []*model.Object
 }
 
-func parseFiles(files []*yamldoc.File) (*input, error) {
-	in := &input{}
-	for _, file := range files {
-		documents, err := parseFile(file)
-		if err != nil {
-			return nil, err
-		}
-		in.documents = append(in.documents, documents...)
-	}
-	for _, d := range in.documents {
+func newInput(documents []document) *input {
+	in := &input{documents: documents}
+	for _, d := range documents {
 		in.objects = append(in.objects, d.objects...)
 	}
-	return in, nil
+	return in
 }
 
 // parseFile refuses repeated keys, even in Kubernetes objects. Otherwise, if two dumps were joined without "---",
-// the first would be lost in silence.
-func parseFile(file *yamldoc.File) ([]document, error) {
+// the first would be lost in silence. The cluster picks one of those in Terraform's output.
+func parseFile(file *yamldoc.File, cluster string) ([]document, error) {
 	if strings.Contains(file.Text, `"format_version"`) {
 		// Terraform's output holds secrets and is often one line. Its positions point into a copy of the file
 		// that is emptied after parsing, so that no report can quote it.
@@ -50,8 +45,17 @@ func parseFile(file *yamldoc.File) ([]document, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !root.IsNull() {
-			documents = append(documents, document{root, model.Objects(text, root, "default")})
+		switch {
+		case isTerraformOutput(root):
+			plan, err := readTerraformOutput(root, cluster)
+			if err != nil {
+				return nil, err
+			}
+			documents = append(documents, plan.document())
+		case cluster != "":
+			return nil, root.Errorf("`cluster` applies to Terraform's source and output, and this file is neither")
+		case !root.IsNull():
+			documents = append(documents, document{root: root, objects: model.Objects(text, root, "default")})
 		}
 	}
 	if len(documents) == 0 {

@@ -14,8 +14,19 @@ import (
 )
 
 // Load makes one inventory from all the documents of all the files, with every default applied.
-func Load(sources []*yamldoc.File) (*model.Inventory, error) {
-	l, err := load(sources)
+func Load(files []*yamldoc.File) (*model.Inventory, error) {
+	var sources Sources
+	for _, file := range files {
+		if err := sources.AddFile(file); err != nil {
+			return nil, err
+		}
+	}
+	return sources.Load()
+}
+
+// Load makes one inventory from the sources, with every default applied.
+func (s *Sources) Load() (*model.Inventory, error) {
+	l, err := load(s)
 	if err != nil {
 		return nil, err
 	}
@@ -41,14 +52,11 @@ type loader struct {
 	autoMode autoModeState
 }
 
-func load(sources []*yamldoc.File) (*loader, error) {
-	if len(sources) == 0 {
+func load(sources *Sources) (*loader, error) {
+	if len(sources.names) == 0 {
 		return nil, errors.New("no inventory file was given")
 	}
-	in, err := parseFiles(sources)
-	if err != nil {
-		return nil, err
-	}
+	in := newInput(sources.documents)
 	l := &loader{reader: newReader(), input: in}
 	for _, d := range in.documents {
 		l.readDocument(d)
@@ -65,7 +73,7 @@ func load(sources []*yamldoc.File) (*loader, error) {
 		return nil, l.Err()
 	}
 	if len(l.nodes.all) == 0 {
-		return nil, noNodesError(sources, l.notes.all)
+		return nil, noNodesError(sources.names, l.notes.all)
 	}
 	if !l.stated.hasLateLabels {
 		for _, node := range l.nodes.defined {
@@ -76,11 +84,7 @@ func load(sources []*yamldoc.File) (*loader, error) {
 }
 
 // noNodesError includes the notes, because they often say why a file gave no node.
-func noNodesError(sources []*yamldoc.File, notes []string) error {
-	var names []string
-	for _, file := range sources {
-		names = append(names, file.Name)
-	}
+func noNodesError(names, notes []string) error {
 	causes := append([]string{"the inventory has no node or pool, and needs at least one"}, notes...)
 	return fmt.Errorf("%s: %s", strings.Join(names, ", "), strings.Join(causes, "; "))
 }

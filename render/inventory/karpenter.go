@@ -47,6 +47,12 @@ var karpenterImporter = importer{
 }
 
 func readNodePool(l *loader, object *model.Object) {
+	pool, class := nodePoolFrom(l, object)
+	addNodePool(l, pool, class)
+}
+
+// nodePoolFrom returns what a NodePool states, without what Karpenter adds.
+func nodePoolFrom(l *loader, object *model.Object) (*model.Node, nodeClassRef) {
 	spec := l.Map(object.Root(), "spec")
 	template := l.Map(spec, "template", "spec")
 	if template == nil {
@@ -66,6 +72,10 @@ func readNodePool(l *loader, object *model.Object) {
 	}
 	// The startupTaints are not read, because pods need not tolerate them.
 	addTaints(pool, l.taints(template, "taints")...)
+	return pool, class
+}
+
+func addNodePool(l *loader, pool *model.Node, class nodeClassRef) {
 	addKarpenterPool(l, pool, class)
 	if class.group == autoModeGroup && class.name == "default" {
 		l.autoMode.defaultClassUser = pool

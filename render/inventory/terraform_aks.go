@@ -1,11 +1,13 @@
 package inventory
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/terraform"
 )
 
 const (
@@ -13,72 +15,106 @@ const (
 	aksSpotLabel = "kubernetes.azure.com/scalesetpriority"
 )
 
-func readTerraformAKS(l *loader, resources []terraformResource) {
+// An aksPool is a pool's own resource, or the default pool's block in the resource of its cluster.
+type aksPool struct {
+	*terraform.Value
+	resource terraform.Resource
+	mode     model.LabelChoice
+}
+
+func (p aksPool) name() declaredName { return declaredName{p.Get("name"), p.Get("name_prefix")} }
+
+func readTerraformAKS(l *loader, root *terraformRoot) {
 	var regions []string
-	for _, cluster := range resources {
-		if cluster.kind == "azurerm_kubernetes_cluster" {
-			l.implied.addVersion(cluster.get("kubernetes_version").text())
-			regions = append(regions, strings.ToLower(strings.ReplaceAll(cluster.get("location").text(), " ", "")))
+	var pools []aksPool
+	for _, r := range root.resources {
+		switch r.Type {
+		case aksClusterType:
+			l.implied.addVersion(r.Get("kubernetes_version").Text())
+			regions = append(regions, strings.ToLower(strings.ReplaceAll(r.Get("location").Text(), " ", "")))
+			pools = append(pools, aksPool{r.Block("default_node_pool"), r, oneOf("System")})
+		case aksPoolType:
+			pools = append(pools, aksPool{r.Value, r, choiceFrom(r.Get("mode"), "User")})
 		}
 	}
-	region := oneOfOrAny(distinct(regions)...)
-	for _, resource := range resources {
-		switch resource.kind {
-		case "azurerm_kubernetes_cluster":
-			aksPool(l, resource, resource.block("default_node_pool"), oneOf("System"), region)
-		case "azurerm_kubernetes_cluster_node_pool":
-			aksPool(l, resource, resource.attribute, resource.get("mode").choice("User"), region)
-		}
+	var names []declaredName
+	for _, p := range pools {
+		names = append(names, p.name())
+	}
+	for _, p := range pools {
+		readAKSPool(l, p, p.name().choice(names), oneOfOrAny(distinct(regions)...))
+	}
+	for _, cluster := range root.ofType(aksClusterType) {
+		addAutoProvisionedAKSPools(l, cluster)
 	}
 }
 
-func aksPool(l *loader, resource terraformResource, values attribute, mode, region model.LabelChoice) {
+func readAKSPool(l *loader, p aksPool, name, region model.LabelChoice) {
 	l.implied.addProvider(model.AKS)
-	name := values.get("name")
-	priority := values.get("priority")
-	pool := terraformPool(l, resource, name, values.get("node_labels"), aksMaxNodes(values))
-	terraformTaints(l, pool, values.get("node_taints"))
-	setChoice(pool, aksPoolLabel, name.choice())
-	setDefault(pool, "agentpool", name.choice())
-	setChoice(pool, "kubernetes.azure.com/mode", oneOfOrAny(strings.ToLower(strings.Join(mode.Values, ""))))
-	setDefault(pool, corev1.LabelInstanceTypeStable, values.get("vm_size").choice())
+	pool := newTerraformPool(l, p.resource, p.name().short(), p.maxNodes())
+	addTerraformLabels(l, pool, p.Get("node_labels"))
+	addTaints(pool, terraformTaints(l, pool.Name, p.Get("node_taints"))...)
+	setChoice(pool, aksPoolLabel, name)
+	setDefault(pool, "agentpool", name)
+	setChoice(pool, "kubernetes.azure.com/mode", oneOfOrAny(strings.ToLower(strings.Join(p.mode.Values, ""))))
+	setDefault(pool, corev1.LabelInstanceTypeStable, choiceFrom(p.Get("vm_size")))
 	setDefault(pool, corev1.LabelTopologyRegion, region)
-	setDefault(pool, corev1.LabelTopologyZone, aksZones(values, region))
-	if isWindowsImage(values.get("os_type").text()) {
-		labelWindows(pool)
+	setDefault(pool, corev1.LabelTopologyZone, p.zones(region))
+	allowWindows(pool, p.Get("os_type"))
+	priority := p.Get("priority")
+	labelIf(pool, aksSpotLabel, "spot", priority, priority.Text() == "Spot")
+	if priority.Text() == "Spot" {
+		addTaints(pool, noSchedule(aksSpotLabel, "spot", priority.Pos()))
 	}
-	labelIf(pool, aksSpotLabel, "spot", priority, priority.text() == "Spot")
-	if priority.text() == "Spot" {
-		addTaints(pool, noSchedule(aksSpotLabel, "spot", priority.value.Pos))
-	}
-	if critical := values.get("only_critical_addons_enabled").value; critical.IsTrue() {
-		addTaints(pool, noSchedule("CriticalAddonsOnly", "true", critical.Pos))
+	if critical := p.Get("only_critical_addons_enabled"); critical.IsTrue() {
+		addTaints(pool, noSchedule("CriticalAddonsOnly", "true", critical.Pos()))
 	}
 	addCloudLabels(pool, azureLabels)
 	l.addDefinition(pool, terraformSource)
 }
 
-func aksMaxNodes(values attribute) int {
-	for _, name := range []string{"auto_scaling_enabled", "enable_auto_scaling"} {
-		if scales := values.get(name); scales.value.IsTrue() || scales.hidden() {
-			return values.get("max_count").count()
-		}
+func (p aksPool) maxNodes() int {
+	if mayBeTrue(p.Get("auto_scaling_enabled")) || mayBeTrue(p.Get("enable_auto_scaling")) {
+		return countFrom(p.Get("max_count"))
 	}
-	return values.get("node_count").count()
+	return countFrom(p.Get("node_count"))
 }
 
-// aksZones turns Azure's zone numbers into labels such as eastus2-1. Without zones, the label is a fault domain.
-func aksZones(values attribute, region model.LabelChoice) model.LabelChoice {
-	zones := values.get("zones")
-	if zones.value.IsEmpty() && !zones.hidden() {
-		zones = values.get("availability_zones")
+// zones turns Azure's zone numbers into labels such as eastus2-1. Without zones, the label is a fault domain.
+func (p aksPool) zones(region model.LabelChoice) model.LabelChoice {
+	zones := p.Get("zones")
+	if len(zones.Items()) == 0 && zones.Exact() {
+		zones = p.Get("availability_zones")
 	}
 	if len(region.Values) != 1 {
 		return anyValue
 	}
 	var labels []string
-	for _, number := range zones.choice().Values {
+	for _, number := range choiceFrom(zones).Values {
 		labels = append(labels, region.Values[0]+"-"+number)
 	}
 	return oneOfOrAny(labels...)
+}
+
+// addAutoProvisionedAKSPools adds the NodePools that AKS makes by itself, except those that the input holds.
+func addAutoProvisionedAKSPools(l *loader, cluster terraform.Resource) {
+	profile := cluster.Block("node_provisioning_profile")
+	if !choiceFrom(profile.Get("mode"), "Manual").Allows("Auto") {
+		return
+	}
+	l.notes.addToReports("%s provisions nodes by itself, so its own NodePools belong in the inventory too", cluster.Address)
+	if profile.Get("default_node_pools").Text() == "None" {
+		return
+	}
+	pos := cmp.Or(profile.Pos(), cluster.Declared)
+	for _, name := range []string{"default", "system-surge"} {
+		if hasNodePool(l.input, name) {
+			continue
+		}
+		pool := newPool(name, pos, model.Unbounded)
+		if name == "system-surge" {
+			addTaints(pool, noSchedule("CriticalAddonsOnly", "true", pos))
+		}
+		addKarpenterPool(l, pool, nodeClassRef{karpenterAzure, "AKSNodeClass", name})
+	}
 }

@@ -1,57 +1,135 @@
 package inventory
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/terraform"
 )
 
-func readTerraformEKS(l *loader, resources []terraformResource) {
-	for _, resource := range resources {
-		switch resource.kind {
-		case "aws_eks_node_group":
-			l.implied.addProvider(model.EKS)
-			eksNodeGroup(l, resource)
-		case "aws_eks_cluster":
-			l.implied.addProvider(model.EKS)
-			l.implied.addVersion(resource.get("version").text())
-			if compute := resource.block("compute_config"); compute.get("enabled").value.IsTrue() {
-				addAutoModePools(l, compute.get("node_pools").value.Strings(), resource.pos)
-			}
-		case "aws_eks_fargate_profile":
-			for _, selector := range resource.get("selector").items() {
-				namespace := selector.get("namespace").text()
-				addFargateSelector(l, namespace, selector.get("labels").visibleMap(), resource.pos)
-			}
-		case "aws_autoscaling_group":
-			l.notes.addToReports(
-				"%s is not read; if its machines join the cluster, declare them as a pool", resource.address,
-			)
+func readTerraformEKS(l *loader, root *terraformRoot) {
+	var names []declaredName
+	for _, group := range root.ofType(eksGroupType) {
+		names = append(names, eksGroupName(group))
+	}
+	for _, r := range root.resources {
+		switch r.Type {
+		case eksGroupType:
+			readEKSGroup(l, r, names)
+		case eksClusterType:
+			readEKSCluster(l, r)
+		case fargateProfileType:
+			readFargateProfile(l, r)
+		case autoscalingType:
+			readAutoscalingGroup(l, r)
 		}
 	}
 }
 
-func eksNodeGroup(l *loader, group terraformResource) {
-	name := group.get("node_group_name")
-	types := group.get("instance_types")
-	pool := terraformPool(l, group, name, group.get("labels"), group.block("scaling_config").get("max_size").count())
-	terraformTaints(l, pool, group.get("taint"))
-	if template := group.get("launch_template"); len(template.items()) > 0 || template.hidden() {
-		setDefault(pool, corev1.LabelInstanceTypeStable, types.choice())
+func readEKSCluster(l *loader, cluster terraform.Resource) {
+	l.implied.addProvider(model.EKS)
+	l.implied.addVersion(cluster.Get("version").Text())
+	compute := cluster.Block("compute_config")
+	if !mayBeTrue(compute.Get("enabled")) {
+		return
+	}
+	listed := choiceFrom(compute.Get("node_pools"), "none")
+	if listed.Any || compute.Get("enabled").Unknown() {
+		l.notes.addToReports("%s: EKS Auto Mode's built-in pools are taken to be on%s", cluster.Address, becauseOf(compute))
+	}
+	isOff := func(name string) bool { return !listed.Allows(name) }
+	addAutoModePools(l, slices.DeleteFunc(slices.Clone(autoModePools), isOff), cluster.Declared)
+}
+
+func eksGroupName(group terraform.Resource) declaredName {
+	return declaredName{group.Get("node_group_name"), group.Get("node_group_name_prefix")}
+}
+
+func readEKSGroup(l *loader, group terraform.Resource, allNames []declaredName) {
+	l.implied.addProvider(model.EKS)
+	name := eksGroupName(group)
+	pool := newTerraformPool(l, group, name.short(), countFrom(group.Block("scaling_config").Get("max_size")))
+	addTerraformLabels(l, pool, group.Get("labels"))
+	addTaints(pool, terraformTaints(l, pool.Name, group.Blocks("taint"))...)
+	types := group.Get("instance_types")
+	if group.Block("launch_template") != nil {
+		setDefault(pool, corev1.LabelInstanceTypeStable, choiceFrom(types))
 	} else {
-		setDefault(pool, corev1.LabelInstanceTypeStable, types.choice("t3.medium"))
+		setDefault(pool, corev1.LabelInstanceTypeStable, choiceFrom(types, "t3.medium"))
 	}
-	image := group.get("ami_type").text()
-	if isWindowsImage(image) {
-		labelWindows(pool)
-	}
-	if strings.Contains(image, "ARM_64") {
+	image := group.Get("ami_type")
+	allowWindows(pool, image)
+	if strings.Contains(image.Text(), "ARM_64") {
 		setLabel(pool, corev1.LabelArchStable, "arm64")
-	} else if strings.Contains(image, "x86_64") {
+	} else if strings.Contains(image.Text(), "x86_64") {
 		setLabel(pool, corev1.LabelArchStable, "amd64")
 	}
-	labelManagedGroup(pool, name.choice(), group.get("capacity_type").choice("ON_DEMAND"))
+	labelManagedGroup(pool, name.choice(allNames), choiceFrom(group.Get("capacity_type"), "ON_DEMAND"))
 	l.addDefinition(pool, terraformSource)
+}
+
+func readFargateProfile(l *loader, profile terraform.Resource) {
+	selectors := profile.Blocks("selector")
+	uncertain := profile.Uncertainty.Cause != "" || !selectors.Exact()
+	for _, selector := range selectors.Items() {
+		labels := selector.Get("labels")
+		if profile.Uncertainty.Cause != "" || selector.Get("namespace").Unknown() || !labels.Complete() {
+			uncertain = true
+			continue
+		}
+		addFargateSelector(l, selector.Get("namespace").Text(), labels.Node().StringMap(), profile.Declared)
+	}
+	if uncertain {
+		l.notes.addToReports("%s: the pods that this Fargate profile selects are not known, so any pod may run there%s",
+			profile.Address, becauseOf(selectors))
+		pool := newPool(unusedName(profile.Address, l.nodes.hasName), profile.Declared, model.Unbounded)
+		// As a choice, the label keeps this pool apart from the one that known selectors lead to.
+		setChoice(pool, eksComputeType, model.LabelChoice{Values: []string{"fargate"}, Optional: true})
+		addCloudLabels(pool)
+		l.addDefinition(pool, terraformSource)
+	}
+}
+
+const clusterTagPrefix = "kubernetes.io/cluster/"
+
+var taintsFlag = regexp.MustCompile(`(?m)^[^#\n]*--register-with-taints[= ]['"]?([^\s'"\\]+)`)
+
+// readAutoscalingGroup reads a self-managed group. Its labels and taints are in its user data, of which only
+// the flags that the EKS module is given can be read.
+func readAutoscalingGroup(l *loader, group terraform.Resource) {
+	flags := group.Get("kubelet_flags")
+	hasClusterTag := slices.ContainsFunc(group.Blocks("tag").Items(), func(tag *terraform.Value) bool {
+		return strings.HasPrefix(tag.Get("key").PartialText(), clusterTagPrefix)
+	})
+	if flags == nil && !hasClusterTag && !strings.Contains(group.Source, clusterTagPrefix) {
+		l.notes.addToReports("%s is not read; if its machines join the cluster, declare them as a pool", group.Address)
+		return
+	}
+	l.implied.addProvider(model.EKS)
+	name := declaredName{group.Get("name"), group.Get("name_prefix")}
+	pool := newTerraformPool(l, group, name.short(), countFrom(group.Get("max_size")))
+	l.notes.addToReports("%s: the pool %s is self-managed, so it may have any label, and taints that are not seen",
+		group.Address, pool.Name)
+	addTaintFlags(l, pool, flags)
+	setDefault(pool, eksGroupLabel, absent)
+	addCloudLabels(pool, []string{"*"})
+	l.addDefinition(pool, terraformSource)
+}
+
+func addTaintFlags(l *loader, pool *model.Node, flags *terraform.Value) {
+	for _, item := range flags.Items() {
+		addTaintFlags(l, pool, item)
+	}
+	for _, match := range taintsFlag.FindAllStringSubmatch(flags.PartialText(), -1) {
+		for _, text := range commaSeparated(match[1]) {
+			// One that does not parse holds an unknown value, or a variable of the shell.
+			if taint, err := l.parseTaint(text); err == nil {
+				addTaints(pool, model.Taint{Taint: taint, Pos: flags.Pos()})
+			}
+		}
+	}
 }
