@@ -7,7 +7,7 @@
   entry: schedlint check --quiet --changed
   language: golang
   # This is a pattern, because "types: [yaml]" would miss a chart's helpers and archives.
-  files: &inputs '(?i)\.(ya?ml|json|tpl|gotmpl|tgz|tar\.gz|env|properties|hcl)$|(^|/)(templates/|(Kustomization|(Chart|helmfile)\.lock|\.helmignore)$)'
+  files: &inputs '(?i)\.(ya?ml|json|tpl|gotmpl|tgz|tar\.gz|env|properties|tf|tofu|tfvars|tftpl|tmpl|hcl)$|(^|/)(templates/|(Kustomization|(Chart|helmfile)\.lock|\.helmignore)$)'
   # Otherwise pre-commit splits the files between several runs, and each would report the same chart.
   require_serial: true
   verbose: true

@@ -25,6 +25,17 @@ spec:
 `
 	tolerating = "tolerations: [{key: dedicated, value: db, effect: NoSchedule}]\n"
 
+	nodeGroup = `resource "aws_eks_node_group" "db" {
+  node_group_name = "db"
+  labels          = { pool = "db" }
+%s}
+`
+	taintBlock = `  taint {
+    key    = "dedicated"
+    effect = "NO_SCHEDULE"
+  }
+`
+
 	agent = `apiVersion: apps/v1
 kind: DaemonSet
 metadata: {name: agent}
@@ -102,6 +113,17 @@ func TestPreCommit(t *testing.T) {
 			wantAll(t, repository.commit(accepted), "warning[daemonset-gap]", "unchecked[remote-resource]")
 		})
 	}
+
+	t.Run("a commit that only adds a taint in Terraform source is refused", func(t *testing.T) {
+		repository := hooked(t, "schedlint", store)
+		repository.write(".schedlint.yaml", "nodes: [infra]\n")
+		repository.write("infra/main.tf", `module "db" { source = "../modules/db" }`)
+		repository.write("modules/db/main.tf", fmt.Sprintf(nodeGroup, ""))
+		repository.commit(accepted)
+
+		repository.write("modules/db/main.tf", fmt.Sprintf(nodeGroup, taintBlock))
+		wantAll(t, repository.commit(refused), "error[untolerated-taint]", "modules/db/main.tf:5")
+	})
 
 	t.Run("schedlint-all sees what a deletion breaks", func(t *testing.T) {
 		repository := hooked(t, "schedlint-all", store)

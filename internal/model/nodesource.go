@@ -24,3 +24,13 @@ func NodeSources(paths ...string) []NodeSource {
 	}
 	return sources
 }
+
+// NamedPaths returns every file and folder that the sources name.
+func NamedPaths(sources []NodeSource) []string {
+	var paths []string
+	for _, source := range sources {
+		paths = append(paths, source.Path)
+		paths = append(paths, source.VarFiles...)
+	}
+	return paths
+}

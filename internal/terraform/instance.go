@@ -30,6 +30,7 @@ type expansion struct {
 	// keys is a list for count and a map for for_each. It is nil for a block with neither.
 	keys      *Value
 	instances []*instance
+	byKey map[string]*instance
 }
 
 // expand gives a block whose instances cannot be listed one uncertain instance, which stands for them all.
@@ -60,8 +61,11 @@ func (m *module) expand(address string) *expansion {
 		m.exceed(first.pos, "the number of instances", maxInstances)
 		return x
 	}
+	x.byKey = map[string]*instance{}
 	for _, each := range members {
-		x.instances = append(x.instances, first.withKey(each))
+		i := first.withKey(each)
+		x.instances = append(x.instances, i)
+		x.byKey[each.key.Text()] = i
 	}
 	return x
 }
@@ -134,21 +138,17 @@ func (m *module) blockReference(address string, keys []*Value, pos yamldoc.Pos) 
 	if x.keys.Unknown() {
 		return referenceTo(m.fullAddress(address), pos)
 	}
-	m.spend(pos, len(x.instances))
-	byKey := map[string]*instance{}
-	for _, i := range x.instances {
-		byKey[i.key.Text()] = i
-	}
 	if len(keys) > 0 && keys[0].kind == scalarKind {
 		if found := x.keys.index(keys[0], pos); found.failed {
 			return found
 		}
-		if i := byKey[keys[0].Text()]; i != nil {
+		if i := x.byKey[keys[0].Text()]; i != nil {
 			return i.reference(keys[1:], pos)
 		}
 	}
+	m.spend(pos, len(x.instances))
 	all := mapMembers(x.keys, x.keys.kind, pos, func(each member) (member, bool) {
-		i := byKey[each.key.Text()]
+		i := x.byKey[each.key.Text()]
 		if i != nil {
 			each.value = i.reference(nil, pos)
 		}

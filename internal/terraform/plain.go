@@ -97,7 +97,7 @@ func (v *Value) convertTo(wanted cty.Type) *Value {
 // apply converts a value member by member, since cty would make a whole collection unknown where it cannot
 // tell the type of one member.
 func (c constraint) apply(v *Value) *Value {
-	if v.Unknown() || c.wanted == cty.DynamicPseudoType {
+	if v.Unknown() || c.wanted == cty.DynamicPseudoType || v.kind == scalarKind && c.wanted.Equals(v.plain.Type()) {
 		return v
 	}
 	if v.isCollection() && !c.wanted.IsPrimitiveType() {

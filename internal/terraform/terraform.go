@@ -116,7 +116,7 @@ func (m *module) resources(wanted func(string) bool) []Resource {
 		}
 		for _, i := range m.expand(address).instances {
 			switch {
-			case !m.spend(i.pos, len(m.config.addresses)):
+			case !m.spend(i.pos, 1):
 				return nil
 			case !isCall:
 				resources = append(resources, i.resource(block.Labels[0]))

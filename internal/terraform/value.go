@@ -304,6 +304,9 @@ func (v *Value) Cause() string {
 	return v.cause
 }
 
+// IsDefault reports whether the default of one of the root module's variables decided the value.
+func (v *Value) IsDefault() bool { return v != nil && v.defaulted != "" }
+
 // References are the addresses of the resources and modules that the value came from, nearest first.
 func (v *Value) References() []string {
 	if v == nil {

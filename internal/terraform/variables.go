@@ -118,10 +118,11 @@ func (m *module) variable(name string, pos yamldoc.Pos) *Value {
 		if v == nil {
 			return unknown(pos, "var."+name+", which has no value")
 		}
-		if !m.spend(pos, v.size) {
+		c := m.constraintOf(block)
+		if c.wanted != cty.DynamicPseudoType && !m.spend(pos, v.size) {
 			return unknown(pos, "a limit")
 		}
-		return m.constraintOf(block).apply(v)
+		return c.apply(v)
 	})
 }
 

@@ -51,9 +51,10 @@ func (cmd *invocation) commands() []*urfave.Command {
 			Action: cmd.nodes,
 		},
 		{
-			Name: "nodes import", ArgsUsage: "FILE...", Usage: "print a short, stable inventory made from other files",
-			Description: "A file is a node dump, a definition from Karpenter, eksctl, kOps, kind, Talos or Terraform, " +
-				"or - for standard input. What was dropped or assumed is listed on standard error.",
+			Name: "nodes import", ArgsUsage: "PATH...", Usage: "print a short, stable inventory made from other files",
+			Description: "A path is a node dump, a definition from Karpenter, eksctl, kOps, kind, Talos or Terraform, " +
+				"a folder of Terraform source, or - for standard input. " +
+				"What was dropped or assumed is listed on standard error.",
 			Action: cmd.importNodes,
 		},
 		{

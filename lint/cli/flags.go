@@ -69,7 +69,7 @@ func (g group) repeated(name, usage string, short ...string) urfave.Flag {
 func clusterFlags() []urfave.Flag {
 	const g group = "Cluster"
 	return []urfave.Flag{
-		g.repeated(flagNodes, "read the inventory from `FILE` (default: the configuration's, or else nodes.yaml)"),
+		g.repeated(flagNodes, "read the inventory from `PATH` (default: the configuration's, or else nodes.yaml)"),
 		g.single(flagConfig, "read the configuration from `FILE` (default: the nearest .schedlint.yaml)"),
 		g.single(flagCluster, "check only the cluster with this `NAME` in the configuration"),
 	}
@@ -136,7 +136,7 @@ func changeFlags() []urfave.Flag {
 		g.repeated(flagTaint, "add or replace a `TAINT`, as KEY=VALUE:EFFECT; KEY- or KEY:EFFECT- removes one"),
 		g.repeated(flagLabel, "add or replace a `LABEL`, as KEY=VALUE; KEY- removes one"),
 		g.toggle(flagDrain, "cordon the nodes and evict their pods"),
-		g.repeated(flagFrom, "compare the inventory with the older one in `FILE`"),
+		g.repeated(flagFrom, "compare the inventory with the older one in `PATH`"),
 		g.toggle(flagEachNode, "try the loss of each node in turn"),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
@@ -87,19 +88,14 @@ func (cmd *invocation) importNodes(c *urfave.Context) error {
 	if err != nil {
 		return err
 	}
-	sources := make([]*yamldoc.File, c.NArg())
-	for i, path := range c.Args().Slice() {
-		if path == "-" {
-			sources[i], err = files.ReadText("<stdin>", cmd.Stdin)
-		} else {
-			fs.Allow(path)
-			sources[i], err = fs.Text(path)
-		}
-		if err != nil {
-			return err
-		}
+	paths := c.Args().Slice()
+	inventory.AllowNamed(fs, paths)
+	stdin := func() (*yamldoc.File, error) { return files.ReadText("<stdin>", cmd.Stdin) }
+	sources, err := inventory.Read(fs, stdin, model.NodeSources(paths...))
+	if err != nil {
+		return err
 	}
-	text, notes, err := inventory.Import(sources)
+	text, notes, err := sources.Import()
 	if err != nil {
 		return err
 	}

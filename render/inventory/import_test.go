@@ -10,9 +10,17 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
+func importFiles(files []*yamldoc.File) (text string, notes []string, err error) {
+	sources, err := parseFiles(files)
+	if err != nil {
+		return "", nil, err
+	}
+	return sources.Import()
+}
+
 func mustImport(t *testing.T, sources []*yamldoc.File) (text, notes string) {
 	t.Helper()
-	text, lines, err := Import(sources)
+	text, lines, err := importFiles(sources)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +152,7 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		imported, _, err := Import(typed(text))
+		imported, _, err := importFiles(typed(text))
 		if slices.ContainsFunc(inventory.Nodes, func(node *model.Node) bool { return node.Dumped }) {
 			return
 		}

@@ -15,11 +15,9 @@ import (
 
 // Load makes one inventory from all the documents of all the files, with every default applied.
 func Load(files []*yamldoc.File) (*model.Inventory, error) {
-	var sources Sources
-	for _, file := range files {
-		if err := sources.AddFile(file); err != nil {
-			return nil, err
-		}
+	sources, err := parseFiles(files)
+	if err != nil {
+		return nil, err
 	}
 	return sources.Load()
 }

@@ -68,8 +68,15 @@ func unreadableError(view *files.FS, path string, err error) error {
 	return nil
 }
 
-// AddFile parses a file of YAML or JSON, and adds it.
-func (s *Sources) AddFile(file *yamldoc.File) error { return s.addFile(file, "") }
+func parseFiles(texts []*yamldoc.File) (*Sources, error) {
+	sources := &Sources{}
+	for _, file := range texts {
+		if err := sources.addFile(file, ""); err != nil {
+			return nil, err
+		}
+	}
+	return sources, nil
+}
 
 func (s *Sources) addFile(file *yamldoc.File, cluster string) error {
 	documents, err := parseFile(file, cluster)

@@ -19,7 +19,10 @@ type terraformManifest struct {
 	object *model.Object
 }
 
-var mentionsNodePool = regexp.MustCompile(`(?i)node[-_ ]?pool|karpenter`)
+var (
+	mentionsNodePool = regexp.MustCompile(`(?i)node[-_ ]?pool|karpenter`)
+	instanceKey      = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+)
 
 func (root *terraformRoot) findManifests() {
 	var unread []string
@@ -38,8 +41,9 @@ func (root *terraformRoot) findManifests() {
 			if mentionsNodePool.MatchString(r.Address + r.Source + r.Get("yaml_body").PartialText()) {
 				reason := "may apply a NodePool that cannot be worked out" + becauseOf(document)
 				root.unreadPools = append(root.unreadPools, unreadPool{r, reason})
-			} else {
-				unread = append(unread, r.Address)
+			} else if !r.Uncertainty.ByDefault {
+				// The keys may come from a variable file, and have nothing to do with nodes.
+				unread = append(unread, instanceKey.ReplaceAllString(r.Address, ""))
 			}
 		}
 	}

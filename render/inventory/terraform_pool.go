@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -60,7 +59,13 @@ func textsOf(list *terraform.Value) []string {
 	return texts
 }
 
-func countFrom(v *terraform.Value) int { return countOrUnbounded(v.Text()) }
+// countFrom takes a zero as no bound if only a variable's default gives it, as that does not prove the pool empty.
+func countFrom(v *terraform.Value) int {
+	if v.IsDefault() && v.Text() == "0" {
+		return model.Unbounded
+	}
+	return countOrUnbounded(v.Text())
+}
 
 func mayBeTrue(v *terraform.Value) bool { return v.IsTrue() || v.Unknown() }
 
@@ -137,7 +142,7 @@ func terraformTaints(l *loader, owner string, list *terraform.Value) []model.Tai
 	for _, taint := range list.Items() {
 		key := taint.Get("key")
 		switch {
-		case slices.ContainsFunc([]*terraform.Value{key, taint.Get("value"), taint.Get("effect")}, (*terraform.Value).Unknown):
+		case key.Unknown(), taint.Get("value").Unknown(), taint.Get("effect").Unknown():
 			incomplete = true
 		case taint.IsMap():
 			fields := taint.Node()

@@ -36,7 +36,7 @@ func splitTerraformSources(view *files.FS, sources []model.NodeSource) ([]*named
 			modules = addModule(modules, source, filepath.Dir(view.Abs(source.Path)), filepath.Base(source.Path))
 		case terraform.HasSource(view, source.Path):
 			modules = addModule(modules, source, view.Abs(source.Path))
-		case hasTerraformInputs(source) && view.Exists(source.Path):
+		case hasTerraformInputs(source) && isReadable(view, source.Path):
 			return nil, nil, source.Pos.Errorf(
 				"varFiles, vars and workspace apply to Terraform source, and %s has no .tf file", view.Name(source.Path))
 		default:
@@ -56,6 +56,40 @@ func splitTerraformSources(view *files.FS, sources []model.NodeSource) ([]*named
 		return nil, nil, fmt.Errorf("%s is a variable file: name the folder of its root module too", view.Name(waiting[0]))
 	}
 	return []*namedModule{{Root: terraform.Root{Dir: dir, VarFiles: waiting}}}, others, nil
+}
+
+func isReadable(view *files.FS, path string) bool {
+	_, err := view.Stat(path)
+	return err == nil
+}
+
+// WithInputsOf makes sources of paths that hold another version of the current sources. If one of those is
+// Terraform source with inputs, the other version gets them too, so that the two differ only by their files.
+// A variable file is taken from the same place beside the other folder, if it is there.
+func WithInputsOf(view *files.FS, paths []string, current []model.NodeSource) []model.NodeSource {
+	sources := model.NodeSources(paths...)
+	modules, _, _ := splitTerraformSources(view, current) // The current sources have been read.
+	if len(modules) != 1 {
+		return sources
+	}
+	module := modules[0]
+	for i, path := range paths {
+		if !terraform.HasSource(view, path) {
+			continue
+		}
+		sources[i] = model.NodeSource{Path: path, Vars: module.Vars, Workspace: module.Workspace, Cluster: module.cluster}
+		if slices.ContainsFunc(paths, terraform.IsVariableFile) {
+			continue
+		}
+		for _, file := range module.VarFiles {
+			relative, _ := filepath.Rel(module.Dir, view.Abs(file)) // Both are absolute.
+			if other := filepath.Join(view.Abs(path), relative); isReadable(view, other) {
+				file = other
+			}
+			sources[i].VarFiles = append(sources[i].VarFiles, file)
+		}
+	}
+	return sources
 }
 
 func hasTerraformInputs(source model.NodeSource) bool {

@@ -8,8 +8,8 @@ import (
 // A Cluster is an inventory and what is deployed to it.
 type Cluster struct {
 	model.Cluster
-	// Nodes are the inventory's files. A cluster that names none gets the top-level ones.
-	Nodes   []string
+	// Nodes are the inventory's sources. A cluster that names none gets the top-level ones.
+	Nodes   []model.NodeSource
 	Targets []Target
 }
 
@@ -29,7 +29,7 @@ var (
 	targetKeys  = []string{"path", "values", "set", "release", "namespace", "environment", "env"}
 )
 
-func (r *reader) cluster(name, n *yamldoc.Node, defaultNodes []string) Cluster {
+func (r *reader) cluster(name, n *yamldoc.Node, defaultNodes []model.NodeSource) Cluster {
 	if name.Str() == "" {
 		r.Fail(name, "a cluster needs a name")
 	}
@@ -40,7 +40,7 @@ func (r *reader) cluster(name, n *yamldoc.Node, defaultNodes []string) Cluster {
 	}
 	cluster := Cluster{
 		Cluster: model.Cluster{Name: name.Text, Server: r.Text(n, "server"), Labels: labels.StringMap()},
-		Nodes:   r.each(n, "nodes", r.nodesPath),
+		Nodes:   r.nodeSources(n),
 	}
 	if len(cluster.Nodes) == 0 {
 		cluster.Nodes = defaultNodes

@@ -21,7 +21,7 @@ type Config struct {
 	Path string
 	// Dir is the file's folder, or the working directory if there is no file.
 	Dir   string
-	Nodes []string
+	Nodes []model.NodeSource
 	// Clusters are in the order written.
 	Clusters []Cluster
 	// Exclude holds doublestar patterns, relative to Dir.
@@ -89,7 +89,7 @@ func Find(fs *files.FS) (string, error) {
 // allowNamedPaths lets the run read the paths that the configuration names, even outside the repository. That is
 // safe only if the configuration itself lies outside the repository, where no pull request can change it.
 func (c *Config) allowNamedPaths(fs *files.FS) {
-	named := slices.Concat(c.Nodes, c.ChartDirs)
+	named := slices.Concat(model.NamedPaths(c.Nodes), c.ChartDirs)
 	if c.Baseline != "" {
 		named = append(named, c.Baseline)
 	}
@@ -97,7 +97,7 @@ func (c *Config) allowNamedPaths(fs *files.FS) {
 		named = append(named, standIn.Dir)
 	}
 	for _, cluster := range c.Clusters {
-		named = append(named, cluster.Nodes...)
+		named = append(named, model.NamedPaths(cluster.Nodes)...)
 		for _, target := range cluster.Targets {
 			fs.AllowInput(target.Path)
 			named = append(named, target.Values...)

@@ -76,19 +76,21 @@ func TestEveryKeyIsRead(t *testing.T) {
 			}
 			got.Kinds = nil
 			got.ruleNames = nil
+			got.Nodes[0].Pos = yamldoc.Pos{}
 			for i := range 2 {
+				got.Clusters[1].Nodes[i].Pos = yamldoc.Pos{}
 				got.Ignore[i].Pos = yamldoc.Pos{}
 				got.Clusters[1].Targets[i].Pos = yamldoc.Pos{}
 			}
 			want := &Config{
-				Path: fs.Abs(FileName), Dir: fs.Dir(), Nodes: []string{fs.Abs("nodes.yaml")},
+				Path: fs.Abs(FileName), Dir: fs.Dir(), Nodes: model.NodeSources(fs.Abs("nodes.yaml")),
 				Clusters: []Cluster{
-					{Cluster: model.Cluster{Name: "staging"}, Nodes: []string{fs.Abs("nodes.yaml")}},
+					{Cluster: model.Cluster{Name: "staging"}, Nodes: model.NodeSources(fs.Abs("nodes.yaml"))},
 					{
 						Cluster: model.Cluster{
 							Name: "prod", Server: "https://prod.example.com", Labels: map[string]string{"tier": "1.10"},
 						},
-						Nodes: []string{fs.Abs("clusters/prod.yaml"), fs.Abs("/etc/pools.yaml")},
+						Nodes: model.NodeSources(fs.Abs("clusters/prod.yaml"), fs.Abs("/etc/pools.yaml")),
 						Targets: []Target{
 							{Path: fs.Abs("overlays/prod")},
 							{
@@ -260,7 +262,7 @@ func TestOnlyAFileOutsideTheRepositoryOpensWhatLiesOutside(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if _, err := fs.Text(config.Nodes[0]); (err == nil) != test.readable {
+			if _, err := fs.Text(config.Nodes[0].Path); (err == nil) != test.readable {
 				t.Errorf("reading the inventory: %v", err)
 			}
 			if _, err := fs.Text("../other.yaml"); err == nil {

@@ -33,7 +33,7 @@ func parse(file *yamldoc.File, path string) (*Config, error) {
 	config := &Config{
 		Path:      path,
 		Dir:       r.dir,
-		Nodes:     r.each(root, "nodes", r.nodesPath),
+		Nodes:     r.nodeSources(root),
 		Exclude:   r.each(root, "exclude", r.pattern),
 		ChartDirs: r.each(root, "chartDirs", r.path),
 		Baseline:  r.path(root.Get("baseline"), "baseline"),
@@ -76,13 +76,6 @@ func onlyDocument(file *yamldoc.File) (*yamldoc.Node, error) {
 		}
 	}
 	return only, nil
-}
-
-func (r *reader) nodesPath(n *yamldoc.Node, what string) string {
-	if n.Is(yamldoc.Map) {
-		r.Fail(n, "nodes lists the inventory's files, such as [nodes.yaml]; the nodes themselves go in that file")
-	}
-	return r.path(n, what)
 }
 
 func (r *reader) standIn(url, dir *yamldoc.Node) remote.StandIn {

@@ -39,11 +39,12 @@ func TestSchemaListsWhatTheCodeAccepts(t *testing.T) {
 		ruleNames = append(ruleNames, rule.Name)
 	}
 	for name, lists := range map[string][2][]string{
-		"top keys":     {keysOf(schema), topKeys},
-		"cluster keys": {keysOf(schema.Get("$defs", "cluster")), clusterKeys},
-		"target keys":  {keysOf(schema.Get("$defs", "target")), targetKeys},
-		"ignore keys":  {keysOf(schema.Get("$defs", "ignore")), ignoreKeys},
-		"severities":   {schema.Get("properties", "rules", "additionalProperties", "enum").Strings(), severities},
+		"top keys":         {keysOf(schema), topKeys},
+		"cluster keys":     {keysOf(schema.Get("$defs", "cluster")), clusterKeys},
+		"target keys":      {keysOf(schema.Get("$defs", "target")), targetKeys},
+		"node source keys": {keysOf(schema.Get("$defs", "nodeSource")), nodeSourceKeys},
+		"ignore keys":      {keysOf(schema.Get("$defs", "ignore")), ignoreKeys},
+		"severities":       {schema.Get("properties", "rules", "additionalProperties", "enum").Strings(), severities},
 		"unchecked codes": {
 			schema.Get("$defs", "ignore", "properties", "unchecked", "enum").Strings(), uncheckedCodes(),
 		},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/render/inventory"
 )
 
 // changes are the files that --changed names. They filter the targets of a whole run.
@@ -30,7 +31,9 @@ func newChanges(fs *files.FS, names []string) changes {
 // filter sets aside the cluster's targets that no change affects. A change to the inventory, or to one of
 // the settings files, affects them all.
 func (ch changes) filter(c *Cluster, settingsFiles ...string) {
-	if slices.ContainsFunc(slices.Concat(c.InventoryPaths, settingsFiles), ch.include) {
+	changesInventory := func(path string) bool { return inventory.ReadsChange(ch.files, &c.InventoryReads, path) }
+	wholeRunFiles := slices.Concat(c.InventoryReads.Files(), settingsFiles)
+	if slices.ContainsFunc(wholeRunFiles, ch.include) || slices.ContainsFunc(ch.paths, changesInventory) {
 		return
 	}
 	isUnchanged := func(t *model.Target) bool { return !t.DependsOn(ch.paths) }

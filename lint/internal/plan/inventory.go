@@ -10,7 +10,6 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
-	"github.com/schedlint/schedlint/render"
 	"github.com/schedlint/schedlint/render/inventory"
 )
 
@@ -20,12 +19,12 @@ const defaultInventory = "nodes.yaml"
 var errNoInventory = errors.New("there is no inventory of nodes: pass --nodes FILE, " +
 	"which may be the output of `kubectl get nodes -o yaml`, or run `schedlint init`")
 
-// allowFiles lets the run read files outside the repository. It skips folders, because allowing a folder
-// would allow everything below it.
-func allowFiles(fs *files.FS, paths []string) {
-	for _, path := range paths {
-		if !isFolder(fs, path) {
-			fs.Allow(path)
+// allowFiles lets the run read the files that the configuration names, wherever they lie. It skips folders,
+// because allowing a folder would allow everything below it, and a pull request can change the configuration.
+func allowFiles(fs *files.FS, sources []model.NodeSource) {
+	for _, source := range sources {
+		if !isFolder(fs, source.Path) {
+			fs.Allow(source.Path)
 		}
 	}
 }
@@ -36,28 +35,12 @@ func isFolder(fs *files.FS, path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func readInventory(fs *files.FS, stdin func() (*yamldoc.File, error), paths []string) (*model.Inventory, error) {
-	var sources []*yamldoc.File
-	for _, path := range paths {
-		if isFolder(fs, path) {
-			return nil, fmt.Errorf("the inventory %s is a folder: name each of its files", fs.Name(path))
-		}
-		var file *yamldoc.File
-		var err error
-		if path == render.Stdin {
-			file, err = stdin()
-		} else {
-			file, err = fs.Text(path)
-		}
-		if errors.Is(err, os.ErrNotExist) {
-			return nil, fmt.Errorf("the inventory %s does not exist", fs.Name(path))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the inventory %w", err)
-		}
-		sources = append(sources, file)
+func (p *Plan) readInventory(view *files.FS, named []model.NodeSource) (*model.Inventory, error) {
+	sources, err := inventory.Read(view, p.stdin, named)
+	if err != nil {
+		return nil, err
 	}
-	return inventory.Load(sources)
+	return sources.Load()
 }
 
 // suggestInventory returns errNoInventory, with the files among the targets that describe nodes.

@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/lint/internal/config"
 	"github.com/schedlint/schedlint/render"
+	"github.com/schedlint/schedlint/render/inventory"
 )
 
 // A Plan says what is checked against which nodes. New makes it, ReadInventories gives each cluster its
@@ -33,8 +34,9 @@ type Plan struct {
 type Cluster struct {
 	// Name is "" unless the configuration names the cluster.
 	Name string
-	// InventoryPaths name the files from which Inventory is read.
-	InventoryPaths []string
+	// NodeSources name what Inventory is read from, and InventoryReads records all that was read for it.
+	NodeSources    []model.NodeSource
+	InventoryReads files.Reads
 	Inventory      *model.Inventory
 	// Inputs are the paths from which Targets are rendered.
 	Inputs  []render.Input
@@ -79,31 +81,32 @@ func New(options Options) (*Plan, error) {
 
 // ReadInventories reads each cluster's inventory. It returns errNoInventory if a cluster has none.
 func (p *Plan) ReadInventories() error {
+	inventory.AllowNamed(p.Files, p.Options.Nodes)
 	// The default file is looked for first, so that a missing inventory is the first error in any cluster.
 	for _, c := range p.Clusters {
-		if len(c.InventoryPaths) > 0 {
-			allowFiles(p.Files, c.InventoryPaths)
+		if len(c.NodeSources) > 0 {
+			allowFiles(p.Files, c.NodeSources)
 			continue
 		}
 		if !p.Files.Exists(defaultInventory) {
 			return errNoInventory
 		}
-		c.InventoryPaths = []string{defaultInventory}
+		c.NodeSources = model.NodeSources(defaultInventory)
 	}
 	for _, c := range p.Clusters {
-		inventory, err := readInventory(p.Files, p.stdin, c.InventoryPaths)
+		read, err := p.readInventory(p.Files.Recording(&c.InventoryReads), c.NodeSources)
 		if err != nil {
 			return err
 		}
-		c.Inventory = inventory
+		c.Inventory = read
 	}
 	return nil
 }
 
-// ReadInventory reads one more inventory from files that the user named, wherever they lie.
+// ReadInventory reads another version of the first cluster's inventory, from paths that the user named.
 func (p *Plan) ReadInventory(paths []string) (*model.Inventory, error) {
-	allowFiles(p.Files, paths)
-	return readInventory(p.Files, p.stdin, paths)
+	inventory.AllowNamed(p.Files, paths)
+	return p.readInventory(p.Files, inventory.WithInputsOf(p.Files, paths, p.Clusters[0].NodeSources))
 }
 
 func (p *Plan) baselinePath() string { return cmp.Or(p.Options.Baseline, p.Config.Baseline) }

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/config"
 	"github.com/schedlint/schedlint/render"
 )
@@ -165,12 +166,17 @@ type exclusion struct {
 }
 
 func (p *Plan) exclusion() exclusion {
-	ownFiles := []string{p.Config.Path, p.cacheDir(), p.Files.FetchedPath("")}
+	var sources []model.NodeSource
 	for _, c := range p.Config.Clusters {
-		ownFiles = append(ownFiles, c.Nodes...)
+		sources = append(sources, c.Nodes...)
 	}
 	for _, c := range p.Clusters {
-		for _, path := range c.InventoryPaths {
+		sources = append(sources, c.NodeSources...)
+	}
+	ownFiles := []string{p.Config.Path, p.cacheDir(), p.Files.FetchedPath("")}
+	for _, path := range model.NamedPaths(sources) {
+		// A folder of Terraform source may hold workloads too.
+		if !isFolder(p.Files, path) {
 			ownFiles = append(ownFiles, p.Files.Abs(path))
 		}
 	}

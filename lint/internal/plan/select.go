@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/config"
 	"github.com/schedlint/schedlint/render"
 )
@@ -61,10 +62,10 @@ func (s *selector) configuredClusters() ([]config.Cluster, error) {
 	return nil, fmt.Errorf("--cluster %s: the configuration has only %s", wanted, strings.Join(names, ", "))
 }
 
-// inventoryPaths lets --nodes win over the configuration.
-func (s *selector) inventoryPaths(configured []string) []string {
+// nodeSources lets --nodes win over the configuration.
+func (s *selector) nodeSources(configured []model.NodeSource) []model.NodeSource {
 	if len(s.options.Nodes) > 0 {
-		return s.options.Nodes
+		return model.NodeSources(s.options.Nodes...)
 	}
 	return configured
 }
@@ -76,7 +77,7 @@ func (s *selector) unnamedCluster(paths []string) *Cluster {
 	} else if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	c := &Cluster{InventoryPaths: s.inventoryPaths(s.config.Nodes)}
+	c := &Cluster{NodeSources: s.nodeSources(s.config.Nodes)}
 	for _, path := range paths {
 		c.Inputs = append(c.Inputs, s.options.input(config.Target{Path: path}))
 	}
@@ -86,7 +87,7 @@ func (s *selector) unnamedCluster(paths []string) *Cluster {
 func (s *selector) namedClusters(configured []config.Cluster) []*Cluster {
 	var clusters []*Cluster
 	for _, c := range configured {
-		clusters = append(clusters, &Cluster{Name: c.Name, InventoryPaths: s.inventoryPaths(c.Nodes), Together: true})
+		clusters = append(clusters, &Cluster{Name: c.Name, NodeSources: s.nodeSources(c.Nodes), Together: true})
 	}
 	return clusters
 }
@@ -129,7 +130,7 @@ func (s *selector) clustersOfPaths(configured []config.Cluster, paths []string) 
 	}
 	if len(unknown) > 0 {
 		unnamed := s.unnamedCluster(unknown)
-		hasInventory := len(unnamed.InventoryPaths) > 0 || s.files.Exists(defaultInventory)
+		hasInventory := len(unnamed.NodeSources) > 0 || s.files.Exists(defaultInventory)
 		if hasInventory && s.options.Cluster == "" {
 			clusters = append(clusters, unnamed)
 		} else {
