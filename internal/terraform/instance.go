@@ -30,7 +30,7 @@ type expansion struct {
 	// keys is a list for count and a map for for_each. It is nil for a block with neither.
 	keys      *Value
 	instances []*instance
-	byKey map[string]*instance
+	byKey     map[string]*instance
 }
 
 // expand gives a block whose instances cannot be listed one uncertain instance, which stands for them all.
@@ -201,7 +201,9 @@ func (i *instance) attributes(pos yamldoc.Pos) *Value {
 
 // arguments is all that the block sets.
 func (i *instance) arguments() *Value {
-	return i.once("the arguments of "+i.address, i.pos, func() *Value { return i.body(i.block.Body, i.pos, metaArguments) })
+	return i.once("the arguments of "+i.address, i.pos, func() *Value {
+		return i.body(i.block.Body, i.pos, metaArguments)
+	})
 }
 
 var metaArguments = []string{

@@ -21,7 +21,7 @@ const (
 	maxValueSize = 250_000
 	maxTextSize  = 16 << 20
 	// maxSteps bounds the expressions evaluated and the values that functions handle, in all.
-	maxSteps = 2_000_000
+	maxSteps = 5_000_000
 	// maxExponent bounds a number's binary exponent, since a huge number is short until it is printed.
 	maxExponent = 1024
 )

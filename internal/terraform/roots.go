@@ -28,7 +28,9 @@ func RootModules(view *files.FS, dirs []string) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return called[view.Abs(dir)] || !HasSource(view, dir) })
+	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+		return called[view.Abs(dir)] || !HasSource(view, dir)
+	})
 }
 
 // HasSource reports whether the path is a folder with a source file directly in it.

@@ -30,7 +30,9 @@ var (
 	clusterTypes = []string{eksClusterType, gkeClusterType, aksClusterType}
 	poolTypes    = []string{eksGroupType, fargateProfileType, gkePoolType, aksPoolType}
 	// otherTypes may or may not make nodes.
-	otherTypes = []string{autoscalingType, azureAPIType, manifestType, kubectlType, helmReleaseType, terraform.UnreadModule}
+	otherTypes = []string{
+		autoscalingType, azureAPIType, manifestType, kubectlType, helmReleaseType, terraform.UnreadModule,
+	}
 )
 
 func isReadType(resourceType string) bool {

@@ -102,7 +102,8 @@ func addAutoProvisionedAKSPools(l *loader, cluster terraform.Resource) {
 	if !choiceFrom(profile.Get("mode"), "Manual").Allows("Auto") {
 		return
 	}
-	l.notes.addToReports("%s provisions nodes by itself, so its own NodePools belong in the inventory too", cluster.Address)
+	l.notes.addToReports("%s provisions nodes by itself, so its own NodePools belong in the inventory too",
+		cluster.Address)
 	if profile.Get("default_node_pools").Text() == "None" {
 		return
 	}

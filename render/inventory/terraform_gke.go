@@ -34,7 +34,8 @@ type gkePool struct {
 }
 
 func newGKEPool(values, before *terraform.Value, r terraform.Resource) gkePool {
-	return gkePool{Value: values, name: declaredName{values.Get("name"), values.Get("name_prefix")}, resource: r, before: before}
+	name := declaredName{values.Get("name"), values.Get("name_prefix")}
+	return gkePool{Value: values, name: name, resource: r, before: before}
 }
 
 func (p gkePool) config() *terraform.Value { return p.Block("node_config") }
@@ -117,7 +118,8 @@ func poolsInCluster(root *terraformRoot, cluster terraform.Resource) []gkePool {
 		if root.isSource {
 			r.Declared = block.Pos()
 		}
-		pools = append(pools, newGKEPool(block.Value, blockNamed(cluster.Before.Get("node_pool"), block.Get("name").Text()), r))
+		before := blockNamed(cluster.Before.Get("node_pool"), block.Get("name").Text())
+		pools = append(pools, newGKEPool(block.Value, before, r))
 	}
 	listed := cluster.Blocks("node_pool")
 	if len(listed.Items()) == 0 && (root.isSource || !listed.IsList()) {

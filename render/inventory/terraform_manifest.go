@@ -125,7 +125,7 @@ func withPath(parent, value *yamldoc.Node, path ...string) *yamldoc.Node {
 }
 
 func readTerraformManifest(l *loader, manifest terraformManifest) {
-	if manifest.object.Kind != "NodePool" {
+	if !manifest.isNodePool() {
 		return
 	}
 	pool, class := nodePoolFrom(l, manifest.object)
@@ -136,12 +136,15 @@ func readTerraformManifest(l *loader, manifest terraformManifest) {
 	template := manifest.value.Get("spec", "template")
 	addUncertainLabels(l, pool, template.Get("metadata", "labels"))
 	if listed := requirementsOf(manifest.value); !listed.Exact() || slices.ContainsFunc(listed.Items(), hasUnknownKey) {
-		l.notes.addToReports("%s: not all its requirements are known, so it may have any label%s", pool.Name, becauseOf(listed))
+		l.notes.addToReports("%s: not all its requirements are known, so it may have any label%s",
+			pool.Name, becauseOf(listed))
 		pool.LateLabels = append(pool.LateLabels, "*")
 	}
 	addTaints(pool, terraformTaints(l, pool.Name, template.Get("spec", "taints"))...)
 	addNodePool(l, pool, class)
 }
+
+func (m terraformManifest) isNodePool() bool { return m.object.Kind == "NodePool" }
 
 func (m terraformManifest) isCertain() bool {
 	return m.resource.Uncertainty.Cause == "" && !m.value.Get("metadata", "name").Unknown()

@@ -124,7 +124,7 @@ func FindTerraformModules(view *files.FS, dirs []string) []TerraformModule {
 		resources, err := terraform.Evaluate(view, terraform.Root{Dir: dir}, isReadType)
 		root := &terraformRoot{resources: resources}
 		root.findManifests()
-		hasNodePool := slices.ContainsFunc(root.manifests, func(m terraformManifest) bool { return m.object.Kind == "NodePool" })
+		hasNodePool := slices.ContainsFunc(root.manifests, terraformManifest.isNodePool)
 		if err != nil || len(root.ofType(slices.Concat(clusterTypes, poolTypes)...)) == 0 && !hasNodePool {
 			continue
 		}
