@@ -23,6 +23,7 @@ func splitTerraformSources(view *files.FS, sources []model.NodeSource) ([]*named
 	var others []model.NodeSource
 	var waiting []string
 	for _, source := range sources {
+		source.VarFiles = locateVarFiles(view, source)
 		isFile := terraform.IsSourceFile(source.Path) && !view.IsDir(source.Path)
 		switch {
 		case terraform.IsVariableFile(source.Path) && hasTerraformInputs(source):
@@ -56,6 +57,22 @@ func splitTerraformSources(view *files.FS, sources []model.NodeSource) ([]*named
 		return nil, nil, fmt.Errorf("%s is a variable file: name the folder of its root module too", view.Name(waiting[0]))
 	}
 	return []*namedModule{{Root: terraform.Root{Dir: dir, VarFiles: waiting}}}, others, nil
+}
+
+// locateVarFiles looks in the module's folder, as Terraform would, for a variable file that is not beside the
+// configuration.
+func locateVarFiles(view *files.FS, source model.NodeSource) []string {
+	located := slices.Clone(source.VarFiles)
+	for i, file := range located {
+		if source.Pos.File == nil || view.Exists(file) {
+			continue
+		}
+		written, _ := filepath.Rel(filepath.Dir(view.Abs(source.Pos.File.Name)), file) // Both are absolute.
+		if inModule := filepath.Join(source.Path, written); isReadable(view, inModule) {
+			located[i] = inModule
+		}
+	}
+	return located
 }
 
 func isReadable(view *files.FS, path string) bool {
