@@ -31,9 +31,7 @@ func newChanges(fs *files.FS, names []string) changes {
 // filter sets aside the cluster's targets that no change affects. A change to the inventory, or to one of
 // the settings files, affects them all.
 func (ch changes) filter(c *Cluster, settingsFiles ...string) {
-	changesInventory := func(path string) bool { return inventory.ReadsChange(ch.files, &c.InventoryReads, path) }
-	wholeRunFiles := slices.Concat(c.InventoryReads.Files(), settingsFiles)
-	if slices.ContainsFunc(wholeRunFiles, ch.include) || slices.ContainsFunc(ch.paths, changesInventory) {
+	if slices.ContainsFunc(settingsFiles, ch.include) || ch.affectInventory(c.InventoryReads) {
 		return
 	}
 	isUnchanged := func(t *model.Target) bool { return !t.DependsOn(ch.paths) }
@@ -50,6 +48,15 @@ func (ch changes) filter(c *Cluster, settingsFiles ...string) {
 	for _, target := range c.Targets {
 		target.Unchanged = isUnchanged(target)
 	}
+}
+
+// affectInventory takes nil for an inventory that was not read.
+func (ch changes) affectInventory(reads *files.Reads) bool {
+	if reads == nil {
+		return false
+	}
+	affects := func(path string) bool { return inventory.ReadsChange(ch.files, reads, path) }
+	return slices.ContainsFunc(reads.Files(), ch.include) || slices.ContainsFunc(ch.paths, affects)
 }
 
 // include reports whether a file, a folder that holds it, or the file that it links to has changed.

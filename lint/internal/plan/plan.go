@@ -36,7 +36,7 @@ type Cluster struct {
 	Name string
 	// NodeSources name what Inventory is read from, and InventoryReads records all that was read for it.
 	NodeSources    []model.NodeSource
-	InventoryReads files.Reads
+	InventoryReads *files.Reads
 	Inventory      *model.Inventory
 	// Inputs are the paths from which Targets are rendered.
 	Inputs  []render.Input
@@ -94,7 +94,8 @@ func (p *Plan) ReadInventories() error {
 		c.NodeSources = model.NodeSources(defaultInventory)
 	}
 	for _, c := range p.Clusters {
-		read, err := p.readInventory(p.Files.Recording(&c.InventoryReads), c.NodeSources)
+		c.InventoryReads = &files.Reads{}
+		read, err := p.readInventory(p.Files.Recording(c.InventoryReads), c.NodeSources)
 		if err != nil {
 			return err
 		}
