@@ -19,8 +19,9 @@ ran there. They are added up as the scheduler does: a limit with no request is t
 container runs alone, a sidecar runs beside the others, pod-level resources replace the containers', and
 a RuntimeClass's overhead comes on top. A LimitRange fills in what a container leaves out.
 
-A node with no «capacity» is not checked. With one, unstated «cpu», «memory», «pods» and
-«ephemeral-storage» are unbounded.
+On a node with a «capacity», unstated «cpu», «memory», «pods» and «ephemeral-storage» are unbounded.
+A node without one is bounded only by its instance type. A request that reaches the machine's whole size
+is an error. One that passes only what the provider leaves to pods by default is a warning.
 
 Lower the request, or let the pod use a larger node.`),
 	example: example{
@@ -69,7 +70,7 @@ func runInsufficientCapacity(pass *Pass) {
 		allocatable = append(allocatable, describeAmount(s.Allocatable))
 	}
 	finding.Help = fmt.Sprintf("ask for at most %s, or add a larger node", joinAnd(allocatable))
-	larger := p.Where(func(g placement.Group) bool { return g.First().Capacity != nil && !g.Fails(placement.Capacity) })
+	larger := p.Where(func(g placement.Group) bool { return g.KnowsSize() && !g.Fails(placement.Capacity) })
 	if len(larger) > 0 {
 		finding.Help = fmt.Sprintf("ask for at most %s, or let the pod use %s", joinAnd(allocatable),
 			finding.nameGroups(larger))

@@ -47,9 +47,16 @@ func runMissingExtendedResource(pass *Pass) {
 	finding.Label = "on none of the selected nodes"
 	missing := func(o placement.Outcome) string { return joinAnd(stringsOf(o.MissingDevices)) }
 	finding.noteByReason(groups, missing, func(set placement.NodeSet, o placement.Outcome) {
-		finding.note("%s no %s", nodesWithVerb(set, "has", "have"), missing(o))
+		reason := ""
+		if set.First().Capacity == nil {
+			reason = ", going by the instance type"
+		}
+		finding.note("%s no %s%s", nodesWithVerb(set, "has", "have"), missing(o), reason)
 	})
 	finding.Help = "add " + string(device) + " to the capacity of the nodes that have it, or drop the request"
+	if groups[0].First().Capacity == nil {
+		finding.Help = "select or add a pool whose instance type has a GPU, or drop the request"
+	}
 	var stated []string
 	for _, g := range p.Groups {
 		for name := range g.First().Capacity {

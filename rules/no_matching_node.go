@@ -63,8 +63,18 @@ func (finding *findingBuilder) explainEmptySelection() {
 	for _, r := range firstFew(unmet, maxNotes) {
 		finding.noteUnmet(r)
 	}
+	refusal := p.FargateRefusal()
+	if refusal != "" {
+		finding.note("Fargate does not support %s", refusal)
+	}
+	if p.Pod.NodeSelector[model.ComputeTypeLabel] == model.Fargate && !p.IsDaemonSet() {
+		finding.note("a pod that a Fargate profile selects can run on no other node")
+		finding.Help = "keep the pod out of the Fargate profile, or drop what Fargate cannot give it"
+	}
 	if len(unmet) == 0 {
-		finding.noteNoCommonNode(requirements)
+		if refusal == "" {
+			finding.noteNoCommonNode(requirements)
+		}
 		unmet = requirements
 	}
 	narrowest, found := narrowestRequirement(unmet)

@@ -63,7 +63,11 @@ func (finding *findingBuilder) noteShortfalls(groups []placement.Group) {
 	allocatable := func(o placement.Outcome) string {
 		var amounts []string
 		for _, s := range o.Shortfalls {
-			amounts = append(amounts, describeAmount(s.Allocatable))
+			amount := describeAmount(s.Allocatable)
+			if s.Machine.Value > 0 {
+				amount = "about " + amount + " for pods, of at most " + s.Machine.Quantity() + " in its instance type"
+			}
+			amounts = append(amounts, amount)
 		}
 		return joinAnd(amounts)
 	}

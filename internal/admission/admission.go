@@ -117,7 +117,7 @@ func (c *Chain) Admit(t *model.Template) *Pod {
 		HostPorts:    hostPorts(&t.Spec),
 	}}
 	r.addControllerTolerations()
-	r.addProviderTolerations()
+	r.addGKETolerations()
 	beforeAdmission := len(r.tolerations)
 
 	r.defaultRequests()

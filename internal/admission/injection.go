@@ -18,7 +18,7 @@ func (r *review) applyInjections() {
 	for i := range r.plugins.Inject {
 		injection := &r.plugins.Inject[i]
 		applies, unknown := r.targetedBy(injection)
-		if !applies && unknown == "" {
+		if !applies && unknown == "" || r.escapesFargate(injection) {
 			continue
 		}
 		source := &Source{Kind: Injection, Pos: injection.Pos}

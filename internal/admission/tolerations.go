@@ -14,7 +14,6 @@ var (
 	byDefault          = &Source{Kind: DefaultTolerationSeconds}
 	byExtendedResource = &Source{Kind: ExtendedResourceToleration}
 	byRestriction      = &Source{Kind: PodTolerationRestriction}
-	byGKE              = &Source{Kind: Provider, Name: string(model.GKE)}
 
 	daemonTolerations = []corev1.Toleration{
 		existsToleration(corev1.TaintNodeNotReady, corev1.TaintEffectNoExecute),
@@ -60,36 +59,6 @@ func (r *review) addControllerTolerations() {
 		r.addTolerations(byController,
 			existsToleration(corev1.TaintNodeNetworkUnavailable, corev1.TaintEffectNoSchedule))
 	}
-}
-
-// addProviderTolerations opens GKE's Arm and Windows nodes to the pods that ask for them.
-func (r *review) addProviderTolerations() {
-	if r.provider != model.GKE {
-		return
-	}
-	if r.selects(corev1.LabelArchStable, "arm64") {
-		r.addTolerations(byGKE, corev1.Toleration{Key: corev1.LabelArchStable, Operator: corev1.TolerationOpEqual,
-			Value: "arm64", Effect: corev1.TaintEffectNoSchedule})
-	}
-	if r.selects(corev1.LabelOSStable, "windows") {
-		r.addTolerations(byGKE, corev1.Toleration{Key: "node.kubernetes.io/os", Operator: corev1.TolerationOpEqual,
-			Value: "windows", Effect: corev1.TaintEffectNoSchedule})
-	}
-}
-
-func (r *review) selects(key, value string) bool {
-	terms := slices.Clone(r.pod.RequiredTerms())
-	for _, preferred := range r.pod.PreferredTerms() {
-		terms = append(terms, preferred.Preference)
-	}
-	for _, term := range terms {
-		for _, e := range term.MatchExpressions {
-			if e.Key == key && e.Operator == corev1.NodeSelectorOpIn && slices.Contains(e.Values, value) {
-				return true
-			}
-		}
-	}
-	return r.spec.NodeSelector[key] == value
 }
 
 func (r *review) addDefaultTolerations() {

@@ -38,6 +38,15 @@ const (
 	AKS Provider = "aks"
 )
 
+// These labels decide how a provider treats a node.
+const (
+	// ComputeTypeLabel has the value Fargate on the nodes that EKS makes for a single pod.
+	ComputeTypeLabel = "eks.amazonaws.com/compute-type"
+	Fargate          = "fargate"
+	// ComputeClassLabel names the GKE ComputeClass of a node. It is also the key of that node's taint.
+	ComputeClassLabel = "cloud.google.com/compute-class"
+)
+
 // Admission says which optional admission plugins run. A provider's defaults are already applied.
 type Admission struct {
 	ExtendedResourceToleration, PodNodeSelector, PodTolerationRestriction bool
@@ -78,17 +87,33 @@ type Node struct {
 	// LateLabels holds patterns of the keys that may have any value or be absent, in addition to the
 	// inventory's patterns. They do not apply to a key that is in Labels or Choices.
 	LateLabels []string
+	// DaemonSetLabels are like LateLabels, but only a DaemonSet can rely on them. Karpenter makes no node for a
+	// pod that selects a label which appears only after the launch.
+	DaemonSetLabels []string
 
 	// Taints includes the taints that Kubernetes puts on a node that is cordoned or not ready.
 	Taints        []Taint
 	Unschedulable bool
 
-	// Capacity is the node's allocatable. If it is nil, resources are not checked. Otherwise a missing cpu,
-	// memory, pods or ephemeral-storage is unbounded, and any other missing resource is zero.
+	// Capacity is the node's allocatable. If it is nil, only the instance type bounds resources.
+	// Otherwise a missing cpu, memory, pods or ephemeral-storage is unbounded, and any other missing resource is
+	// zero.
 	Capacity corev1.ResourceList
 	// Reserved is the part of Capacity that is held by pods outside the manifests.
 	Reserved corev1.ResourceList
 }
+
+// Label returns the values that a label may have, and reports whether the node states the label at all.
+func (n *Node) Label(key string) (LabelChoice, bool) {
+	if value, fixed := n.Labels[key]; fixed {
+		return LabelChoice{Values: []string{value}}, true
+	}
+	choice, open := n.Choices[key]
+	return choice, open
+}
+
+// IsFargate reports whether EKS makes each such node for a single pod.
+func (n *Node) IsFargate() bool { return n.Labels[ComputeTypeLabel] == Fargate }
 
 // A LabelChoice is the set of values that a label may take. One node has one of them.
 type LabelChoice struct {

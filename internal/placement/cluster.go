@@ -7,6 +7,7 @@
 package placement
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/instancetype"
 	"github.com/schedlint/schedlint/internal/model"
 )
 
@@ -33,9 +35,11 @@ type Cluster struct {
 	byName      map[string]int
 	byHostname  map[string][]int
 	// statedResources holds the resources that some entry has a capacity for.
-	statedResources map[corev1.ResourceName]bool
-	hasPools        bool
-	mixedOS         bool
+	statedResources    map[corev1.ResourceName]bool
+	hasPools           bool
+	hasFargate         bool
+	hasDaemonSetLabels bool
+	mixedOS            bool
 	// grouped is false if each node must be checked alone.
 	grouped bool
 
@@ -51,6 +55,9 @@ type nodeType struct {
 	node *model.Node
 	// allocatable is the capacity less what is reserved. It is nil if the node states no capacity.
 	allocatable map[corev1.ResourceName]int64
+	// machine is what the instance type implies. hasMachine is false if it may not be relied on.
+	machine    instancetype.Limits
+	hasMachine bool
 	// blocking are the NoSchedule and NoExecute taints.
 	blocking []blockingTaint
 }
@@ -101,6 +108,8 @@ func (c *Cluster) index(i int, node *model.Node) {
 	if hostname, found := node.Labels[corev1.LabelHostname]; found {
 		c.byHostname[hostname] = append(c.byHostname[hostname], i)
 	}
+	c.hasFargate = c.hasFargate || node.IsFargate()
+	c.hasDaemonSetLabels = c.hasDaemonSetLabels || len(node.DaemonSetLabels) > 0
 	for name := range node.Capacity {
 		c.statedResources[name] = true
 	}
@@ -113,7 +122,11 @@ func nodeTypeSignature(index int, node *model.Node) string {
 		return strconv.Itoa(index)
 	}
 	parts := []string{strconv.FormatBool(node.Unschedulable), strconv.FormatBool(node.Dumped),
-		strconv.FormatBool(node.Capacity == nil)}
+		strconv.FormatBool(node.Capacity == nil), strconv.FormatBool(node.IsFargate())}
+	if node.Capacity == nil {
+		machine, _ := machineLimits(node)
+		parts = append(parts, fmt.Sprint(machine.NoGPU, machine.CPU, machine.Memory))
+	}
 	for _, taint := range node.Taints {
 		parts = append(parts, taint.Key, taint.Value, string(taint.Effect))
 	}
@@ -131,6 +144,7 @@ const separator = "\x00"
 
 func newNodeType(id int, node *model.Node) *nodeType {
 	k := &nodeType{id: id, node: node}
+	k.machine, k.hasMachine = machineLimits(node)
 	if node.Capacity != nil {
 		k.allocatable = map[corev1.ResourceName]int64{}
 		for name := range node.Capacity {

@@ -26,7 +26,11 @@ type Outcome struct {
 }
 
 // A Shortfall is a resource of which a node has less than one pod asks for.
-type Shortfall struct{ Request, Allocatable admission.Amount }
+type Shortfall struct {
+	Request, Allocatable admission.Amount
+	// Machine is the whole size of the instance type, if Allocatable is estimated from that. Otherwise it is zero.
+	Machine admission.Amount
+}
 
 // A TopologyKey is a label that a node must have for a hard spread constraint or required pod affinity.
 type TopologyKey struct {
@@ -66,8 +70,8 @@ func TopologyKeys(pod *admission.Pod) []TopologyKey {
 func (p *Placement) Outcome(g Group) Outcome {
 	f := p.newFilter()
 	o := Outcome{Selected: !g.Fails(Selection)}
+	v := g.bestVariant()
 	if len(g.variants) > 0 {
-		v := g.variants[g.best]
 		o.UnreachableClaims = filtered(p.Bindings, func(n ClaimBinding) bool { return !n.reaches(v) })
 		o.MissingKeys = filtered(f.keys, v.lacks)
 	}
@@ -85,15 +89,31 @@ func (p *Placement) Outcome(g Group) Outcome {
 		o.Unavailable = append(o.Unavailable, model.Taint{Taint: cordon, Pos: g.First().Pos})
 	}
 	for _, request := range f.requests {
-		if f.lacksDevice(g.nodeType, request.Name) {
+		if f.lacksDevice(g.nodeType, v, request.Name) {
 			o.MissingDevices = append(o.MissingDevices, request.Name)
 		}
-		if allocatable := f.allocatable(g.nodeType, request.Name); allocatable < request.Value {
-			o.Shortfalls = append(o.Shortfalls,
-				Shortfall{request, admission.Amount{Name: request.Name, Value: allocatable}})
+		if f.allocatable(g.nodeType, v, request.Name) < request.Value {
+			o.Shortfalls = append(o.Shortfalls, f.shortfall(g.nodeType, v, request))
 		}
 	}
 	return o
+}
+
+func (f *filter) shortfall(k *nodeType, v variant, request admission.Amount) Shortfall {
+	s := Shortfall{Request: request}
+	s.Allocatable = admission.Amount{Name: request.Name, Value: f.allocatable(k, v, request.Name)}
+	if size := v.machine.SizeOf(request.Name); k.allocatable == nil && size.Whole > 0 {
+		s.Allocatable.Value = size.Usual
+		s.Machine = admission.Amount{Name: request.Name, Value: size.Whole}
+	}
+	return s
+}
+
+func (g Group) bestVariant() variant {
+	if len(g.variants) == 0 {
+		return variant{}
+	}
+	return g.variants[g.best]
 }
 
 func filtered[T any](items []T, keep func(T) bool) []T {
@@ -113,10 +133,20 @@ type filter struct {
 	keys    []TopologyKey
 	// requests include one pod slot.
 	requests []admission.Amount
+	// fargateRefusal names what keeps the pod off Fargate's nodes, if anything does.
+	fargateRefusal string
 }
 
 func (p *Placement) newFilter() *filter {
-	return &filter{p, selectionMatcher(p.Pod), TopologyKeys(p.Pod), p.Demand()}
+	return &filter{p, selectionMatcher(p.Pod), TopologyKeys(p.Pod), p.Demand(), p.FargateRefusal()}
+}
+
+// FargateRefusal names what the pod has and Fargate does not support. It is "" in a cluster without Fargate.
+func (p *Placement) FargateRefusal() string {
+	if !p.Cluster.hasFargate {
+		return ""
+	}
+	return admission.FargateRefusal(p.Template)
 }
 
 // check runs the node steps on a group. Of several variants, the one that gets furthest counts.
@@ -124,12 +154,13 @@ func (f *filter) check(l *nodeGroup) Group {
 	g := Group{nodeGroup: l}
 	g.fails.addIf(len(l.variants) == 0, Selection)
 	for i, v := range l.variants {
-		if fails := f.labelFailures(v); i == 0 || fails.betterThan(g.fails) {
+		if fails := f.labelFailures(v) | f.resourceFailures(l.nodeType, v); i == 0 || fails.betterThan(g.fails) {
 			g.fails = fails
 			g.best = uint16(i) //nolint:gosec // There are at most maxVariants.
 		}
 	}
 	g.fails.addIf(l.nodeType.node.Pool && l.nodeType.node.MaxNodes == 0, Selection)
+	g.fails.addIf(f.fargateRefusal != "" && l.nodeType.node.IsFargate(), Selection)
 	g.fails.addIf(f.cordoned(l.nodeType), Availability)
 	for i := range l.nodeType.blocking {
 		if taint := &l.nodeType.blocking[i]; f.blocks(&taint.Taint.Taint) {
@@ -137,13 +168,19 @@ func (f *filter) check(l *nodeGroup) Group {
 			g.fails.addIf(!taint.transient, Taints)
 		}
 	}
+	return g
+}
+
+// resourceFailures runs the steps that read a node's size.
+func (f *filter) resourceFailures(k *nodeType, v variant) stepSet {
+	var fails stepSet
 	for _, request := range f.requests {
-		if f.allocatable(l.nodeType, request.Name) < request.Value {
-			g.fails.addIf(true, Capacity)
-			g.fails.addIf(f.lacksDevice(l.nodeType, request.Name), Devices)
+		if f.allocatable(k, v, request.Name) < request.Value {
+			fails.addIf(true, Capacity)
+			fails.addIf(f.lacksDevice(k, v, request.Name), Devices)
 		}
 	}
-	return g
+	return fails
 }
 
 // labelFailures runs the steps that read a node's labels.
@@ -207,19 +244,22 @@ func isBasic(name corev1.ResourceName) bool {
 		name == corev1.ResourceEphemeralStorage
 }
 
-func (f *filter) allocatable(k *nodeType, name corev1.ResourceName) int64 {
+func (f *filter) allocatable(k *nodeType, v variant, name corev1.ResourceName) int64 {
+	if k.allocatable == nil {
+		return f.machineAllocatable(v.machine, name)
+	}
 	if allocatable, stated := k.allocatable[name]; stated {
 		return allocatable
 	}
-	if k.allocatable == nil || isBasic(name) || f.assumed.hasUnstatedDevices && f.Cluster.mayHaveUnstated(k, name) {
+	if isBasic(name) || f.assumed.hasUnstatedDevices && f.Cluster.mayHaveUnstated(k, name) {
 		return Unlimited
 	}
 	return 0
 }
 
-func (f *filter) lacksDevice(k *nodeType, name corev1.ResourceName) bool {
+func (f *filter) lacksDevice(k *nodeType, v variant, name corev1.ResourceName) bool {
 	capacity := k.node.Capacity[name]
-	return !isBasic(name) && capacity.IsZero() && f.allocatable(k, name) == 0
+	return !isBasic(name) && capacity.IsZero() && f.allocatable(k, v, name) == 0
 }
 
 // mayHaveUnstated reports whether a node may have a resource that the inventory is silent on. A Node object

@@ -50,15 +50,16 @@ type grouping struct {
 
 // groupingFor groups the nodes for a pod's label tests. Partitions ignore hostnames, so that many pods can share
 // one. The nodes that a pod names are separated afterwards.
-func (c *Cluster) groupingFor(tests labelTests) *grouping {
-	return c.groupings.get(tests.signature(), func() *grouping {
+func (c *Cluster) groupingFor(tests labelTests, isDaemonSet bool) *grouping {
+	options := partitionOptions{daemonSetLabels: isDaemonSet && c.hasDaemonSetLabels}
+	return c.groupings.get(strconv.FormatBool(options.daemonSetLabels)+tests.signature(), func() *grouping {
 		keys := tests.labelKeys()
 		hostnames := tests.forKey(corev1.LabelHostname)
 		comparesHostnames := hostnames.useOperator(corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt)
-		whole := c.partitions.get(strconv.FormatBool(comparesHostnames)+strings.Join(keys, separator),
-			func() *partition {
-				return c.newPartition(keys, comparesHostnames || !c.grouped)
-			})
+		options.keepHostnames = comparesHostnames || !c.grouped
+		whole := c.partitions.get(fmt.Sprint(options)+strings.Join(keys, separator), func() *partition {
+			return c.newPartition(keys, options)
+		})
 		groups := c.separateNamed(whole, c.indexesOfNamed(tests.forKey(nameKey).values(), hostnames.values()))
 		for i, l := range groups {
 			if len(l.open) > 0 || l.nodeType.node.Pool {
@@ -69,14 +70,27 @@ func (c *Cluster) groupingFor(tests labelTests) *grouping {
 	})
 }
 
-func (c *Cluster) newPartition(keys []string, keepHostnames bool) *partition {
+type partitionOptions struct {
+	// keepHostnames tells nodes apart by their hostnames.
+	keepHostnames bool
+	// daemonSetLabels counts the labels that only a DaemonSet can rely on.
+	daemonSetLabels bool
+}
+
+// stableLabels maps each beta label to the label that the kubelet keeps it equal to.
+var stableLabels = map[string]string{
+	"beta.kubernetes.io/os":   corev1.LabelOSStable,
+	"beta.kubernetes.io/arch": corev1.LabelArchStable,
+}
+
+func (c *Cluster) newPartition(keys []string, options partitionOptions) *partition {
 	p := &partition{groupOf: make([]int, len(c.nodes))}
 	late := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
 		return !matchesAny(c.Inventory.LateLabels, key)
 	})
 	indexes := map[string]int{}
 	for i := range c.nodes {
-		l := c.groupForNode(i, keys, late, keepHostnames)
+		l := c.groupForNode(i, keys, late, options)
 		signature := l.signature(keys)
 		index, found := indexes[signature]
 		if !found || !c.grouped {
@@ -88,7 +102,7 @@ func (c *Cluster) newPartition(keys []string, keepHostnames bool) *partition {
 		p.groups[index].members = append(p.groups[index].members, i)
 	}
 	for _, l := range p.groups {
-		l.variants = []variant{{name: otherValue, labels: l.labels}}
+		l.variants = []variant{{name: otherValue, labels: l.labels, machine: l.nodeType.machine}}
 		if len(l.members) > 1 {
 			set := c.Set()
 			set.add(l.members)
@@ -99,19 +113,24 @@ func (c *Cluster) newPartition(keys []string, keepHostnames bool) *partition {
 }
 
 // groupForNode returns a group, still without members, that has one node's values for the keys.
-func (c *Cluster) groupForNode(index int, keys, late []string, keepHostnames bool) *nodeGroup {
+func (c *Cluster) groupForNode(index int, keys, late []string, options partitionOptions) *nodeGroup {
 	node := c.nodes[index]
 	l := &nodeGroup{cluster: c, nodeType: c.typeByIndex[index], labels: map[string]string{}, certain: true}
 	for _, key := range keys {
 		value, fixed := node.Labels[key]
 		choice, open := node.Choices[key]
-		setLater := !fixed && !open && (slices.Contains(late, key) || matchesAny(node.LateLabels, key))
-		if setLater {
+		if stable, isBeta := stableLabels[key]; isBeta && !fixed && !open {
+			value, fixed = node.Labels[stable]
+			choice, open = node.Choices[stable]
+		}
+		setLater := slices.Contains(late, key) || matchesAny(node.LateLabels, key) ||
+			options.daemonSetLabels && matchesAny(node.DaemonSetLabels, key)
+		if !fixed && !open && setLater {
 			choice = model.LabelChoice{Any: true, Optional: true}
 			open = true
 		}
 		switch {
-		case fixed && key == corev1.LabelHostname && !keepHostnames && !c.hostnameShared(node, value):
+		case fixed && key == corev1.LabelHostname && !options.keepHostnames && !c.hostnameShared(node, value):
 			l.labels[key] = otherValue
 		case fixed:
 			l.labels[key] = value
@@ -190,7 +209,7 @@ func (c *Cluster) separateNamed(whole *partition, named []int) []*nodeGroup {
 		if _, tested := alone.labels[corev1.LabelHostname]; tested {
 			alone.labels[corev1.LabelHostname] = c.nodes[i].Labels[corev1.LabelHostname]
 		}
-		alone.variants = []variant{{name: c.nodes[i].Name, labels: alone.labels}}
+		alone.variants = []variant{{name: c.nodes[i].Name, labels: alone.labels, machine: alone.nodeType.machine}}
 		groups = append(groups, &alone)
 	}
 	groups = slices.DeleteFunc(groups, func(l *nodeGroup) bool { return l.Len() == 0 })

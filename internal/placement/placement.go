@@ -115,7 +115,7 @@ func (s *Scope) Place(t *model.Template) *Placement {
 
 // runSteps runs the steps after admission.
 func (p *Placement) runSteps() {
-	p.grouping = p.Cluster.groupingFor(p.Cluster.labelTestsOf(p.Pod, p.Bindings))
+	p.grouping = p.Cluster.groupingFor(p.Cluster.labelTestsOf(p.Pod, p.Bindings), p.IsDaemonSet())
 	groups := p.grouping.groups
 	f := p.newFilter()
 	p.Groups = make([]Group, len(groups))

@@ -74,10 +74,10 @@ func TestAnOutcomeHoldsEveryReason(t *testing.T) {
 		`nodeSelector: {pool: db}, containers: [{resources: {limits: {cpu: 2, a.io/b: 1}}}],
  topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]`)
 	o := p.Outcome(p.Groups[0])
-	got := fmt.Sprint(p.FailsAt, o.Selected, o.MissingDevices, o.Untolerated, o.Unavailable, o.MissingKeys[0].Key,
-		o.Shortfalls)
+	got := fmt.Sprint(p.FailsAt, o.Selected, o.MissingDevices, o.Untolerated, o.Unavailable, o.MissingKeys[0].Key+" ",
+		o.Shortfalls[0].Allocatable, o.Shortfalls[1].Request, o.Shortfalls[1].Allocatable)
 	const want = "selector false [a.io/b] [x:NoSchedule y:NoExecute] " +
-		"[node.kubernetes.io/unschedulable:NoSchedule]zone[{a.io/b 1 a.io/b 0} {cpu 2 cpu 1}]"
+		"[node.kubernetes.io/unschedulable:NoSchedule]zone a.io/b 0 cpu 2 cpu 1"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -98,21 +98,25 @@ func (f *filter) nodeBatches(limits []Limit) []*nodeBatch {
 		if g.fails != 0 {
 			continue
 		}
-		each := int64(f.Template.Replicas + 1)
-		for i := range limits {
-			if l := &limits[i]; l.Kind == ByResources {
-				each = min(each, f.allocatable(g.nodeType, l.Request.Name)/l.Request.Value)
-			} else if l.Kind == ByHostPort {
-				each = min(each, 1)
-			}
-		}
 		for _, v := range g.variants {
-			if len(g.variants) == 1 || f.labelFailures(v) == 0 {
-				batches = append(batches, &nodeBatch{g.nodeGroup, v, f.maxNodes(g), int(each)})
+			if len(g.variants) == 1 || f.labelFailures(v)|f.resourceFailures(g.nodeType, v) == 0 {
+				batches = append(batches, &nodeBatch{g.nodeGroup, v, f.maxNodes(g), f.podsPerNode(g, v, limits)})
 			}
 		}
 	}
 	return batches
+}
+
+func (f *filter) podsPerNode(g Group, v variant, limits []Limit) int {
+	pods := int64(f.Template.Replicas + 1)
+	for i := range limits {
+		if l := &limits[i]; l.Kind == ByResources {
+			pods = min(pods, f.allocatable(g.nodeType, v, l.Request.Name)/l.Request.Value)
+		} else if l.Kind == ByHostPort {
+			pods = min(pods, 1)
+		}
+	}
+	return int(pods)
 }
 
 func (f *filter) maxNodes(g Group) int {

@@ -100,7 +100,9 @@ func (p *Placement) BoundWithOtherPods(otherLabels []map[string]string) *Replica
 func (p *Placement) SecondPodLimit(g Group) (Limit, bool) {
 	f := p.newFilter()
 	for _, l := range f.limits(podSet{twoRevisions: true}) {
-		twoAreTooLarge := l.Kind == ByResources && f.allocatable(g.nodeType, l.Request.Name)/l.Request.Value < 2
+		twoAreTooLarge := l.Kind == ByResources && !slices.ContainsFunc(g.variants, func(v variant) bool {
+			return f.allocatable(g.nodeType, v, l.Request.Name)/l.Request.Value >= 2
+		})
 		if l.onePerNode() || twoAreTooLarge {
 			return l, true
 		}

@@ -22,6 +22,8 @@ type uncertainty struct {
 type assumptions struct {
 	// hasUnstatedDevices lets a node have any resource that no entry of the inventory states.
 	hasUnstatedDevices bool
+	// hasWholeMachine lets pods use all but a trace of a machine whose size comes from its instance type.
+	hasWholeMachine bool
 	// ignoreSpread stops spread from limiting the replicas. With another selector or toleration, other domains would
 	// count.
 	ignoreSpread bool
@@ -114,6 +116,9 @@ func (p *Placement) fieldUncertainties() []uncertainty {
 			text := fmt.Sprintf("no entry of the inventory states %s, so it may just have been left out", request.Name)
 			add(text, func(best *Placement) { best.assumed.hasUnstatedDevices = true })
 		}
+	}
+	if len(p.Pod.Requests) > 0 && slices.ContainsFunc(p.Groups, Group.hasEstimatedSize) {
+		add(estimatedSize, func(best *Placement) { best.assumed.hasWholeMachine = true })
 	}
 	return append(uncertainties, p.storageUncertainties()...)
 }

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/instancetype"
 	"github.com/schedlint/schedlint/internal/model"
 )
 
@@ -18,6 +19,8 @@ type variant struct {
 	anyValueKeys []string
 	// matchesAll says that there were too many variants to list, so this one must match every selector.
 	matchesAll bool
+	// machine bounds the resources of a node that states no capacity.
+	machine instancetype.Limits
 }
 
 // maxVariants bounds the work for a pod that tests many open labels in many ways.
@@ -38,13 +41,17 @@ func (l *nodeGroup) withVariants(tests labelTests) *nodeGroup {
 		maps.Copy(open, l.open)
 	}
 	expanded := *l
+	testsMachine := false
 	for _, key := range slices.Sorted(maps.Keys(open)) {
 		tests := tests.forKey(key)
 		expanded.certain = expanded.certain && !slices.ContainsFunc(tests, func(t labelTest) bool {
 			return !t.warningsOnly
 		})
 		options := l.cluster.labelOptions(key, open[key], tests)
-		if !tests.useOperator(everyValue) {
+		// Of two values that pass the same tests, one may describe no machine or a smaller one, so both are kept.
+		if l.nodeType.node.Pool && l.nodeType.hasMachine && instancetype.Describes(key) {
+			testsMachine = true
+		} else if !tests.useOperator(everyValue) {
 			options = bestOptions(key, options, tests)
 		}
 		if len(expanded.variants)*len(options) > maxVariants {
@@ -55,6 +62,9 @@ func (l *nodeGroup) withVariants(tests labelTests) *nodeGroup {
 			}
 		}
 		expanded.variants = combine(expanded.variants, key, options)
+	}
+	if testsMachine {
+		expanded.variants = possibleMachines(l.nodeType.node, expanded.variants)
 	}
 	return &expanded
 }

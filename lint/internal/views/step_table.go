@@ -142,7 +142,7 @@ func mark(g placement.Group, step placement.Step) string {
 	switch {
 	case g.Fails(step):
 		return markFails
-	case needsCapacity && node.Capacity == nil:
+	case needsCapacity && !g.KnowsSize():
 		return markNotChecked
 	case dependsOnOpenLabel:
 		return markMaybe
