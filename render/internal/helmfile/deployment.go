@@ -60,7 +60,7 @@ func (r releaseReader) deployment() (Deployment, error) {
 		deployment.Chart = release
 		for _, layer := range release.Values {
 			if layer.Tree != nil && r.isShared(layer.Tree) {
-				deployment.SharedValues = append(deployment.SharedValues, layer.Tree.Pos.String())
+				deployment.SharedValues = append(deployment.SharedValues, layer.Tree.String())
 			}
 		}
 	case kustomize.File(r.files, dir) != "":

@@ -57,8 +57,12 @@ func IsState(file *yamldoc.File) bool {
 	return has("helmfiles") || has("releases") && (has("bases") || namesChart.MatchString(file.Text))
 }
 
-// quotedAction is an action that prints another one, such as {{`{{ .Release.Name }}`}}.
-var quotedAction = regexp.MustCompile("\\{\\{-?\\s*(printf? )?[`\"][^`\"]*\\{\\{")
+var (
+	action     = regexp.MustCompile(`\{\{.*\}\}`)
+	actionLine = regexp.MustCompile(`(?m)^[ \t]*\{\{`)
+	// quotedAction is an action that prints another one, such as {{`{{ .Release.Name }}`}}.
+	quotedAction = regexp.MustCompile("\\{\\{-?\\s*(printf? )?[`\"][^`\"]*\\{\\{")
+)
 
 // isOldStyleTemplate reports whether a state file that is not named .gotmpl was written to be rendered, as all
 // were before helmfile 1.0. It was if it makes no sense otherwise.
@@ -68,7 +72,10 @@ func isOldStyleTemplate(file *yamldoc.File) bool {
 	}
 	roots, err := yamldoc.ParseAll(file)
 	if err != nil {
-		return true
+		// A fault that is the same without the actions is one of the YAML.
+		plain := &yamldoc.File{Name: file.Name, Text: action.ReplaceAllString(file.Text, "x")}
+		_, plainErr := yamldoc.ParseAll(plain)
+		return plainErr == nil || plainErr.Error() != err.Error() || actionLine.MatchString(file.Text)
 	}
 	found := false
 	for _, root := range roots {

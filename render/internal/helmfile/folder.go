@@ -2,6 +2,7 @@ package helmfile
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -30,7 +31,7 @@ func manifestsBelow(view *files.FS, dir string) ([]string, error) {
 	entries, err := view.ReadDir(dir)
 	var paths []string
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); entry.IsDir() {
+		if path := filepath.Join(dir, entry.Name()); entry.IsDir() && entry.Name() != ".git" {
 			below, innerErr := manifestsBelow(view, path)
 			paths = append(paths, below...)
 			err = cmp.Or(err, innerErr)
@@ -61,6 +62,9 @@ func (r releaseReader) readManifests(dir string) ([]yamldoc.Document, error) {
 }
 
 func (r releaseReader) readManifest(top, path string) ([]yamldoc.Document, error) {
+	if r.isOutside(path) {
+		return nil, definiteError{fmt.Errorf("%s %w", r.files.Name(path), files.ErrOutside)}
+	}
 	file, err := r.files.Text(path)
 	if err != nil {
 		return nil, definiteError{err}

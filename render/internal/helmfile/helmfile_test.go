@@ -51,14 +51,14 @@ func resolveAll(h Helmfile) outcome {
 	return all
 }
 
-func (o outcome) value(key string) *yamldoc.Node {
+func (o outcome) pool() *yamldoc.Node {
 	var merged *yamldoc.Node
 	for _, chart := range o.charts {
 		for _, layer := range chart.Values {
 			merged = yamldoc.Merge(merged, layer.Tree)
 		}
 	}
-	return merged.Get(key)
+	return merged.Get("pool")
 }
 
 // withValues is a helmfile whose only release has a templated values file, the text of which follows.
@@ -72,17 +72,18 @@ releases: [{name: web, chart: ./chart, values: [web.yaml.gotmpl]}]
 func TestFaultsAreFatalAndHaveAPlace(t *testing.T) {
 	const plain = "-- helmfile.yaml --\n"
 	for name, test := range map[string]struct{ archive, want string }{
-		"a missing key":       {withValues + "a: 1\nb: {{ .Values.b | default 1 }}", "web.yaml.gotmpl:2: at <.Values.b>"},
-		"a broken template":   {withValues + `a: {{ requiredEnv "A" | nothing }}`, `function "nothing" not defined`},
-		"endless recursion":   {withValues + `{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "limit"},
-		"a list as values":    {withValues + "- a", "values must be a map"},
-		"a later part":        {"-- h.yaml.gotmpl --\nvalues: [b: 1]\n---\n\nnamespace: {{ .Values.a }}", "h.yaml.gotmpl:4:"},
-		"a key given twice":   {plain + "values: []\n---\nreleases: []\nreleases: []", "helmfile.yaml:4: the key"},
-		"a map for a list":    {plain + "releases: {name: web}", "releases must be a list"},
-		"no chart":            {plain + "releases: [{name: web}]", "has no chart"},
-		"an absent chart":     {plain + "releases: [{name: web, chart: ./other}]", "chart ./other does not exist"},
-		"one name twice":      {plain + "releases: [{name: a, chart: chart}, {name: a, chart: chart}]", "twice"},
-		"an unknown template": {plain + "releases: [{inherit: [{template: a}]}]", `no template named "a"`},
+		"a missing key":          {withValues + "a: 1\nb: {{ .Values.b | default 1 }}", "web.yaml.gotmpl:2: at <.Values.b>"},
+		"a broken template":      {withValues + `a: {{ requiredEnv "A" | nothing }}`, `function "nothing" not defined`},
+		"endless recursion":      {withValues + `{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "limit"},
+		"a list as values":       {withValues + "- a", "values must be a map"},
+		"a later part":           {"-- h.yaml.gotmpl --\nvalues: [b: 1]\n---\n\nnamespace: {{ .Values.a }}", "h.yaml.gotmpl:4:"},
+		"a key given twice":      {plain + "values: []\n---\nreleases: []\nreleases: []", "helmfile.yaml:4: the key"},
+		"a tab beside an action": {plain + "releases:\n- name: '{{ .Release.Chart }}'\n\tchart: a", "not tabs"},
+		"a map for a list":       {plain + "releases: {name: web}", "releases must be a list"},
+		"no chart":               {plain + "releases: [{name: web}]", "has no chart"},
+		"an absent chart":        {plain + "releases: [{name: web, chart: ./other}]", "chart ./other does not exist"},
+		"one name twice":         {plain + "releases: [{name: a, chart: chart}, {name: a, chart: chart}]", "twice"},
+		"an unknown template":    {plain + "releases: [{inherit: [{template: a}]}]", `no template named "a"`},
 		"a circle of templates": {
 			plain + "templates: {a: {inherit: [{template: a}]}}\nreleases: [{inherit: [{template: a}]}]", "circle",
 		},
@@ -140,6 +141,14 @@ func TestWhatOnlyTheDeployJobHasIsNeverFatal(t *testing.T) {
 			archive: withValues + `pool: {{ readFile "../outside.txt" }}`,
 			pool:    "$FILE_CONTENT", listed: "outside the repository", uncertain: true,
 		},
+		"a file of git's own": {
+			archive: withValues + `pool: {{ readFile ".git/config" }}` + "\n-- .git/config --\ntoken",
+			pool:    "$FILE_CONTENT", listed: "outside the repository", uncertain: true,
+		},
+		"a pattern that leads into .git": {
+			archive: release + "values: ['.g*/config']\n-- .git/config --\npool: token",
+			listed:  "outside the repository", uncertain: true,
+		},
 		"an optional file outside": {
 			archive: release + "missingFileHandler: Warn\n  values: [/deploy/a.yaml, {pool: db}]",
 			pool:    "db", listed: "outside the repository", uncertain: true,
@@ -194,7 +203,7 @@ func TestWhatOnlyTheDeployJobHasIsNeverFatal(t *testing.T) {
 			t.Setenv("POOL", "from-the-process")
 			h := unpack(t, test.archive)
 			got := resolveAll(h)
-			if pool := got.value("pool").Str(); pool != test.pool {
+			if pool := got.pool().Str(); pool != test.pool {
 				t.Errorf("the pool is %q, want %q", pool, test.pool)
 			}
 			if isUncertain := len(got.uncertainties) > 0; isUncertain != test.uncertain {
@@ -217,8 +226,8 @@ func TestWhatOnlyTheDeployJobHasIsNeverFatal(t *testing.T) {
 func TestTemplatesSeeTheGivenVariables(t *testing.T) {
 	h := unpack(t, withValues+`pool: {{ if eq (requiredEnv "A") "a" }}{{ env "B" }}{{ end }}`)
 	h.Env = map[string]string{"A": "a", "B": "db"}
-	if got := resolveAll(h); got.value("pool").Str() != "db" || len(got.unchecked) > 0 {
-		t.Errorf("got the pool %q and %+v", got.value("pool").Str(), got.unchecked)
+	if got := resolveAll(h); got.pool().Str() != "db" || len(got.unchecked) > 0 {
+		t.Errorf("got the pool %q and %+v", got.pool().Str(), got.unchecked)
 	}
 }
 
@@ -236,8 +245,10 @@ func TestErrorsQuoteNoValue(t *testing.T) {
 
 func TestValuesKeepTheirPositions(t *testing.T) {
 	const text = "values: []\n---\nreleases:\n- name: web\n  chart: chart\n  values:\n  - pool: db\n"
-	for name, saved := range map[string]string{"LF": text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n")} {
-		got := resolveAll(unpack(t, "-- helmfile.yaml --\n"+saved)).value("pool").Position()
+	for name, saved := range map[string]string{
+		"LF": text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "a byte order mark": "\ufeff" + text,
+	} {
+		got := resolveAll(unpack(t, "-- helmfile.yaml --\n"+saved)).pool().Position()
 		if got.String() != "helmfile.yaml:7" || got.File.Line(7) != "  - pool: db" {
 			t.Errorf("%s: the value is at %s", name, got)
 		}
@@ -297,7 +308,7 @@ templates: {common: {chart: chart, valuesTemplate: [{pool: "{{ .Values.pool }}"}
 helmfiles: [{path: child.yaml, inherits: [environments, templates]}]
 -- child.yaml --
 releases: [{name: web, inherit: [{template: common}], conditionTemplate: "{{ .Release.Name }}.enabled"}]`))
-	if got.value("pool").Str() != "db" {
+	if got.pool().Str() != "db" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -59,11 +60,14 @@ func (r reader) find(dir string, written *yamldoc.Node, use fileUse) ([]string, 
 		return r.findRemote(written, use)
 	}
 	path := join(dir, text)
-	if r.isOutside(path) {
+	var matches []string
+	if !r.isOutside(path) {
+		matches = r.glob(path)
+	}
+	if slices.ContainsFunc(append(matches, path), r.isOutside) {
 		r.unknowns.addUncertainty(outsideFile(use.noun, text, written.Pos))
 		return nil, nil
 	}
-	matches := r.glob(path)
 	switch {
 	case len(matches) > 1 && !use.several:
 		return nil, written.Errorf("the pattern %s matches several files, and may match only one", text)
@@ -126,11 +130,16 @@ func (r reader) missing(written *yamldoc.Node, noun string) error {
 }
 
 // isOutside reports whether a path leads to a place that is not part of the checkout, such as the deploy host's /etc.
+// That includes .git, which may hold credentials.
 func (r reader) isOutside(path string) bool {
 	for ; ; path = filepath.Dir(path) {
-		_, err := r.files.Resolve(path)
-		if !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
-			return errors.Is(err, files.ErrOutside) || err != nil && !files.Within(r.root, path)
+		resolved, err := r.files.Resolve(path)
+		switch {
+		case err == nil:
+			names := strings.Split(resolved, string(filepath.Separator))
+			return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, ".git") })
+		case !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path):
+			return errors.Is(err, files.ErrOutside) || !files.Within(r.root, path)
 		}
 	}
 }

@@ -195,6 +195,9 @@ func (s releaseSource) Build(env source.Env) *source.Output {
 	out.List(deployment.Unchecked...)
 	out.Uncertainties = append(out.Uncertainties, deployment.Uncertainties...)
 	for i, entry := range out.Unchecked {
+		if entry.Guess {
+			continue // It is listed once, for all the releases of that chart.
+		}
 		entry.Reason = "release " + s.release.Name + ": " + entry.Reason
 		out.Unchecked[i] = inEnvironment(entry, s.release.state.environment.name)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -75,7 +76,7 @@ func (r *renderer) parse(name, text string) (*template.Template, error) {
 		parsed.Option("missingkey=error")
 	}
 	parsed.Funcs(r.functions(parsed))
-	for _, path := range r.glob(filepath.Join(r.dir, "_*.tpl")) {
+	for _, path := range slices.DeleteFunc(r.glob(filepath.Join(r.dir, "_*.tpl")), r.isOutside) {
 		helper, err := r.files.Text(path)
 		if err != nil {
 			return nil, err
