@@ -52,6 +52,9 @@ func (r releaseReader) chartRef(chart, version string) (helm.ChartRef, error) {
 	if r.isPath(chart) {
 		return r.findChart(chart)
 	}
+	if r.state.lacksBase {
+		return helm.ChartRef{Name: name, Version: version}, nil
+	}
 	// The repository may be one that the deploy job adds to Helm.
 	return helm.ChartRef{Name: name, Version: version, Repository: "@" + alias}, nil
 }

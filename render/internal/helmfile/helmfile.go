@@ -57,16 +57,19 @@ type Evaluation struct {
 }
 
 // Environments lists the environments to check: the declared ones, or the default one if there are none.
-// The list is not complete if the helmfile accepts any name, as `{{ .Environment.Name }}: {}` does.
+// The list is not complete if the helmfile accepts any name, as `{{ .Environment.Name }}: {}` does, or if one of its
+// bases is not on disk.
 func (h Helmfile) Environments() (names []string, complete bool) {
 	// A template may declare some environments only when the chosen one is not the default.
 	const otherName = "schedlint-other-environment"
+	lacksBase := false
 	for _, environment := range []string{DefaultEnvironment, otherName} {
 		l := &loader{reader: h.newReader(&Unknowns{}), dir: filepath.Dir(h.Path), name: environment}
 		_, _ = l.load(h.Path) // Evaluate reports a fault. The names that were found before it still count.
 		names = append(names, l.declared...)
+		lacksBase = lacksBase || l.lacksBase
 	}
-	complete = !slices.Contains(names, otherName)
+	complete = !slices.Contains(names, otherName) && !lacksBase
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, otherName) })
 	if len(names) == 0 {
 		return []string{DefaultEnvironment}, complete

@@ -72,18 +72,18 @@ releases: [{name: web, chart: ./chart, values: [web.yaml.gotmpl]}]
 func TestFaultsAreFatalAndHaveAPlace(t *testing.T) {
 	const plain = "-- helmfile.yaml --\n"
 	for name, test := range map[string]struct{ archive, want string }{
-		"a missing key":          {withValues + "a: 1\nb: {{ .Values.b | default 1 }}", "web.yaml.gotmpl:2: at <.Values.b>"},
-		"a broken template":      {withValues + `a: {{ requiredEnv "A" | nothing }}`, `function "nothing" not defined`},
-		"endless recursion":      {withValues + `{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "limit"},
-		"a list as values":       {withValues + "- a", "values must be a map"},
-		"a later part":           {"-- h.yaml.gotmpl --\nvalues: [b: 1]\n---\n\nnamespace: {{ .Values.a }}", "h.yaml.gotmpl:4:"},
-		"a key given twice":      {plain + "values: []\n---\nreleases: []\nreleases: []", "helmfile.yaml:4: the key"},
-		"a tab beside an action": {plain + "releases:\n- name: '{{ .Release.Chart }}'\n\tchart: a", "not tabs"},
-		"a map for a list":       {plain + "releases: {name: web}", "releases must be a list"},
-		"no chart":               {plain + "releases: [{name: web}]", "has no chart"},
-		"an absent chart":        {plain + "releases: [{name: web, chart: ./other}]", "chart ./other does not exist"},
-		"one name twice":         {plain + "releases: [{name: a, chart: chart}, {name: a, chart: chart}]", "twice"},
-		"an unknown template":    {plain + "releases: [{inherit: [{template: a}]}]", `no template named "a"`},
+		"a missing key":       {withValues + "a: 1\nb: {{ .Values.b | default 1 }}", "web.yaml.gotmpl:2: at <.Values.b>"},
+		"a broken template":   {withValues + `a: {{ requiredEnv "A" | nothing }}`, `function "nothing" not defined`},
+		"endless recursion":   {withValues + `{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "limit"},
+		"a list as values":    {withValues + "- a", "values must be a map"},
+		"a later part":        {"-- h.yaml.gotmpl --\nvalues: [b: 1]\n---\n\nnamespace: {{ .Values.a }}", "h.yaml.gotmpl:4:"},
+		"a key given twice":   {plain + "values: []\n---\nreleases: []\nreleases: []", "helmfile.yaml:4: the key"},
+		"a tab and an action": {plain + "releases:\n- name: '{{ .Release.Chart }}'\n\tchart: a", "not tabs"},
+		"a map for a list":    {plain + "releases: {name: web}", "releases must be a list"},
+		"no chart":            {plain + "releases: [{name: web}]", "has no chart"},
+		"an absent chart":     {plain + "releases: [{name: web, chart: ./other}]", "chart ./other does not exist"},
+		"one name twice":      {plain + "releases: [{name: a, chart: chart}, {name: a, chart: chart}]", "twice"},
+		"an unknown template": {plain + "releases: [{inherit: [{template: a}]}]", `no template named "a"`},
 		"a circle of templates": {
 			plain + "templates: {a: {inherit: [{template: a}]}}\nreleases: [{inherit: [{template: a}]}]", "circle",
 		},
@@ -297,6 +297,13 @@ dependencies: [{name: locked, version: 2.0.0}, {name: locked, version: 1.2.0}]
 		if got := ref.Repository + " " + ref.Name + " " + ref.Version + ref.Source().Digest; got != test.want {
 			t.Errorf("%s is %q, want %q", test.chart, got, test.want)
 		}
+	}
+}
+
+func TestARepositoryMayBeDeclaredInABaseThatIsNotOnDisk(t *testing.T) {
+	got := resolveAll(unpack(t, "-- helmfile.yaml --\nbases: ['s3::a']\nreleases: [{name: web, chart: up/web}]"))
+	if ref := got.charts[0].Chart; ref.Name != "web" || ref.Source().CanFetch() {
+		t.Errorf("the chart is %+v", ref)
 	}
 }
 

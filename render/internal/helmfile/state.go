@@ -15,6 +15,8 @@ type state struct {
 	environment environment
 	// files are the names of the state file and its bases.
 	files []string
+	// lacksBase says that a base is not on disk, so the state may declare more than is known.
+	lacksBase bool
 }
 
 var errUndeclaredEnvironment = errors.New("the environment is not declared")
@@ -32,6 +34,7 @@ type loader struct {
 
 	// declared collects the names of the environments, and bases the paths of the bases, as they are met.
 	declared, bases []string
+	lacksBase       bool
 }
 
 func (l *loader) load(path string) (*state, error) {
@@ -64,10 +67,11 @@ func (l *loader) load(path string) (*state, error) {
 			return nil, err
 		}
 	}
-	if !l.isDeclared() && l.passed == nil && l.inherited.environment.name == "" {
+	if !l.isDeclared() && !l.lacksBase && l.passed == nil && l.inherited.environment.name == "" {
 		return nil, errUndeclaredEnvironment
 	}
 	loaded.spec = mergeStates(l.inherited.spec, loaded.spec, appendLists)
+	loaded.lacksBase = l.lacksBase
 	for _, path := range append(l.bases, path) {
 		loaded.files = append(loaded.files, l.files.Name(path))
 	}
@@ -86,6 +90,7 @@ func (l *loader) addBases(own *yamldoc.Node, env environment) (*yamldoc.Node, er
 		if err != nil {
 			return nil, err
 		}
+		l.lacksBase = l.lacksBase || len(paths) == 0
 		for _, path := range paths {
 			base, err := l.readBase(path, env)
 			if err != nil {
