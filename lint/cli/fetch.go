@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -45,14 +46,12 @@ func (cmd *invocation) fetch(c *urfave.Context) error {
 		return err
 	}
 	defer fetcher.Close()
-	run := &fetchRun{cmd: cmd, options: options, fetcher: fetcher, namedAt: map[string]yamldoc.Pos{}}
+	run := &fetchRun{cmd: cmd, options: options, fetcher: fetcher, results: map[string]fetch.Result{}}
 	needs, err := run.fetchAll(c.Context)
 	if err != nil {
 		return err
 	}
-	run.reportOutOfReach(needs.Unchecked)
-	return cmd.stdout.print(fmt.Sprintf("%s: %d fetched, %d already in the cache, %d failed\n",
-		spelling.Count(len(run.namedAt), "remote source"), run.fetched, run.cached, run.failed))
+	return run.summarize(needs)
 }
 
 // A fetchRun is one run of the fetch command.
@@ -62,9 +61,8 @@ type fetchRun struct {
 	fetcher *fetch.Fetcher
 	// stdin holds what has been read of standard input, since each round needs it.
 	stdin bytes.Buffer
-	// namedAt has the key of each source that has been tried, and where it is named if that is known.
-	namedAt                 map[string]yamldoc.Pos
-	fetched, cached, failed int
+	// results holds what became of each source that has been tried, by its key.
+	results map[string]fetch.Result
 }
 
 // fetchAll renders and downloads until a round brings nothing new. It returns what the last render found.
@@ -75,14 +73,14 @@ func (r *fetchRun) fetchAll(ctx context.Context) (plan.RemoteNeeds, error) {
 			return needs, err
 		}
 		refs := r.untried(needs)
-		if len(r.namedAt) > maxSources {
+		if len(r.results)+len(refs) > maxSources {
 			return needs, fmt.Errorf("the targets name more remote sources than the limit of %d", maxSources)
 		}
 		// Another run may have stored a source since the render, so a missing one counts even if it is not new.
 		mayLeadFurther := false
 		process.AllowPrograms(func() {
 			r.fetcher.Fetch(ctx, refs, func(result fetch.Result) {
-				r.report(result)
+				r.record(result)
 				wasMissing := !slices.Contains(needs.Cached, result.Ref)
 				mayLeadFurther = mayLeadFurther || result.Changed || wasMissing && result.Err == nil
 			})
@@ -104,13 +102,20 @@ func (r *fetchRun) render(ctx context.Context) (plan.RemoteNeeds, error) {
 	return planned.RemoteNeeds(ctx, plan.RenderSettings{Observer: r.cmd.observer})
 }
 
-// untried returns the sources that no earlier round has met, and marks them as tried.
-func (r *fetchRun) untried(needs plan.RemoteNeeds) []remote.Ref {
-	var refs []remote.Ref
+// A namedSource is a source, and where it is named if that is known.
+type namedSource struct {
+	ref remote.Ref
+	at  yamldoc.Pos
+}
+
+// sourcesOf lists each source that can be fetched once, the missing ones first.
+func sourcesOf(needs plan.RemoteNeeds) []namedSource {
+	var sources []namedSource
+	listed := map[string]bool{}
 	add := func(ref remote.Ref, at yamldoc.Pos) {
-		if _, tried := r.namedAt[ref.Key()]; !tried && ref.CanFetch() {
-			r.namedAt[ref.Key()] = at
-			refs = append(refs, ref)
+		if ref.CanFetch() && !listed[ref.Key()] {
+			listed[ref.Key()] = true
+			sources = append(sources, namedSource{ref, at})
 		}
 	}
 	for _, entry := range needs.Unchecked {
@@ -119,28 +124,56 @@ func (r *fetchRun) untried(needs plan.RemoteNeeds) []remote.Ref {
 	for _, ref := range needs.Cached {
 		add(ref, yamldoc.Pos{})
 	}
+	return sources
+}
+
+// untried returns the sources that no earlier round has tried.
+func (r *fetchRun) untried(needs plan.RemoteNeeds) []remote.Ref {
+	var refs []remote.Ref
+	for _, source := range sourcesOf(needs) {
+		if _, tried := r.results[source.ref.Key()]; !tried {
+			refs = append(refs, source.ref)
+		}
+	}
 	return refs
 }
 
-// report prints the line for a source that was downloaded or has failed.
-func (r *fetchRun) report(result fetch.Result) {
-	subject := result.Ref.String()
-	switch {
-	case result.Err != nil:
-		r.failed++
-		if at := r.namedAt[result.Ref.Key()]; at.File != nil {
-			subject += " for " + shownPosition(at)
-		}
-		r.cmd.fail(fmt.Errorf("cannot fetch %s: %s", subject, model.Shorten(result.Err.Error())))
-	case result.Changed:
-		r.fetched++
-		if result.Resolved != "" && result.Resolved != result.Ref.Wanted() {
-			subject += " (" + result.Resolved + ")"
-		}
-		fmt.Fprintln(r.cmd.stdout, "fetched "+report.Printable(subject))
-	default:
-		r.cached++
+// record keeps a result, and prints the line for a source that was downloaded.
+func (r *fetchRun) record(result fetch.Result) {
+	r.results[result.Ref.Key()] = result
+	if !result.Changed {
+		return
 	}
+	subject := result.Ref.String()
+	if result.Resolved != "" && result.Resolved != result.Ref.Wanted() {
+		subject += " (" + result.Resolved + ")"
+	}
+	fmt.Fprintln(r.cmd.stdout, "fetched "+report.Printable(subject))
+}
+
+// summarize reports the failures, and counts the sources. It goes by the last render alone, because an earlier one
+// may have asked for a source only for want of another, such as the values that switch a dependency off.
+func (r *fetchRun) summarize(needs plan.RemoteNeeds) error {
+	var fetched, cached, failed int
+	sources := sourcesOf(needs)
+	for _, source := range sources {
+		switch result := r.results[source.ref.Key()]; {
+		case result.Err != nil:
+			failed++
+			subject := source.ref.String()
+			if source.at.File != nil {
+				subject += " for " + shownPosition(source.at)
+			}
+			r.cmd.fail(fmt.Errorf("cannot fetch %s: %s", subject, model.Shorten(result.Err.Error())))
+		case result.Changed:
+			fetched++
+		default:
+			cached++
+		}
+	}
+	r.reportOutOfReach(needs.Unchecked)
+	return r.cmd.stdout.print(fmt.Sprintf("%s: %d fetched, %d already in the cache, %d failed\n",
+		spelling.Count(len(sources), "remote source"), fetched, cached, failed))
 }
 
 // reportOutOfReach tells of the entries that no download can resolve, since the lint will still list them.
@@ -150,7 +183,7 @@ func (r *fetchRun) reportOutOfReach(entries []model.Unchecked) {
 		switch {
 		case entry.Remote.CanFetch():
 		case entry.Code == model.Unreadable && entry.Fatal:
-			r.cmd.fail(fmt.Errorf("%s", entry.Reason))
+			r.cmd.fail(errors.New(entry.Reason))
 		case entry.Fatal:
 			broken = append(broken, shownPosition(entry.Pos))
 		case entry.Code == model.RemoteChart, entry.Code == model.RemoteSource:
