@@ -102,3 +102,28 @@ func TestOnlyAWholeEntryIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAFullVersionOrACommitNamesARelease(t *testing.T) {
+	commit := strings.Repeat("a1", 20)
+	for text, want := range map[string]bool{
+		"v1.2.3": true, "app-1.2.3": true, "v1": false, "stable": false,
+		"https://git.example/a/b/releases/download/v1.2.3/x.yaml": true,
+		"https://git.example/a/b?ref=" + commit:                   true,
+		"https://127.0.0.1/a/b/main/x.yaml":                       false,
+	} {
+		if NamesRelease(text) != want {
+			t.Errorf("%s: want %t", text, want)
+		}
+	}
+}
+
+func TestARefWithAVariableOrNoURLCannotBeFetched(t *testing.T) {
+	for _, ref := range []Ref{
+		{}, Chart("", "app", "1.0.0"), Chart("https://${HOST}", "app", ""), OCI("oci://host/app", "${VERSION}"),
+		{Kind: File, URL: "https://%{KUBERNETES_API}%/app.tgz"}, {Kind: Git, URL: "https://host/{{ .name }}"},
+	} {
+		if ref.CanFetch() {
+			t.Errorf("%v can be fetched", ref)
+		}
+	}
+}

@@ -23,8 +23,11 @@ func ParseURL(text string) (*url.URL, error) {
 }
 
 // Address gives a URL's host and path alone, so that the HTTPS and SSH URLs of one repository compare equal.
-// It returns "" for what is no URL.
+// The "@NAME" of a Helm repository is its own address. It returns "" for any other text that is no URL.
 func Address(text string) string {
+	if strings.HasPrefix(text, "@") {
+		return text
+	}
 	parsed, err := ParseURL(text)
 	if err != nil {
 		return ""

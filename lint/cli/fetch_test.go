@@ -360,3 +360,68 @@ func TestAPathNamedFetchIsStillLinted(t *testing.T) {
 		t.Errorf("something was written to the checkout: %v", err)
 	}
 }
+
+func TestAWorktreeKnowsItsOwnRepository(t *testing.T) {
+	fetchtest.Isolate(t)
+	server := fetchtest.NewServer(t)
+	repository := server.AddRepository("/team/fleet")
+	repository.Commit(map[string]string{"apps.yaml": application("gone", "path: gone, repoURL: '"+repository.URL+"'")})
+	repository.Git("remote", "add", "origin", repository.URL)
+	w := newCachedWorkspace(t, "")
+	repository.Git("worktree", "add", "--detach", w.dir)
+	w.expect("fetch --plain-http", 0, "0 remote sources")
+}
+
+func TestAnEmptyFolderStandsForNothing(t *testing.T) {
+	w := newWorkspace(t, twoNodes+`
+-- .schedlint.yaml --
+sources: {'https://git.invalid/a/store': submodule}
+-- flux.yaml --
+{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: store},
+  spec: {url: "https://git.invalid/a/store"}}
+---
+{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: store},
+  spec: {sourceRef: {kind: GitRepository, name: store}}}
+`)
+	if err := os.Mkdir(filepath.Join(w.dir, "submodule"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	w.expect("--strict", 2, "remote-source")
+}
+
+func TestAHelmfilesBasesValuesAndChartsAreFetched(t *testing.T) {
+	fetchtest.Isolate(t)
+	server := fetchtest.NewServer(t)
+	server.AddChart("app", "1.0.0", fetchtest.Chart("app", "1.0.0"))
+	server.AddChart("app", "1.1.0", []byte("The lock file keeps this one out."))
+	server.AddFile("/values.yaml", []byte("nodeSelector: {pool: db}\n"))
+	shared := server.AddRepository("/team/shared")
+	shared.Commit(map[string]string{"base.yaml": "repositories: [{name: team, url: '" + server.URL + "'}]\n"})
+	w := newCachedWorkspace(t, twoNodes)
+	w.write("helmfile.yaml", "bases: ['git::"+shared.URL+"@base.yaml?ref=main']\n"+
+		"releases: [{name: a, chart: team/app, version: ^1, values: ['"+server.URL+"/values.yaml']}]\n")
+	w.write("helmfile.lock", "dependencies: [{name: app, version: 1.0.0}]\n")
+	w.expect("fetch --plain-http", 0, "3 remote sources: 3 fetched")
+	server.Close()
+	w.expect("--strict", 1, "Pod default/app", "--> helmfile.yaml", "0 unchecked", "!<fetched>")
+}
+
+func TestAFolderStandsForAChartOrARepositoryOfCharts(t *testing.T) {
+	w := newWorkspace(t, twoNodes+`
+-- .schedlint.yaml --
+sources: {'@team': copies, 'oci://registry.invalid/one': copies/one, 'oci://registry.invalid/all': copies}
+-- shop/Chart.yaml --
+apiVersion: v2
+name: shop
+version: 1.0.0
+dependencies:
+  - {name: one, version: 2.0.0, repository: 'oci://registry.invalid'}
+  - {name: two, version: 1.0.0, repository: 'oci://registry.invalid/all'}
+  - {name: three, version: 1.0.0, repository: 'alias:team'}
+`)
+	for _, name := range []string{"one", "two", "three"} {
+		w.write("copies/"+name+"/Chart.yaml", "{apiVersion: v2, version: 1.0.0, name: "+name+"}")
+		w.write("copies/"+name+"/templates/pod.yaml", pinnedPod(name))
+	}
+	w.expect("--strict shop", 1, "3 errors", "0 unchecked")
+}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -113,13 +114,31 @@ func RepositoryName(url string) string {
 
 var hostedRemote = regexp.MustCompile(`(?m)^\s*url\s*=\s*(\S*(?:@|https?://|ssh://|git://)\S+)`)
 
-func (r *Resolver) readRemotes() []string {
-	config, err := r.files.Text(filepath.Join(r.root, ".git", "config"))
-	if err != nil {
-		return nil
+// gitConfig returns the text of the checkout's git configuration, or "". In a worktree or a submodule, .git is a file
+// that names a folder outside the checkout. That folder is read directly, so that no chart gains access to it.
+func (r *Resolver) gitConfig() string {
+	if config, err := r.files.Text(filepath.Join(r.root, ".git", "config")); err == nil {
+		return config.Text
 	}
+	link, err := r.files.Text(filepath.Join(r.root, ".git"))
+	if err != nil {
+		return ""
+	}
+	follow := func(dir, written string) string {
+		if path := strings.TrimSpace(written); filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, strings.TrimSpace(written))
+	}
+	dir := follow(r.root, strings.TrimPrefix(link.Text, "gitdir:"))
+	common, _ := os.ReadFile(filepath.Join(dir, "commondir")) // Only a worktree has one.
+	config, _ := os.ReadFile(filepath.Join(follow(dir, string(common)), "config"))
+	return string(config)
+}
+
+func (r *Resolver) readRemotes() []string {
 	var urls []string
-	for _, match := range hostedRemote.FindAllStringSubmatch(config.Text, -1) {
+	for _, match := range hostedRemote.FindAllStringSubmatch(r.gitConfig(), -1) {
 		urls = append(urls, match[1])
 	}
 	return urls

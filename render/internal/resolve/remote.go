@@ -28,12 +28,21 @@ func (r *Resolver) standIn(address string) string {
 		prefix := remote.Address(standIn.URL)
 		below, fits := strings.CutPrefix(address+"/", prefix+"/")
 		place := filepath.Join(standIn.Dir, filepath.FromSlash(below))
-		if fits && len(prefix) > longest && files.Within(standIn.Dir, place) && r.files.Exists(place) {
+		if fits && len(prefix) > longest && files.Within(standIn.Dir, place) && r.hasContent(place) {
 			found = place
 			longest = len(prefix)
 		}
 	}
 	return found
+}
+
+// hasContent is false for an empty folder, such as a submodule that was not checked out.
+func (r *Resolver) hasContent(path string) bool {
+	if !r.files.IsDir(path) {
+		return r.files.Exists(path)
+	}
+	entries, _ := r.files.ReadDir(path) // What cannot be read has no content.
+	return len(entries) > 0
 }
 
 // fetched returns the path of a source's copy in the store, or "", and the kind of source that it turned out to be.
