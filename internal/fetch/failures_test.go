@@ -34,10 +34,10 @@ var offers = map[string]offer{
 	},
 }
 
-func forEachOffer(t *testing.T, test func(t *testing.T, u *user, server *fetchtest.Server, offer offer)) {
+func forEachOffer(t *testing.T, test func(u *user, server *fetchtest.Server, offer offer)) {
 	t.Helper()
 	for name, offer := range offers {
-		t.Run(name, func(t *testing.T) { test(t, newUser(t), fetchtest.NewServer(t), offer) })
+		t.Run(name, func(t *testing.T) { test(newUser(t), fetchtest.NewServer(t), offer) })
 	}
 }
 
@@ -64,7 +64,7 @@ func TestAFailureThatMayPassIsTriedAgainAndThenReported(t *testing.T) {
 			w.WriteHeader(http.StatusTooManyRequests)
 		},
 	} {
-		forEachOffer(t, func(t *testing.T, u *user, server *fetchtest.Server, offer offer) {
+		forEachOffer(t, func(u *user, server *fetchtest.Server, offer offer) {
 			ref, path := offer(server, goodArchive)
 			var count atomic.Int32
 			server.Wrap(path, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -90,7 +90,7 @@ func TestALongRetryAfterIsReportedAndNotSatOut(t *testing.T) {
 }
 
 func TestSizeAndTimeAreBounded(t *testing.T) {
-	forEachOffer(t, func(t *testing.T, u *user, server *fetchtest.Server, offer offer) {
+	forEachOffer(t, func(u *user, server *fetchtest.Server, offer offer) {
 		ref, path := offer(server, goodArchive)
 		u.limits.fileSize = 1 << 20
 		server.Handle(path, func(w http.ResponseWriter, r *http.Request) {
@@ -118,7 +118,7 @@ func TestABadArchiveLeavesNoEntry(t *testing.T) {
 		"Chart.yaml file is missing":            fetchtest.Archive(map[string]string{"app/values.yaml": ""}),
 		"not a usable chart archive":            []byte("<html>Please log in</html>"),
 	} {
-		forEachOffer(t, func(_ *testing.T, u *user, server *fetchtest.Server, offer offer) {
+		forEachOffer(t, func(u *user, server *fetchtest.Server, offer offer) {
 			ref, _ := offer(server, archive)
 			u.mustFail(ref, message)
 		})
@@ -137,21 +137,21 @@ func TestALinkMayNotLeaveItsFolder(t *testing.T) {
 }
 
 func TestARedirectIsHeldToTheAllowedHosts(t *testing.T) {
-	forEachOffer(t, func(t *testing.T, u *user, server *fetchtest.Server, offer offer) {
+	forEachOffer(t, func(u *user, server *fetchtest.Server, offer offer) {
 		ref, path := offer(server, goodArchive)
-		other := fetchtest.NewServer(t)
+		other := fetchtest.NewServer(u.t)
 		other.AddFile(path, goodArchive)
 		server.Redirect(path, other)
 
 		u.options.AllowHosts = []string{other.Host()}
 		u.mustFail(ref, "add --allow-host "+server.Host())
-		wantRequests(t, server, "", 0)
+		wantRequests(u.t, server, "", 0)
 		u.options.AllowHosts = []string{server.Host()}
 		u.mustFail(ref, "redirects, but the host "+other.Host()+" is not allowed")
-		wantRequests(t, other, "", 0)
+		wantRequests(u.t, other, "", 0)
 		u.options.AllowHosts = []string{server.Host(), other.Host()}
 		u.mustFetch(ref)
-		wantNoCredentials(t, other)
+		wantNoCredentials(u.t, other)
 	})
 }
 

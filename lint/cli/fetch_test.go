@@ -200,7 +200,7 @@ const mainArguments = "SCHEDLINT_TEST_ARGUMENTS"
 // The test program starts itself again to run Main, which empties PATH and refuses connections.
 func TestOnlyFetchGetsPastTheGuardsOfTheProcess(t *testing.T) {
 	if arguments := os.Getenv(mainArguments); arguments != "" {
-		os.Args = strings.Fields(arguments) //nolint:reassign // Main reads them.
+		os.Args = strings.Fields(arguments)
 		Main()
 	}
 	w, web, registry := serveRemoteRepository(t)

@@ -14,7 +14,7 @@ import (
 type Repository struct {
 	// URL is the one to clone, and Dir is the work tree.
 	URL, Dir string
-	t        testing.TB
+	t        *testing.T
 }
 
 // AddRepository serves a new, empty repository under a path such as "/team/app". Its branch is main. The test is

@@ -16,7 +16,7 @@ import (
 // A Server answers on the loopback, and remembers what it was asked.
 type Server struct {
 	*httptest.Server
-	t testing.TB
+	t *testing.T
 
 	mu       sync.Mutex
 	routes   map[string]http.Handler
@@ -32,7 +32,7 @@ type Request struct {
 }
 
 // NewServer starts a server without TLS, which ends with the test.
-func NewServer(t testing.TB) *Server {
+func NewServer(t *testing.T) *Server {
 	t.Helper()
 	s := newServer(t)
 	s.Start()
@@ -40,14 +40,14 @@ func NewServer(t testing.TB) *Server {
 }
 
 // NewTLSServer starts a server with TLS. Its certificate is in CertificateFile.
-func NewTLSServer(t testing.TB) *Server {
+func NewTLSServer(t *testing.T) *Server {
 	t.Helper()
 	s := newServer(t)
 	s.StartTLS()
 	return s
 }
 
-func newServer(t testing.TB) *Server {
+func newServer(t *testing.T) *Server {
 	t.Helper()
 	s := &Server{
 		t: t, routes: map[string]http.Handler{}, index: map[string][]IndexEntry{}, tags: map[string][]string{},
@@ -130,7 +130,7 @@ func (s *Server) route(path string) http.Handler {
 }
 
 // WriteFile writes a file, and the folders that lead to it.
-func WriteFile(t testing.TB, path, content string) {
+func WriteFile(t *testing.T, path, content string) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		t.Fatal(err)
@@ -142,7 +142,7 @@ func WriteFile(t testing.TB, path, content string) {
 
 // Isolate hides the Helm, Docker and git set-up of whoever runs the test, and returns an empty home folder. The
 // files that stand in for them there are repositories.yaml, registry.json, config.json and gitconfig.
-func Isolate(t testing.TB) string {
+func Isolate(t *testing.T) string {
 	t.Helper()
 	home := t.TempDir()
 	t.Setenv("HELM_REPOSITORY_CONFIG", filepath.Join(home, "repositories.yaml"))
