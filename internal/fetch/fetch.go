@@ -43,8 +43,9 @@ type limits struct {
 	attemptTime, firstWait time.Duration
 }
 
+// Parsing an index takes about 15 times its size in memory, so a larger one would stop the whole command.
 var defaultLimits = limits{
-	indexSize: 128 << 20, fileSize: 50 << 20, gitSize: 1 << 30, gitFiles: 200_000,
+	indexSize: 64 << 20, fileSize: 50 << 20, gitSize: 1 << 30, gitFiles: 200_000,
 	attemptTime: 10 * time.Minute, firstWait: 500 * time.Millisecond,
 }
 
