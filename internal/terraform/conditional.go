@@ -30,6 +30,9 @@ func (s scope) conditional(e *hclsyntax.ConditionalExpr, pos yamldoc.Pos) *Value
 	if condition.Unknown() {
 		return either(chosen, other, condition, pos)
 	}
+	if condition.defaulted != "" && !s.spend(pos, len(chosen.items)*len(other.items)) {
+		return unknown(pos, "a limit")
+	}
 	if !condition.IsTrue() {
 		return choose(other, chosen, condition)
 	}

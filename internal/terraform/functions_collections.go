@@ -205,6 +205,9 @@ func (c call) coalesce() *Value {
 }
 
 func (c call) coalesceList() *Value {
+	if slices.ContainsFunc(c.args, func(arg *Value) bool { return !arg.Unknown() && (!arg.IsList() || arg.isSet) }) {
+		return c.invalid()
+	}
 	found := c.first(func(arg *Value) bool { return arg.length() == 0 && arg.Exact() })
 	if !found.failed && found.length() == 0 {
 		return c.unknown()
@@ -244,7 +247,7 @@ func (c call) indexOf() *Value {
 		return c.unknown()
 	}
 	i := slices.IndexFunc(list.items, func(item *Value) bool { return equal(item, c.args[1]) })
-	if i < 0 {
+	if i < 0 || list.isSet {
 		return c.invalid()
 	}
 	return number(c.pos, i).from(c.args...)

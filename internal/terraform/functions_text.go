@@ -73,23 +73,33 @@ var formatWidth = regexp.MustCompile(`%[-+# 0]*(\d*)\.?(\d*)`)
 // resultSize estimates the bytes that a library function returns, for those that can far exceed their arguments.
 func resultSize(name string, args []*Value) float64 {
 	const bytesPerItem = 256
-	if len(args) < 2 {
+	if len(args) == 0 {
 		return 0
 	}
 	first := args[0].Text()
+	last := args[len(args)-1].Text()
 	all := newList(args[0].pos, args...)
 	switch name {
+	case "split":
+		return float64(strings.Count(last, first) * bytesPerItem)
+	case "regexall", "csvdecode":
+		const bytesPerCharacter = 16
+		return float64(len(last) * bytesPerCharacter)
+	case "distinct":
+		// Its result is small, but it compares every pair of items.
+		return float64(args[0].length() * args[0].length())
 	case "indent":
 		spaces, _ := strconv.ParseFloat(first, 64)
-		return spaces * float64(strings.Count(args[1].Text(), "\n")+1)
+		return spaces * float64(strings.Count(last, "\n")+1)
 	case "join":
 		return float64(len(first) * all.size)
 	case "replace":
+		sought := args[len(args)/2].Text()
 		matches := len(first) + 1
-		if _, isPattern := slashedPattern(args[1].Text()); !isPattern {
-			matches = strings.Count(first, args[1].Text())
+		if _, isPattern := slashedPattern(sought); !isPattern {
+			matches = strings.Count(first, sought)
 		}
-		return float64(matches * len(args[len(args)-1].Text()))
+		return float64(matches * len(last))
 	case "format", "formatlist":
 		size := float64(len(first))
 		for _, match := range formatWidth.FindAllStringSubmatch(first, -1) {
@@ -145,7 +155,7 @@ func (c call) yamlDecode() *Value {
 	switch documents := c.manifests(); {
 	case documents.Unknown():
 		return documents
-	case documents.length() == 0:
+	case documents.length() == 0 && strings.TrimSpace(c.args[0].Text()) != "":
 		return null(c.pos)
 	case documents.length() == 1:
 		return documents.items[0].from(documents)

@@ -18,8 +18,9 @@ const (
 	maxModuleDepth = 32
 	maxInstances   = 10_000
 	// maxValueSize is in the unit of Value.size.
-	maxValueSize = 250_000
-	maxTextSize  = 16 << 20
+	maxValueSize   = 1_000_000
+	maxTextSize    = 16 << 20
+	maxDecodedSize = 2 << 20
 	// maxSteps bounds the expressions evaluated and the values that functions handle, in all.
 	maxSteps = 5_000_000
 	// maxExponent bounds a number's binary exponent, since a huge number is short until it is printed.

@@ -20,11 +20,15 @@ import (
 
 // Each line of expressions.txt becomes an output of a configuration that needs no provider.
 func TestEvaluatorAgreesWithOpenTofu(t *testing.T) {
+	listed, err := os.ReadFile("testdata/opentofu/expressions.txt")
+	check(t, err)
+	compareWithOpenTofu(t, strings.Split(strings.TrimSpace(string(listed)), "\n"))
+}
+
+func compareWithOpenTofu(t *testing.T, expressions []string) {
+	t.Helper()
 	dir := t.TempDir()
 	check(t, os.CopyFS(dir, os.DirFS("testdata/opentofu")))
-	listed, err := os.ReadFile(filepath.Join(dir, "expressions.txt"))
-	check(t, err)
-	expressions := strings.Split(strings.TrimSpace(string(listed)), "\n")
 	var outputs strings.Builder
 	for i, expression := range expressions {
 		// The list keeps an output that is null, which OpenTofu would drop.

@@ -3,12 +3,14 @@ package terraform
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/schedlint/schedlint/internal/files"
@@ -298,6 +300,7 @@ func TestEvaluationIsBounded(t *testing.T) {
 		"a huge number":                resourceWith(`ceil("1e99999999")`),
 		"a product":                    resourceWith("setproduct(" + strings.Repeat(thousand+",", 4) + ")"),
 		"a width":                      resourceWith(`format("%999999999d", 1)`),
+		"a split":                      resourceWith(`split("", format("%999999s", ""))`),
 		"an indent":                    resourceWith(`indent(999999999, "\n")`),
 		"a count":                      `resource "a" "b" { count = 1e9 }`,
 		"brackets":                     resourceWith(strings.Repeat("[", 5000)),
@@ -362,5 +365,32 @@ func TestRootModulesLeavesOutCalledModules(t *testing.T) {
 	view := repository(t, "module \"m\" { source = \"./m\" }\n-- m/main.tf --\n-- other/main.tf --\n-- docs/a.md --\n")
 	if got := RootModules(view, []string{".", "m", "other", "docs"}); !slices.Equal(got, []string{".", "other"}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+// A panic in cty would end the whole run, so every function is tried with every kind of argument.
+func TestAnyArgumentGivesAValueOrAFailure(t *testing.T) {
+	arguments := []string{
+		"null", "tostring(null)", "-1", `"a"`, "[]", `[null, "a", {}]`, `toset(["a"])`, "{ a = null }", "tomap({})",
+		"x.y.z", "[x.y.z]", "merge(x.y.z, { a = 1 })", `"a${x.y.z}"`, "(x.y.z ? [1] : [])",
+	}
+	root, err := loadRoot(repository(t, ""), Root{Dir: "."})
+	check(t, err)
+	parse := func(source string) hclsyntax.Expression {
+		parsed, err := parseInline(source, "", yamldoc.Pos{}, hclsyntax.LexExpression, hclsyntax.ParseExpression)
+		check(t, err)
+		return parsed
+	}
+	s := scope{module: root}
+	s = s.with("all", s.eval(parse("["+strings.Join(arguments, ", ")+"]")))
+	forms := []string{"a ? a : b", "true ? a : b", "x.y.z ? a : b", "a[b]", "a[*]", "a == b", "a && b", "{ (a) = b }"}
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(libraryFunctions)), maps.Keys(root.functions)) {
+		forms = append(forms, name+"(a)", name+"(a, b)", name+"(a, b, b)", name+"(a...)")
+	}
+	for _, form := range forms {
+		got := s.eval(parse("[for a in all : [for b in all : can(" + form + ")]]"))
+		if got.length() != len(arguments) || root.err != nil {
+			t.Errorf("%s gives %s, and the error %v", form, show(got), root.err)
+		}
 	}
 }

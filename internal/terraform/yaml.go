@@ -21,6 +21,10 @@ func (v *Value) Documents() *Value {
 		return v
 	}
 	file := &yamldoc.File{Text: v.PartialText()}
+	if len(file.Text) > maxDecodedSize {
+		// This is no error, since a bundle of CRDs may be that large.
+		return unknown(v.pos, "a text that is too large to decode at "+v.pos.String())
+	}
 	roots, err := yamldoc.ParseAll(file)
 	if err != nil && v.Unknown() {
 		return unknownFrom(v.pos, v)

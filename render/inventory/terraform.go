@@ -100,9 +100,24 @@ func (root *terraformRoot) take(all []terraform.Resource, cluster string) error 
 	if err := root.keepOneCluster(cluster); err != nil {
 		return err
 	}
+	root.dropOtherVariants()
 	root.findManifests()
 	root.findUnreadPools()
 	return nil
+}
+
+// dropOtherVariants drops a pool that a default leaves out if another resource makes a pool of that name.
+// The default then chooses between two variants of one pool, such as spot and on-demand, and removes none.
+func (root *terraformRoot) dropOtherVariants() {
+	made := map[string]bool{}
+	for _, r := range root.ofType(poolTypes...) {
+		if name := nameOf(r.Value).short(); name != "" && r.Uncertainty.Cause == "" {
+			made[name] = true
+		}
+	}
+	root.resources = slices.DeleteFunc(root.resources, func(r terraform.Resource) bool {
+		return r.Uncertainty.ByDefault && slices.Contains(poolTypes, r.Type) && made[nameOf(r.Value).short()]
+	})
 }
 
 func (root *terraformRoot) document() document {

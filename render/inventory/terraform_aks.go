@@ -22,8 +22,6 @@ type aksPool struct {
 	mode     model.LabelChoice
 }
 
-func (p aksPool) name() declaredName { return declaredName{p.Get("name"), p.Get("name_prefix")} }
-
 func readTerraformAKS(l *loader, root *terraformRoot) {
 	var regions []string
 	var pools []aksPool
@@ -39,10 +37,10 @@ func readTerraformAKS(l *loader, root *terraformRoot) {
 	}
 	var names []declaredName
 	for _, p := range pools {
-		names = append(names, p.name())
+		names = append(names, nameOf(p.Value))
 	}
 	for _, p := range pools {
-		readAKSPool(l, p, p.name().choice(names), oneOfOrAny(distinct(regions)...))
+		readAKSPool(l, p, nameOf(p.Value).choice(names), oneOfOrAny(distinct(regions)...))
 	}
 	for _, cluster := range root.ofType(aksClusterType) {
 		addAutoProvisionedAKSPools(l, cluster)
@@ -51,7 +49,7 @@ func readTerraformAKS(l *loader, root *terraformRoot) {
 
 func readAKSPool(l *loader, p aksPool, name, region model.LabelChoice) {
 	l.implied.addProvider(model.AKS)
-	pool := newTerraformPool(l, p.resource, p.name().short(), p.maxNodes())
+	pool := newTerraformPool(l, p.resource, nameOf(p.Value).short(), p.maxNodes())
 	addTerraformLabels(l, pool, p.Get("node_labels"))
 	addTaints(pool, terraformTaints(l, pool.Name, p.Get("node_taints"))...)
 	setChoice(pool, aksPoolLabel, name)

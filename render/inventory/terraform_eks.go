@@ -14,7 +14,7 @@ import (
 func readTerraformEKS(l *loader, root *terraformRoot) {
 	var names []declaredName
 	for _, group := range root.ofType(eksGroupType) {
-		names = append(names, eksGroupName(group))
+		names = append(names, nameOf(group.Value))
 	}
 	for _, r := range root.resources {
 		switch r.Type {
@@ -45,13 +45,9 @@ func readEKSCluster(l *loader, cluster terraform.Resource) {
 	addAutoModePools(l, slices.DeleteFunc(slices.Clone(autoModePools), isOff), cluster.Declared)
 }
 
-func eksGroupName(group terraform.Resource) declaredName {
-	return declaredName{group.Get("node_group_name"), group.Get("node_group_name_prefix")}
-}
-
 func readEKSGroup(l *loader, group terraform.Resource, allNames []declaredName) {
 	l.implied.addProvider(model.EKS)
-	name := eksGroupName(group)
+	name := nameOf(group.Value)
 	pool := newTerraformPool(l, group, name.short(), countFrom(group.Block("scaling_config").Get("max_size")))
 	addTerraformLabels(l, pool, group.Get("labels"))
 	addTaints(pool, terraformTaints(l, pool.Name, group.Blocks("taint"))...)
@@ -110,8 +106,7 @@ func readAutoscalingGroup(l *loader, group terraform.Resource) {
 		return
 	}
 	l.implied.addProvider(model.EKS)
-	name := declaredName{group.Get("name"), group.Get("name_prefix")}
-	pool := newTerraformPool(l, group, name.short(), countFrom(group.Get("max_size")))
+	pool := newTerraformPool(l, group, nameOf(group.Value).short(), countFrom(group.Get("max_size")))
 	l.notes.addToReports("%s: the pool %s is self-managed, so it may have any label, and taints that are not seen",
 		group.Address, pool.Name)
 	addTaintFlags(l, pool, flags)

@@ -34,8 +34,7 @@ type gkePool struct {
 }
 
 func newGKEPool(values, before *terraform.Value, r terraform.Resource) gkePool {
-	name := declaredName{values.Get("name"), values.Get("name_prefix")}
-	return gkePool{Value: values, name: name, resource: r, before: before}
+	return gkePool{Value: values, name: nameOf(values), resource: r, before: before}
 }
 
 func (p gkePool) config() *terraform.Value { return p.Block("node_config") }

@@ -14,6 +14,13 @@ import (
 // A declaredName is what a resource says of its pool's name: all of it, or the start of one that is generated.
 type declaredName struct{ exact, prefix *terraform.Value }
 
+func nameOf(pool *terraform.Value) declaredName {
+	return declaredName{
+		exact:  cmp.Or(pool.Get("node_group_name"), pool.Get("name")),
+		prefix: cmp.Or(pool.Get("node_group_name_prefix"), pool.Get("name_prefix")),
+	}
+}
+
 // short is the name without its generated suffix, or "" if it is unknown.
 func (n declaredName) short() string {
 	return cmp.Or(n.exact.Text(), strings.TrimRight(n.prefix.Text(), "-"))

@@ -66,21 +66,27 @@ func (root *terraformRoot) findChartsWithPools(view *files.FS, dir string) {
 		for _, values := range release.Get("values").Items() {
 			texts = append(texts, values.PartialText())
 		}
-		chart := release.Get("chart").Text()
-		if !filepath.IsAbs(chart) {
-			chart = filepath.Join(dir, chart)
-		}
-		templates := filepath.Join(chart, "templates")
-		entries, _ := view.ReadDir(templates) // A remote chart has no folder.
-		for _, entry := range entries {
-			if file, err := view.Text(filepath.Join(templates, entry.Name())); err == nil {
-				texts = append(texts, file.Text)
+		if chart := release.Get("chart").Text(); chart != "" && release.Get("repository").IsNull() {
+			if !filepath.IsAbs(chart) {
+				chart = filepath.Join(dir, chart)
 			}
+			texts = append(texts, textsIn(view, filepath.Join(chart, "templates"))...)
 		}
 		if slices.ContainsFunc(texts, nodePoolText.MatchString) {
 			root.chartsWithPools = append(root.chartsWithPools, release)
 		}
 	}
+}
+
+func textsIn(view *files.FS, dir string) []string {
+	var texts []string
+	entries, _ := view.ReadDir(dir) // A remote chart has no folder.
+	for _, entry := range entries {
+		if file, err := view.Text(filepath.Join(dir, entry.Name())); err == nil {
+			texts = append(texts, file.Text)
+		}
+	}
+	return texts
 }
 
 // readHelmReleases allows for the NodePools that charts apply, unless the inventory has some from another source.
