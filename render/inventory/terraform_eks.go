@@ -111,6 +111,7 @@ func readAutoscalingGroup(l *loader, group terraform.Resource) {
 		group.Address, pool.Name)
 	addTaintFlags(l, pool, flags)
 	setDefault(pool, eksGroupLabel, absent)
+	setDefault(pool, corev1.LabelOSStable, anyValue)
 	addCloudLabels(pool, []string{"*"})
 	l.addDefinition(pool, terraformSource)
 }

@@ -185,7 +185,7 @@ func addOpenPool(l *loader, r terraform.Resource, reason string) {
 
 func newOpenPool(l *loader, name string, pos yamldoc.Pos) *model.Node {
 	pool := newPool(unusedName(name, l.nodes.hasName), pos, model.Unbounded)
-	setChoice(pool, corev1.LabelOSStable, oneOf("linux", "windows"))
+	setChoice(pool, corev1.LabelOSStable, anyValue)
 	addCloudLabels(pool, []string{"*"})
 	return pool
 }
@@ -195,6 +195,6 @@ func allowWindows(pool *model.Node, image *terraform.Value) {
 	if isWindowsImage(image.Text()) {
 		labelWindows(pool)
 	} else if image.Unknown() {
-		setDefault(pool, corev1.LabelOSStable, oneOf("linux", "windows"))
+		setDefault(pool, corev1.LabelOSStable, anyValue)
 	}
 }

@@ -21,10 +21,11 @@ var errNoInventory = errors.New("there is no inventory of nodes: pass --nodes FI
 
 // allowFiles lets the run read the files that the configuration names, wherever they lie. It skips folders,
 // because allowing a folder would allow everything below it, and a pull request can change the configuration.
+// A folder that may be read already, by a configuration outside the repository, opens its own repository.
 func allowFiles(fs *files.FS, sources []model.NodeSource) {
 	for _, source := range sources {
-		if !isFolder(fs, source.Path) {
-			fs.Allow(source.Path)
+		if !isFolder(fs, source.Path) || fs.IsDir(source.Path) {
+			inventory.AllowNamed(fs, []string{source.Path})
 		}
 	}
 }
