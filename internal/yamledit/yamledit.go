@@ -23,7 +23,8 @@ type Target struct {
 }
 
 // Append adds items to the list at the target, and creates the list and the maps above it if they are
-// missing. A list that comes through an alias or a merge key is written out in place, old items first.
+// missing. An index just past the end of a list adds a map to that list.
+// A list that comes through an alias or a merge key is written out in place, old items first.
 func Append(text string, at Target, items []*yamldoc.Node) (string, error) {
 	return edit(text, at, func(old *yamldoc.Node) (*yamldoc.Node, error) {
 		if !old.IsNull() && old.Kind != yamldoc.List {

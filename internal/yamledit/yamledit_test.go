@@ -207,3 +207,17 @@ func TestFlowQuotesWhatWouldBeMisread(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAPathMayLeadThroughANewItem(t *testing.T) {
+	item := []*yamldoc.Node{{Kind: yamldoc.String, Text: "x"}}
+	for text, want := range map[string]string{
+		"values:\n  - a.yaml # Kept.\n": "values:\n  - a.yaml # Kept.\n  - list:\n      - x\n",
+		"name: web\n":                   "name: web\nvalues:\n  - list:\n      - x\n",
+	} {
+		count := len(yamldoc.First(&yamldoc.File{Text: text}).Get("values").Items())
+		at := Target{Paths: []yamldoc.Path{yamldoc.Keys("values").Index(count).Key("list")}}
+		if got, err := Append(text, at, item); got != want || err != nil {
+			t.Errorf("got %q and %v, want %q", got, err, want)
+		}
+	}
+}
