@@ -60,7 +60,7 @@ linters:
         offline-and-inert:
           list-mode: lax
           files: ["!$test", "!**/conformance/**", "!**/benchmark/**", "!**/internal/fetch/**"]
-          allow: [net/url, net/netip]
+          allow: [net/url, net/netip, k8s.io/client-go/kubernetes/scheme]
           deny:
             - {pkg: os/exec, desc: only internal/fetch starts a program}
             - {pkg: net, desc: only internal/fetch makes a connection}

@@ -70,6 +70,14 @@ func Broken(code UncheckedCode, err error) Unchecked {
 	return entry
 }
 
+// Locked makes the entry for a file that git-crypt has encrypted.
+func Locked(name string) Unchecked {
+	return Unchecked{
+		Code: MissingValues, Reason: name + " is encrypted", Pos: yamldoc.Pos{File: &yamldoc.File{Name: name}},
+		Help: "run `git-crypt unlock` first, or keep what affects scheduling in a plain file",
+	}
+}
+
 // Shorten makes one line of bounded length of a library's message, which may quote a whole object.
 func Shorten(message string) string {
 	const most = 400

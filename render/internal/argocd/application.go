@@ -44,6 +44,9 @@ func namesArgoSource(spec *yamldoc.Node) bool {
 func (b builder) application(spec *yamldoc.Node) {
 	b.Namespace = spec.Get("destination", "namespace").Str()
 	b.Cluster = b.destination(spec.Get("destination"))
+	b.IsSkipped = isSkipped
+	// It goes first, so that a Namespace among the manifests takes its place.
+	b.addManagedNamespace(spec.Get("syncPolicy"))
 	for _, node := range argoSources(spec) {
 		(&argoSource{builder: b, node: node, app: spec}).read()
 	}

@@ -88,7 +88,23 @@ func fixedPart(path string) string {
 // templateOf lays the fields that a generator's own template sets over the set's.
 func (s *appSet) templateOf(generator *yamldoc.Node) *yamldoc.Node {
 	_, options := generatorKind(generator)
-	return yamldoc.Merge(s.spec.Get("template"), withoutDefaults(options.Get("template")))
+	own := options.Get("template")
+	merged := yamldoc.Merge(s.spec.Get("template"), withoutDefaults(own))
+	// To Argo CD, valuesObject is one value. It is not merged, and keeps what is false or empty.
+	at := yamldoc.Keys("spec", "source", "helm", "valuesObject")
+	if values := own.At(at); values.Is(yamldoc.Map) {
+		return withValueAt(merged, at, values)
+	}
+	return merged
+}
+
+// withValueAt returns a copy of a tree with another value at a path of keys.
+func withValueAt(tree *yamldoc.Node, path yamldoc.Path, value *yamldoc.Node) *yamldoc.Node {
+	if len(path) == 0 {
+		return value
+	}
+	key, inner := tree.Entry(path[0].Key)
+	return tree.With(cmp.Or(key, yamldoc.FromValue(path[0].Key, value.Pos)), withValueAt(inner, path[1:], value))
 }
 
 // read says what one generated Application deploys.
@@ -114,6 +130,10 @@ func (s *appSet) fill(template *yamldoc.Node, r row) (*yamldoc.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The controller copies the template to fill it in, and that copy has no nulls.
+	if len(r) > 0 {
+		application = withoutNulls(application)
+	}
 	patch, err := fillTree(s.syntax, s.spec.Get("templatePatch"), r)
 	if err != nil {
 		return nil, err
@@ -125,6 +145,24 @@ func (s *appSet) fill(template *yamldoc.Node, r row) (*yamldoc.Node, error) {
 		}
 	}
 	return application, err
+}
+
+// withoutNulls returns a copy of a tree in which no map has a null value.
+func withoutNulls(n *yamldoc.Node) *yamldoc.Node {
+	if n == nil || len(n.Content) == 0 {
+		return n
+	}
+	copied := *n
+	copied.Content = nil
+	for _, item := range n.Items() {
+		copied.Content = append(copied.Content, withoutNulls(item))
+	}
+	for key, value := range n.Entries() {
+		if !value.IsNull() {
+			copied.Content = append(copied.Content, key, withoutNulls(value))
+		}
+	}
+	return &copied
 }
 
 func containing(part string) func(string) bool {

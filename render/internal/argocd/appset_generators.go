@@ -37,6 +37,11 @@ func (s *appSet) generate(generator *yamldoc.Node, outer row) []row {
 	case "merge":
 		rows = s.mergeRows(options, outer)
 	case "":
+		if generator.IsEmpty() {
+			s.Skip(generator, model.Unsupported, "a generator is empty, so something else is meant to fill it in",
+				helpForGenerator)
+			break
+		}
 		s.Fail(generator, model.ParseFailure, "a generator must have a kind, such as list or git",
 			"correct the ApplicationSet")
 	default:
@@ -70,7 +75,7 @@ func (s *appSet) withValues(rows []row, options *yamldoc.Node, outer row) []row 
 			s.failTemplate(err)
 			continue
 		}
-		extended = append(extended, mergeParameters(r, s.syntax.shape(row{"values": values.Value()})))
+		extended = append(extended, mergeParameters(r, s.syntax.shape(row{"values": values.StringMap()})))
 	}
 	return extended
 }
@@ -83,6 +88,13 @@ func mergeParameters(base, over row) row {
 		under, isMap := merged[name].(map[string]any)
 		if upper, ok := value.(map[string]any); ok && isMap {
 			value = map[string]any(mergeParameters(under, upper))
+		}
+		underTexts, isTexts := merged[name].(map[string]string)
+		if upper, ok := value.(map[string]string); ok && isTexts {
+			both := map[string]string{}
+			maps.Copy(both, underTexts)
+			maps.Copy(both, upper)
+			value = both
 		}
 		merged[name] = value
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
@@ -27,7 +29,7 @@ func (s *appSet) gitRows(options *yamldoc.Node) []row {
 		return rows
 	}
 	base, files := s.matchInRepository(ref, s.Items(options, "files"), func(base, pattern string) []string {
-		return s.MatchingFiles(base, pattern, gitops.MatchesAcrossSlashes)
+		return s.MatchingFiles(base, pattern, s.fileMatcher())
 	})
 	for _, file := range files {
 		for _, entry := range s.entriesOf(filepath.Join(base, file)) {
@@ -37,6 +39,19 @@ func (s *appSet) gitRows(options *yamldoc.Node) []row {
 		}
 	}
 	return rows
+}
+
+// fileMatcher gives the way in which the controller matches files. Unless its new globbing is switched on,
+// a wildcard crosses slashes.
+func (s *appSet) fileMatcher() func(pattern, name string) bool {
+	const setting = "applicationsetcontroller.enable.new.git.file.globbing"
+	for _, namespace := range []string{s.Declaration.Namespace, "argocd", "default"} {
+		settings := s.Lookup("", "ConfigMap", namespace, "argocd-cmd-params-cm")
+		if settings != nil && strings.EqualFold(settings.Root().Get("data", setting).Str(), "true") {
+			return doublestar.MatchUnvalidated
+		}
+	}
+	return gitops.MatchesAcrossSlashes
 }
 
 // A matcher returns the absolute paths below a base that match a pattern.

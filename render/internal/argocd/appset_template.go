@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
+	"time"
 
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
@@ -126,6 +127,7 @@ var (
 func newGoSyntax(options []string) goSyntax {
 	// The hermetic set cannot read the environment or the clock, or ask DNS.
 	functions := sprig.HermeticTxtFuncMap()
+	maps.Copy(functions, repeatableFunctions())
 	maps.Copy(functions, template.FuncMap{
 		"normalize": normalize, "slugify": slugify, "toYaml": toYAML,
 		"fromYaml": fromYAML[map[string]any], "fromYamlArray": fromYAML[[]any],
@@ -133,6 +135,28 @@ func newGoSyntax(options []string) goSyntax {
 	known := []string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"}
 	options = slices.DeleteFunc(options, func(option string) bool { return !slices.Contains(known, option) })
 	return goSyntax{options: options, functions: functions, parsed: map[string]*template.Template{}}
+}
+
+// repeatableFunctions stand in for Sprig's functions of the clock and of chance, so that every run has one result.
+func repeatableFunctions() template.FuncMap {
+	functions := template.FuncMap{
+		"now":     func() time.Time { return time.Date(2026, time.January, 1, 12, 0, 0, 0, time.UTC) },
+		"uuidv4":  func() string { return "00000000-0000-4000-8000-000000000000" },
+		"randInt": func(least, _ int) int { return least },
+	}
+	for name, letter := range map[string]string{
+		"randAlphaNum": "a", "randAlpha": "a", "randAscii": "a", "randNumeric": "1", "randBytes": "A",
+	} {
+		functions[name] = func(count int) string { return strings.Repeat(letter, min(max(count, 0), maxFilled)) }
+	}
+	// These only format or shift the time that they are given.
+	all := sprig.TxtFuncMap()
+	for _, name := range []string{
+		"date", "date_in_zone", "date_modify", "dateInZone", "dateModify", "htmlDate", "htmlDateInZone",
+	} {
+		functions[name] = all[name]
+	}
+	return functions
 }
 
 func (goSyntax) shape(nested row) row { return nested }

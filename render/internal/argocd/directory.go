@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/gitops"
@@ -48,6 +49,9 @@ func (s *argoSource) isArgoManifest(path string) bool {
 	if err != nil {
 		s.FailOn(s.node.Get("path"), err)
 		return false
+	}
+	if files.IsLocked(file.Text) {
+		return true // It is listed when it is read.
 	}
 	return gitops.LooksLikeManifest(file.Text) && !strings.Contains(file.Text, "+argocd:skip-file-rendering")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,8 +29,7 @@ func (s *argoSource) chart(ref helm.ChartRef) {
 		APIVersions: options.Get("apiVersions").Strings(),
 		Values: slices.Concat(s.valueFiles(options), s.inlineValues(options), s.parameters(options),
 			s.fileParameters(options)),
-		SkipTests:   true,
-		InstallOnly: true,
+		Helm4: true, LiveAPIs: true, InstallOnly: true,
 	}})
 }
 
@@ -90,26 +90,26 @@ func (s *argoSource) valueFiles(options *yamldoc.Node) []helm.Layer {
 			continue
 		}
 		located[i] = s.locate(entry, optional)
-		if len(located[i]) > 0 && !isPattern(entry.Str()) {
+		if len(located[i]) > 0 && !helm.IsPattern(entry.Str()) {
 			named[located[i][0]] = true
 		}
 	}
 	var layers []helm.Layer
+	taken := map[string]bool{}
 	for i, entry := range entries {
 		if s.isInRemoteChart(entry.Str()) {
 			layers = append(layers, helm.Layer{ChartFile: path.Clean(s.expand(entry.Str())), Optional: optional})
 		}
 		for _, file := range located[i] {
-			// A file that is listed by name takes that place in the order, not a pattern's.
-			if !isPattern(entry.Str()) || !named[file] {
+			// A file counts once. One that is listed by name takes that place in the order, not a pattern's.
+			if !taken[file] && (!helm.IsPattern(entry.Str()) || !named[file]) {
+				taken[file] = true
 				layers = append(layers, gitops.LayersOf(s.ReadMaps(entry, file)...)...)
 			}
 		}
 	}
 	return layers
 }
-
-func isPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 func (s *argoSource) isInRemoteChart(name string) bool {
 	return s.folder.Path == "" && !strings.Contains(name, "://") && !isReference(name)
@@ -153,8 +153,12 @@ func (s *argoSource) locate(entry *yamldoc.Node, optional bool) []string {
 }
 
 func (s *argoSource) filesAt(dir, name string) []string {
-	if isPattern(name) {
-		return s.MatchingFiles(dir, name, doublestar.MatchUnvalidated)
+	if helm.IsPattern(name) {
+		matches := s.MatchingFiles(dir, name, doublestar.MatchUnvalidated)
+		slices.SortFunc(matches, func(a, b string) int {
+			return helm.CompareMatches(filepath.ToSlash(a), filepath.ToSlash(b))
+		})
+		return matches
 	}
 	if file, ok := s.Env.Resolver.Join(dir, name); ok && s.IsFile(file) {
 		return []string{file}

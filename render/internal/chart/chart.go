@@ -4,6 +4,9 @@ package chart
 import (
 	"cmp"
 	"errors"
+	"regexp"
+	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -44,10 +47,30 @@ func (s Source) Build(env source.Env) *source.Output {
 	if err := s.addObjects(out, env, rendered); err != nil {
 		out.List(model.Broken(model.RenderFailure, err))
 	}
+	var unknowns []string
 	if env.Release != nil {
-		out.SoftenFailures(env.Release.Uncertainties)
+		unknowns = env.Release.Uncertainties
 	}
+	out.SoftenFailures(slices.Concat(unknowns, unknownValues(s.Release.Values)))
 	return out
+}
+
+// unknownValue matches a variable that Flux or envsubst fills in, and a value that SOPS has encrypted.
+var unknownValue = regexp.MustCompile(`\$\{[A-Za-z_]|^ENC\[AES256_GCM,`)
+
+// unknownValues says, as clauses, which values are not yet the real ones. The chart may fail on just those, as
+// when a variable stands for a list. A text of several lines is taken for a script, whose variables are its own.
+func unknownValues(layers []helm.Layer) []string {
+	var clauses []string
+	for _, layer := range layers {
+		layer.Tree.Walk(func(path yamldoc.Path, _, value *yamldoc.Node) bool {
+			if unknownValue.MatchString(value.Str()) && !strings.Contains(value.Text, "\n") {
+				clauses = append(clauses, "the real value of "+path.String()+" is not known")
+			}
+			return true
+		})
+	}
+	return clauses
 }
 
 // Render is the one place where charts are rendered. The result depends only on the release, the
@@ -60,19 +83,34 @@ func Render(env source.Env, release helm.Release) helm.Result {
 }
 
 // Record adds to the output what a render says besides its objects. If the chart is not on disk, its values
-// are checked as the pods of the declaration, which may be nil.
+// are checked as the pods of the declaration, which may be nil. Those of a missing dependency count as the chart's.
 func Record(out *source.Output, env source.Env, rendered helm.Result, declaration *model.Object) {
 	out.Deploys = append(out.Deploys, rendered.Path)
 	reason := "the chart is a dependency of " + env.Target + ", which may give it other values"
 	for _, dir := range rendered.LocalDependencies {
 		out.UncertainFolders = append(out.UncertainFolders, source.UncertainFolder{Dir: dir, Reason: reason})
 	}
+	out.Uncertainties = append(out.Uncertainties, rendered.Uncertainties...)
 	if rendered.Chart != nil {
 		out.Charts = append(out.Charts, rendered.Chart)
-	}
-	if rendered.ValuesOnly != nil && declaration != nil {
+		out.Templates = append(out.Templates, templatesOfMissingDependencies(rendered)...)
+	} else if rendered.ValuesOnly != nil && declaration != nil {
 		out.Templates = append(out.Templates, workloads.FromValues(declaration, rendered.ValuesOnly)...)
 	}
+}
+
+func templatesOfMissingDependencies(rendered helm.Result) []*model.Template {
+	if rendered.ValuesOnly == nil {
+		return nil
+	}
+	subject := rendered.Chart.Subject.Object
+	object := &model.Object{
+		Kind: subject.Kind, Name: subject.Name, Namespace: subject.Namespace, Pos: rendered.ValuesOnly.Pos,
+	}
+	// The global values lend their tolerations. They are no pods of their own, as the chart's may use them too.
+	return slices.DeleteFunc(workloads.FromValues(object, rendered.ValuesOnly), func(template *model.Template) bool {
+		return strings.HasPrefix(template.Name+".", "global.")
+	})
 }
 
 func (s Source) addObjects(out *source.Output, env source.Env, rendered helm.Result) error {

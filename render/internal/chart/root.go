@@ -34,8 +34,13 @@ func (c rootChart) Build(env source.Env) *source.Output {
 	release := helm.Release{
 		Chart: helm.ChartRef{Path: c.path}, Name: cmp.Or(c.input.Release, "release-name"), Namespace: env.Namespace,
 	}
+	var locked []model.Unchecked
 	for _, path := range c.input.Values {
 		layer, err := readValues(env, path)
+		if errors.Is(err, helm.ErrLocked) {
+			locked = append(locked, model.Locked(env.Files.Name(path)))
+			continue
+		}
 		if err != nil {
 			return &source.Output{Unchecked: []model.Unchecked{describeBadValues(env.Files, path, err)}}
 		}
@@ -45,7 +50,13 @@ func (c rootChart) Build(env source.Env) *source.Output {
 		flag.Text = cmp.Or(env.Trial.Flags[i], flag.Text)
 		release.Values = append(release.Values, layerOf(flag))
 	}
-	return Source{Release: release}.Build(env)
+	out := Source{Release: release}.Build(env)
+	for _, entry := range locked {
+		out.List(entry)
+		out.Uncertainties = append(out.Uncertainties, entry.Reason)
+	}
+	out.SoftenFailures(out.Uncertainties)
+	return out
 }
 
 func readValues(env source.Env, path string) (helm.Layer, error) {

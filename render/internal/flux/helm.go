@@ -23,8 +23,8 @@ func (b builder) helmRelease(spec *yamldoc.Node) {
 	b.Namespace = cmp.Or(spec.Get("targetNamespace").Str(), b.Declaration.Namespace)
 	release := &helm.Release{
 		Name: fluxReleaseName(b.Declaration.Name, spec), Namespace: b.Namespace,
-		SkipTests: !spec.Get("test", "enable").IsTrue(),
-		SkipHooks: spec.Get("install", "disableHooks").IsTrue() && spec.Get("upgrade", "disableHooks").IsTrue(),
+		SkipTests:  !spec.Get("test", "enable").IsTrue(),
+		SkipEvents: disabledEvents(spec), Helm4: true, LiveAPIs: true,
 	}
 	b.fluxChart(release, spec)
 	b.noteOtherCluster(spec)
@@ -33,6 +33,18 @@ func (b builder) helmRelease(spec *yamldoc.Node) {
 		Release: *release, PostRenderers: b.postRenderers(spec),
 		HooksSkipPostRenderers: spec.Get("postRenderStrategy").Str() == "nohooks",
 	})
+}
+
+// disabledEvents lists the events of Helm for which the release runs no hook.
+func disabledEvents(spec *yamldoc.Node) []string {
+	var events []string
+	for _, action := range []string{"install", "upgrade", "rollback", "uninstall"} {
+		if spec.Get(action, "disableHooks").IsTrue() {
+			event := strings.Replace(action, "uninstall", "delete", 1)
+			events = append(events, "pre-"+event, "post-"+event)
+		}
+	}
+	return events
 }
 
 func fluxReleaseName(name string, spec *yamldoc.Node) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/gitops"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
@@ -27,6 +28,7 @@ func (b builder) fluxKustomization(spec *yamldoc.Node) {
 		return
 	}
 	b.noteOtherCluster(spec)
+	b.IsSkipped = isIgnored
 	edits := b.fluxEdits(spec)
 	edits.Namespace = b.Namespace
 	edits.NamePrefix = spec.Get("namePrefix").Str()
@@ -45,6 +47,13 @@ func (b builder) fluxKustomization(spec *yamldoc.Node) {
 	}
 	substitute := b.postBuild(b.Field(spec, "postBuild", yamldoc.Map))
 	b.Sources = append(b.Sources, overlay.Source{Overlay: edited, Substitute: substitute})
+}
+
+// isIgnored reports whether a label or annotation tells Flux not to apply an object.
+func isIgnored(object *model.Object) bool {
+	return slices.ContainsFunc([]string{"labels", "annotations"}, func(field string) bool {
+		return strings.EqualFold(object.Root().Get("metadata", field, "kustomize.toolkit.fluxcd.io/ssa").Str(), "Ignore")
+	})
 }
 
 // defaultExclusions are the YAML files that Flux leaves out of a source with no `ignore` of its own.

@@ -71,19 +71,20 @@ func TestHelmReleaseCharts(t *testing.T) {
 
 func TestHelmReleaseHooks(t *testing.T) {
 	for _, tt := range []struct {
-		name, spec           string
-		skipTests, skipHooks bool
+		name, spec string
+		skipTests  bool
+		skipEvents string
 	}{
-		{"tests are off by default", "", true, false},
-		{"tests can be enabled", "test: {enable: true}", false, false},
-		{"hooks that run on upgrade count", "install: {disableHooks: true}", true, false},
-		{"hooks that never run do not", "install: {disableHooks: true}\nupgrade: {disableHooks: true}", true, true},
+		{"tests are off by default", "", true, ""},
+		{"tests can be enabled", "test: {enable: true}", false, ""},
+		{"each action has its own switch", "install: {disableHooks: true}", true, "pre-install post-install"},
+		{"to uninstall is to delete", "uninstall: {disableHooks: true}", true, "pre-delete post-delete"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			releases, _ := scenario{yaml: helmRelease(inRepository + tt.spec)}.releases(t)
-			if got := releases[0].Sources[0].(chart.Source).Release; got.SkipTests != tt.skipTests ||
-				got.SkipHooks != tt.skipHooks {
-				t.Errorf("SkipTests is %v and SkipHooks %v", got.SkipTests, got.SkipHooks)
+			got := releases[0].Sources[0].(chart.Source).Release
+			if got.SkipTests != tt.skipTests || strings.Join(got.SkipEvents, " ") != tt.skipEvents {
+				t.Errorf("SkipTests is %v and SkipEvents %v", got.SkipTests, got.SkipEvents)
 			}
 		})
 	}
@@ -131,16 +132,27 @@ func TestHelmReleaseValues(t *testing.T) {
 			"b, targetPath: b}, "+
 			"{kind: ConfigMap, name: c, valuesKey: c, targetPath: c, literal: true}") +
 			stored("ConfigMap", "c", `data: {a: '1', b: '"1"', c: 'x,z'}`),
-		want: head + "--set x[0].a=1\n--set-string b=1\n--set-literal c=x,z",
+		want: head + "--set x[0].a=1\n--set-string b=1\n--set-string c=x\\,z",
 	}, {
-		name: "a clash of targetPath and inline values leaves it uncertain",
+		name: "a nested targetPath wins over the inline value",
 		yaml: helmRelease(inRepository+`valuesFrom: [{kind: ConfigMap, name: c, valuesKey: a, targetPath: 'a.b\.c'}]`+
 			"\nvalues: {a: {b.c: 2}}") + stored("ConfigMap", "c", "data: {a: '1'}"),
-		want: head + `--set a.b\.c=1` + "\nvalues {a:{b.c:2}} at app.yaml:7\nuncertain",
+		want: head + "values {a:{b.c:2}} at app.yaml:7\n" + `--set a.b\.c=1`,
+	}, {
+		name: "a top-level targetPath loses to the inline value",
+		yaml: helmRelease(inRepository+"valuesFrom: [{kind: ConfigMap, name: c, valuesKey: a, targetPath: a}]"+
+			"\nvalues: {a: 2}") + stored("ConfigMap", "c", "data: {a: '1'}"),
+		want: head + "--set a=1\nvalues {a:2} at app.yaml:7",
+	}, {
+		name: "a second targetPath meets copies of the inline maps, and loses",
+		yaml: helmRelease(inRepository+"valuesFrom: [{kind: ConfigMap, name: c, valuesKey: a, targetPath: a.b},"+
+			" {kind: ConfigMap, name: c, valuesKey: a, targetPath: a.c}]\nvalues: {a: {b: 2, c: 2}}") +
+			stored("ConfigMap", "c", "data: {a: '1'}"),
+		want: head + "--set a.c=1\nvalues {a:{b:2,c:2}} at app.yaml:7\n--set a.b=1",
 	}, {
 		name: "a missing password leaves it certain",
 		yaml: from("{kind: Secret, name: s, valuesKey: k, targetPath: auth.rootPassword}"),
-		want: head + "--set-literal auth.rootPassword=${k}",
+		want: head + `--set-string auth.rootPassword=$\{k\}`,
 	}, {
 		name: "any other missing value does",
 		yaml: from("{kind: Secret, name: s, valuesKey: k, targetPath: nodeSelector.user}"), want: head + absent,

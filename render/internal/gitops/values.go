@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
@@ -14,8 +15,10 @@ import (
 // HelpForHiddenValues is the help for values that are encrypted or kept elsewhere.
 const HelpForHiddenValues = "keep the scheduling values in plain text in the repository, apart from the secret ones"
 
-// isEncrypted recognises a value, or a whole file, that SOPS has encrypted.
-func isEncrypted(text string) bool { return strings.Contains(text, "ENC[AES256_GCM,") }
+// isEncrypted recognises a value, or a whole file, that SOPS or git-crypt has encrypted.
+func isEncrypted(text string) bool {
+	return strings.Contains(text, "ENC[AES256_GCM,") || files.IsLocked(text)
+}
 
 // LayersOf makes a layer of each tree.
 func LayersOf(trees ...*yamldoc.Node) []helm.Layer {

@@ -18,10 +18,21 @@ import (
 
 func (r *rendering) fail(err error) {
 	entry := r.describe(err)
-	// A chart that lacks a dependency usually fails because it needs that chart's helpers, so one entry says both.
-	if len(r.result.Unchecked) > 0 && r.result.Unchecked[0].Code == model.MissingDependency {
-		r.result.Unchecked[0].Reason += ", and the chart does not render without it: " + entry.Reason
+	missing := slices.IndexFunc(r.result.Unchecked, func(listed model.Unchecked) bool {
+		return listed.Code == model.MissingDependency
+	})
+	switch {
+	case undefinedHelm4Function.MatchString(entry.Reason):
+		entry.Code = model.Unsupported
+		entry.Fatal = false
+		entry.Reason = "the chart needs a function that only Helm 4 has: " + entry.Reason
+		entry.Help = "pipe Helm 4's `helm template` into `schedlint -`"
+	case missing >= 0 && r.mayNeedMissingDependency(entry.Reason):
+		r.result.Unchecked[missing].Reason += ", and the chart does not render without it: " + entry.Reason
 		return
+	case len(r.loader.locked) > 0:
+		entry.Fatal = false
+		entry.Reason += "; but " + r.loader.locked[0] + " is encrypted"
 	}
 	r.result.Unchecked = append(r.result.Unchecked, entry)
 }
@@ -65,11 +76,12 @@ func (r *rendering) describe(err error) model.Unchecked {
 
 // listMissing records the dependencies that take part but are not on disk. Helm's engine would
 // leave them out without a word.
-func (r *rendering) listMissing(c *chart.Chart) {
+func (r *rendering) listMissing(c *chart.Chart, key yamldoc.Path) {
 	for _, wanted := range c.Metadata.Dependencies {
 		if slices.ContainsFunc(c.Dependencies(), func(have *chart.Chart) bool { return have.Name() == wanted.Name }) {
 			continue
 		}
+		r.missing = append(r.missing, missingDependency{wanted, key.Key(wanted.Name)})
 		entry := model.Unchecked{
 			Code: model.MissingDependency, Fatal: true,
 			Reason: fmt.Sprintf("the dependency %s of the chart %s is not on disk",
@@ -82,6 +94,17 @@ func (r *rendering) listMissing(c *chart.Chart) {
 		}
 		source := r.loader.remoteDependencies[keyOf(wanted)].ref.Source()
 		r.result.Unchecked = append(r.result.Unchecked, entry.WithRemote(source))
+	}
+}
+
+// listLocked records the chart's own files that are encrypted. A template hides only its own objects.
+func (r *rendering) listLocked() {
+	for _, name := range r.loader.locked {
+		entry := model.Locked(name)
+		r.result.Unchecked = append(r.result.Unchecked, entry)
+		if !strings.Contains("/"+name, "/templates/") {
+			r.result.Uncertainties = append(r.result.Uncertainties, entry.Reason)
+		}
 	}
 }
 

@@ -32,6 +32,10 @@ type chartLoader struct {
 	// localDependencies are the folders of file:// dependencies.
 	localDependencies  []string
 	remoteDependencies map[dependencyKey]remoteDependency
+	// allDocuments keeps every document of a values.yaml.
+	allDocuments bool
+	// locked names the templates and values.yaml files that were left out because they are encrypted.
+	locked []string
 	// open are the charts being loaded, outermost first.
 	open   []string
 	charts int
@@ -273,8 +277,12 @@ func (w *folderReader) contents(name, location string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if files.IsLocked(file.Text) && (name == "values.yaml" || strings.HasPrefix(name, "templates/")) {
+		w.locked = append(w.locked, file.Name)
+		return nil, nil
+	}
 	// Helm reads only a file's first document, which may be an empty one.
-	if slices.Contains([]string{"Chart.yaml", "values.yaml", "requirements.yaml"}, name) {
+	if name == "Chart.yaml" || name == "requirements.yaml" || name == "values.yaml" && !w.allDocuments {
 		if documents := yamldoc.Split(file); len(documents) > 0 {
 			return []byte(documents[0].Text), nil
 		}

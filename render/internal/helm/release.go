@@ -23,6 +23,12 @@ type Release struct {
 	SkipTests bool
 	// SkipHooks leaves out all hooks.
 	SkipHooks bool
+	// SkipEvents leaves out the hooks that run only for these events, such as pre-install.
+	SkipEvents []string
+	// Helm4 follows Helm 4 where it differs from Helm 3.
+	Helm4 bool
+	// LiveAPIs shows the chart each built-in kind too, as a tool does that asks the cluster for its APIs.
+	LiveAPIs bool
 	// InstallOnly is for a tool that renders every revision as an installation.
 	InstallOnly bool
 }
@@ -61,7 +67,8 @@ type Layer struct {
 	SetAt  yamldoc.Pos
 	// Trusted lets SetFile read outside the repository, as it may for the user's own command line.
 	Trusted bool
-	// ChartFile is a values file inside a chart that is not at a known Path. Optional lets it be absent.
+	// ChartFile is a values file inside a chart that is not at a known Path, or a pattern of such files.
+	// Optional lets it be absent.
 	ChartFile string
 	Optional  bool
 }

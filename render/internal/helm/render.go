@@ -54,7 +54,10 @@ type Result struct {
 	// Installed and Upgraded hold one object each. Upgraded is empty unless it may differ.
 	Installed, Upgraded []yamldoc.Document
 	Unchecked           []model.Unchecked
-	// ValuesOnly holds the values of a release whose chart is not on disk.
+	// Uncertainties say why the objects may differ from what Helm would render.
+	Uncertainties []string
+	// ValuesOnly holds the values of a release whose chart is not on disk. If there is a Chart, it holds those of
+	// its missing dependencies, and the global ones.
 	ValuesOnly *yamldoc.Node
 }
 
@@ -66,6 +69,7 @@ func (r Renderer) Render(release Release) Result {
 		work.fail(err)
 	}
 	work.result.Unchecked = append(work.result.Unchecked, work.namesakes...)
+	work.listLocked()
 	work.result.LocalDependencies = work.loader.localDependencies
 	return work.result
 }
@@ -81,12 +85,15 @@ type rendering struct {
 	sources map[string]string
 	// namesakes are the entries for the remote charts that were only guessed.
 	namesakes []model.Unchecked
-	result    Result
+	missing   []missingDependency
+	// assumedAPIs are shown to the chart, though nothing says that the cluster has them.
+	assumedAPIs []string
+	result      Result
 }
 
 func (r Renderer) newRendering(release Release) *rendering {
 	charts := chartLoader{
-		files: r.Files, findChart: r.FindChart,
+		files: r.Files, findChart: r.FindChart, allDocuments: release.Helm4,
 		sources: map[*chart.File]string{}, remoteDependencies: map[dependencyKey]remoteDependency{},
 	}
 	return &rendering{Renderer: r, release: release, loader: charts}
@@ -99,11 +106,16 @@ func (r *rendering) run() error {
 	if err := r.prepare(); err != nil {
 		return err
 	}
-	var err error
-	r.result.Installed, err = r.render(false)
+	r.result.ValuesOnly = r.valuesOfMissing()
+	installed, err := r.render(false)
 	if err != nil {
-		return err
+		var rendered bool
+		installed, rendered = r.renderWithAddOns(err)
+		if !rendered {
+			return err
+		}
 	}
+	r.result.Installed = installed
 	if r.release.InstallOnly || !slices.ContainsFunc(upgradeFields, r.mentions) {
 		return nil
 	}
@@ -197,8 +209,8 @@ func (r *rendering) prepare() error {
 	if strings.EqualFold(r.chart.Metadata.Type, "library") {
 		return fmt.Errorf("%s is a library chart, which renders nothing by itself", r.chart.Name())
 	}
-	if defaults, ok := r.release.Defaults.Value().(map[string]any); ok {
-		r.chart.Values = defaults
+	if err := r.prepareDefaults(); err != nil {
+		return err
 	}
 	values, trees, err := userValues(r.Files, r.chart, r.release.Values)
 	if err != nil {
@@ -217,11 +229,12 @@ func (r *rendering) prepare() error {
 		declared = slices.DeleteFunc(declared, func(other yamldoc.Path) bool { return slices.Equal(key, other) })
 		for _, template := range c.Templates {
 			r.sources[path.Join(c.ChartFullPath(), template.Name)] = r.loader.sources[template]
+			template.Data = withoutStrictEncoders(template.Data)
 			if !r.RealKeys && bytes.Contains(template.Data, rsaKey) {
 				template.Data = bytes.ReplaceAll(template.Data, rsaKey, quickKey)
 			}
 		}
-		r.listMissing(c)
+		r.listMissing(c, key)
 		r.noteNamesakes(c)
 	})
 	r.result.Chart = &model.Chart{
@@ -231,6 +244,20 @@ func (r *rendering) prepare() error {
 	}
 	r.offerDetails()
 	return nil
+}
+
+func (r *rendering) prepareDefaults() error {
+	var faults []error
+	if r.release.Helm4 {
+		eachChart(r.chart, nil, func(c *chart.Chart, _ yamldoc.Path) { faults = append(faults, mergeDefaultDocuments(c)) })
+	}
+	if defaults, ok := r.release.Defaults.Value().(map[string]any); ok {
+		r.chart.Values = defaults
+	}
+	if r.release.Helm4 {
+		eachChart(r.chart, nil, func(c *chart.Chart, _ yamldoc.Path) { dropNullDefaults(c) })
+	}
+	return cmp.Or(faults...)
 }
 
 // offerDetails sets the chart's Mentions and Effective. They load the chart again when called,
@@ -262,15 +289,23 @@ func subchartKeys(top *chart.Chart) []yamldoc.Path {
 }
 
 func (r *rendering) render(upgrade bool) ([]yamldoc.Document, error) {
-	kubeVersion := cmp.Or(r.release.KubeVersion, r.KubeVersion, DefaultKubeVersion)
-	seen, err := capabilities(kubeVersion, slices.Concat(r.APIVersions, r.release.APIVersions))
+	seen, err := r.capabilities()
 	if err != nil {
 		return nil, err
 	}
-	wanted := r.chart.Metadata.KubeVersion
-	if wanted != "" && !chartutil.IsCompatibleRange(wanted, seen.KubeVersion.Version) {
-		return nil, fmt.Errorf("the chart requires kubeVersion %s, and the cluster's is %s", wanted, seen.KubeVersion.Version)
+	top, err := r.topValues(seen, upgrade)
+	if err != nil {
+		return nil, err
 	}
+	outputs, err := engine.Render(r.chart, top)
+	if err != nil {
+		return nil, err
+	}
+	return r.documents(outputs)
+}
+
+// topValues gives all that a template sees: .Values, .Release and so on.
+func (r *rendering) topValues(seen *chartutil.Capabilities, upgrade bool) (chartutil.Values, error) {
 	options := chartutil.ReleaseOptions{
 		Name: r.release.Name, Namespace: r.release.Namespace, Revision: 1, IsInstall: !upgrade, IsUpgrade: upgrade,
 	}
@@ -285,11 +320,7 @@ func (r *rendering) render(upgrade bool) ([]yamldoc.Document, error) {
 		// A change inside a list that only the defaults have could not be made earlier.
 		top["Values"] = chartutil.Values(applyChanges(values, r.Changes))
 	}
-	outputs, err := engine.Render(r.chart, top)
-	if err != nil {
-		return nil, err
-	}
-	return r.documents(outputs)
+	return top, nil
 }
 
 func (r *rendering) documents(outputs map[string]string) ([]yamldoc.Document, error) {
@@ -317,12 +348,16 @@ func (r *rendering) documents(outputs map[string]string) ([]yamldoc.Document, er
 }
 
 func (r *rendering) leavesOut(document yamldoc.Document) bool {
-	if !r.release.SkipTests && !r.release.SkipHooks {
+	if !r.release.SkipTests && !r.release.SkipHooks && len(r.release.SkipEvents) == 0 {
 		return false
 	}
 	hooks := Hooks(document)
-	runsOutsideTests := slices.ContainsFunc(hooks, func(hook string) bool { return !strings.HasPrefix(hook, "test") })
-	return len(hooks) > 0 && (r.release.SkipHooks || !runsOutsideTests)
+	return len(hooks) > 0 && !slices.ContainsFunc(hooks, r.release.runsHooksOf)
+}
+
+func (r Release) runsHooksOf(event string) bool {
+	isSkippedTest := r.SkipTests && strings.HasPrefix(event, "test")
+	return !r.SkipHooks && !isSkippedTest && !slices.Contains(r.SkipEvents, event)
 }
 
 // Hooks lists the events for which an object is a hook.

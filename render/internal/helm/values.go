@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -8,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/strvals"
 
@@ -15,6 +18,9 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
+
+// ErrLocked is the fault of a values file that git-crypt has encrypted.
+var ErrLocked = errors.New("is encrypted")
 
 // ReadValues reads a values file as a layer.
 func ReadValues(fs *files.FS, path string) (Layer, error) {
@@ -27,6 +33,9 @@ func ReadValues(fs *files.FS, path string) (Layer, error) {
 
 // ParseValues parses a values file as a layer. Its documents are merged, as Helm 4 does.
 func ParseValues(file *yamldoc.File) (Layer, error) {
+	if files.IsLocked(file.Text) {
+		return Layer{}, fmt.Errorf("%s %w", file.Name, ErrLocked)
+	}
 	roots, err := yamldoc.ParseAll(file)
 	merged := &yamldoc.Node{Pos: yamldoc.Pos{File: file}, Kind: yamldoc.Map}
 	for _, root := range roots {
@@ -48,7 +57,7 @@ func ParseValues(file *yamldoc.File) (Layer, error) {
 func userValues(fs *files.FS, c *chart.Chart, layers []Layer) (map[string]any, []*yamldoc.Node, error) {
 	merged := map[string]any{}
 	var trees []*yamldoc.Node
-	for _, layer := range layers {
+	for _, layer := range expandPatterns(c, layers) {
 		var err error
 		switch {
 		case layer.Set != "":
@@ -69,6 +78,50 @@ func userValues(fs *files.FS, c *chart.Chart, layers []Layer) (map[string]any, [
 		}
 	}
 	return merged, trees, nil
+}
+
+// IsPattern reports whether the name of a values file has wildcards.
+func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
+
+// CompareMatches orders the files that a pattern matches as Argo CD does: a folder's own come before its subfolders'.
+func CompareMatches(a, b string) int {
+	folders := func(name string) []string { return strings.Split(path.Dir(path.Join("top", name)), "/") }
+	return cmp.Or(slices.Compare(folders(a), folders(b)), strings.Compare(a, b))
+}
+
+// expandPatterns replaces each pattern of files inside the chart with its matches. A file counts once: where
+// it is first named, or else where it is first matched. A pattern with no match stays, and is a missing file.
+func expandPatterns(c *chart.Chart, layers []Layer) []Layer {
+	var expanded []Layer
+	isTaken := func(among []Layer, name string) bool {
+		return slices.ContainsFunc(among, func(layer Layer) bool { return layer.ChartFile == name })
+	}
+	for _, layer := range layers {
+		matches := matchingFiles(c, layer.ChartFile)
+		if len(matches) == 0 && (layer.ChartFile == "" || !isTaken(expanded, layer.ChartFile)) {
+			expanded = append(expanded, layer)
+		}
+		for _, name := range matches {
+			if !isTaken(layers, name) && !isTaken(expanded, name) {
+				expanded = append(expanded, Layer{ChartFile: name})
+			}
+		}
+	}
+	return expanded
+}
+
+func matchingFiles(c *chart.Chart, pattern string) []string {
+	if c == nil || !IsPattern(pattern) {
+		return nil
+	}
+	var names []string
+	for _, file := range c.Raw {
+		if doublestar.MatchUnvalidated(pattern, file.Name) {
+			names = append(names, file.Name)
+		}
+	}
+	slices.SortFunc(names, CompareMatches)
+	return names
 }
 
 func mergeTree(into map[string]any, tree *yamldoc.Node) {

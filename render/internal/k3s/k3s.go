@@ -86,7 +86,9 @@ func (b builder) readConfig(spec *yamldoc.Node) []source.Release {
 }
 
 func (b builder) addRelease(ref helm.ChartRef, values []helm.Layer) {
-	release := helm.Release{Chart: ref, Name: b.Declaration.Name, Namespace: b.Namespace, Values: values, SkipTests: true}
+	release := helm.Release{
+		Chart: ref, Name: b.Declaration.Name, Namespace: b.Namespace, Values: values, SkipTests: true, LiveAPIs: true,
+	}
 	b.NoteUnknownSwitches(values)
 	b.Sources = []source.Source{chart.Source{Release: release}}
 }

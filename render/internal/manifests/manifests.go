@@ -57,6 +57,10 @@ func (f namedFile) Build(env source.Env) *source.Output {
 		out.List(discover.Unreadable(env.Files, f.path, err))
 		return out
 	}
+	if files.IsLocked(file.Text) {
+		out.List(model.Locked(file.Name))
+		return out
+	}
 	out.Add(env.Parser.Parse(yamldoc.Split(file), env.Namespace))
 	if out.ObjectCount == 0 && len(out.Unchecked) == 0 && !env.Excluded(f.path) {
 		out.List(model.Unchecked{
@@ -106,6 +110,10 @@ func addAnyYAML(out *source.Output, env source.Env, path string) {
 	file, err := env.Files.Text(path)
 	if err != nil {
 		out.List(discover.Unreadable(env.Files, path, err))
+		return
+	}
+	if files.IsLocked(file.Text) {
+		out.List(model.Locked(file.Name))
 		return
 	}
 	parsed := env.Parser.Parse(yamldoc.Split(file), env.Namespace)

@@ -85,7 +85,7 @@ func (o *Output) Find(key ObjectKey) *model.Object {
 // just what cannot be had offline.
 func (o *Output) SoftenFailures(uncertainties []string) {
 	for i := range o.Unchecked {
-		if entry := &o.Unchecked[i]; entry.Code == model.RenderFailure && len(uncertainties) > 0 {
+		if entry := &o.Unchecked[i]; entry.Code == model.RenderFailure && entry.Fatal && len(uncertainties) > 0 {
 			entry.Fatal = false
 			entry.Reason += "; but " + uncertainties[0]
 		}

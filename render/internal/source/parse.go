@@ -18,6 +18,8 @@ type Parser struct {
 	Declaration func(object *model.Object) *Declaration
 	// IsFragment, if set, recognises the workloads that are only patches.
 	IsFragment func(object *model.Object) bool
+	// IsSkipped, if set, recognises the objects that are never applied.
+	IsSkipped func(object *model.Object) bool
 	// Plain parses CustomResourceDefinitions too, and keeps every tree in memory.
 	Plain bool
 }
@@ -81,7 +83,9 @@ func (p Parser) parseDocument(document yamldoc.Document, namespace string) Parse
 	}
 	var parsed Parsed
 	for _, object := range objects {
-		parsed.Items = append(parsed.Items, p.readObject(object))
+		if p.IsSkipped == nil || !p.IsSkipped(object) {
+			parsed.Items = append(parsed.Items, p.readObject(object))
+		}
 	}
 	return parsed
 }

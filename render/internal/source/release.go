@@ -52,6 +52,8 @@ type Release struct {
 	ValuesPaths func(document *yamldoc.Node) ([]yamldoc.Path, bool)
 	// Sources are built in order and checked together. Of two objects with one identity, the later counts.
 	Sources []Source
+	// IsSkipped, if set, recognises the objects that the tool does not apply.
+	IsSkipped func(object *model.Object) bool
 	// Unchecked lists the parts that cannot be had offline.
 	Unchecked []model.Unchecked
 	// Uncertainties each say, as a clause, why the pods may differ from what Sources render.
@@ -65,6 +67,7 @@ type Release struct {
 // Build builds the release's sources as one.
 func (r *Release) Build(env Env) *Output {
 	env.Release = r
+	env.Parser.IsSkipped = r.IsSkipped
 	env.Namespace = cmp.Or(r.Namespace, "default")
 	out := &Output{
 		Unchecked:        slices.Clone(r.Unchecked),
