@@ -46,7 +46,8 @@ const (
 	Warning = model.Warning
 )
 
-// Run lints what the options name. It writes no file, makes no connection and starts no process.
+// Run lints what the options name. It makes no connection, starts no process, and writes no file outside
+// Options.CacheDir.
 //
 // An error means that the options, the configuration or the inventory cannot be used. A target that cannot
 // be rendered, or an input with no Kubernetes object, is no error: it is in Report.Unchecked with Fatal

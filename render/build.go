@@ -23,6 +23,9 @@ type renderer struct {
 }
 
 func newRenderer(request Request, kinds *workloads.Table, roots []discover.Root) *renderer {
+	if request.Memo == nil && !request.Plain {
+		request.Memo = NewMemo("")
+	}
 	r := &renderer{
 		request:   request,
 		parser:    source.Parser{Kinds: kinds, Declaration: declarationOf, Plain: request.Plain},
@@ -50,7 +53,7 @@ func (r *renderer) buildAll(ctx context.Context, units []*unit) {
 		}
 	}
 	if overlays > 1 {
-		kustomize.LoadSchema()
+		kustomize.ExpectManyBuilds()
 	}
 	parallel.Map(units, func(u *unit) struct{} {
 		u.reads = &files.Reads{}
@@ -67,7 +70,7 @@ func (r *renderer) build(u *unit, from source.Source, view *files.FS, changes mo
 	request := r.request
 	cluster := cmp.Or(u.destination(), request.Cluster)
 	env := source.Env{
-		Files: view, Resolver: r.resolvers[u.root.Repository], Parser: r.parser,
+		Files: view, Resolver: r.resolvers[u.root.Repository], Parser: r.parser, Memo: request.Memo,
 		Stdin: request.Stdin, Excluded: request.Excluded, Plain: request.Plain, Trial: changes,
 		Versions: func() (string, []string) { return request.VersionsFor(cluster) },
 		Target:   u.name, Namespace: cmp.Or(u.root.Input.Namespace, "default"),

@@ -17,6 +17,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/discover"
 	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/memo"
 	"github.com/schedlint/schedlint/render/internal/resolve"
 	"github.com/schedlint/schedlint/render/internal/workloads"
 )
@@ -45,6 +46,8 @@ type Request struct {
 	Clusters []model.Cluster
 	Cluster  string
 
+	// Memo keeps the renders of charts and kustomizations. Default: one in memory, for this request and its trials.
+	Memo *Memo
 	// Started, if set, is told when work on a target begins, and returns what to call when it ends. It may
 	// call abandon to have the target listed as unchecked, though its work cannot be stopped.
 	Started func(target string, abandon func(cause error)) (finished func())
@@ -54,6 +57,12 @@ type Request struct {
 
 // Remotes say where the copies of remote sources lie.
 type Remotes = resolve.Remotes
+
+// A Memo keeps renders under all that decides them.
+type Memo = memo.Memo
+
+// NewMemo returns a memo that keeps renders in memory, and also in a folder unless dir is "".
+func NewMemo(dir string) *Memo { return memo.New(dir) }
 
 // An Input is a path to lint, in the field Path. Its fields Values, Flags, Release and Namespace are those
 // of helm template, and apply if the path is a chart.

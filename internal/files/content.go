@@ -1,6 +1,7 @@
 package files
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
@@ -21,11 +22,19 @@ type storedFiles struct {
 	contents map[string]func() content
 }
 
+func newStoredFiles(store Store) *storedFiles { return &storedFiles{store: &snapshot{Store: store}} }
+
 // content is a file's bytes and the same as text, or the reason why it cannot be read.
 type content struct {
-	raw  string
-	text func() (*yamldoc.File, error)
-	err  error
+	raw    string
+	text   func() (*yamldoc.File, error)
+	digest func() [sha256.Size]byte
+	err    error
+}
+
+func newContent(raw string, text func() (*yamldoc.File, error), err error) content {
+	digest := sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256([]byte(raw)) })
+	return content{raw: raw, text: text, digest: digest, err: err}
 }
 
 // load returns the content of a file as this view sees it.
@@ -36,7 +45,7 @@ func (f *FS) load(path string) content {
 	case file == nil:
 		return content{err: f.named(path, fs.ErrNotExist)}
 	default:
-		return content{raw: file.Text, text: func() (*yamldoc.File, error) { return file, nil }}
+		return newContent(file.Text, func() (*yamldoc.File, error) { return file, nil }, nil)
 	}
 }
 
@@ -50,7 +59,10 @@ func (f *FS) loadStored(path string) content {
 	load := stored.contents[path]
 	if load == nil {
 		load = sync.OnceValue(func() content {
-			raw, err := f.Over(stored.store).read(path)
+			unedited := *f
+			unedited.edits = nil
+			unedited.reads = nil
+			raw, err := unedited.read(path)
 			name := f.Name(path)
 			text := sync.OnceValues(func() (*yamldoc.File, error) {
 				file, err := decode(name, raw)
@@ -59,7 +71,7 @@ func (f *FS) loadStored(path string) content {
 				}
 				return file, err
 			})
-			return content{raw: raw, text: text, err: err}
+			return newContent(raw, text, err)
 		})
 		stored.contents[path] = load
 	}

@@ -23,7 +23,7 @@ var (
 )
 
 // An FS is a view of a Store. Paths given to it are absolute, or relative to its working directory.
-// It is safe for concurrent use.
+// It does not see what changes in the store after it first looked. It is safe for concurrent use.
 type FS struct {
 	dir, root string
 	// fetched is the folder of fetched copies, or "".
@@ -45,7 +45,7 @@ func New(dir string) (*FS, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding the working directory: %w", err)
 	}
-	view := &FS{dir: dir, root: dir, stored: &storedFiles{store: Disk}}
+	view := &FS{dir: dir, root: dir, stored: newStoredFiles(Disk)}
 	if root, ok := view.workTree(dir); ok {
 		view.root = root
 	}
@@ -56,7 +56,7 @@ func New(dir string) (*FS, error) {
 // Over returns a view of another store, such as a git revision. It has the same working directory and
 // the same allowed paths, and no edits.
 func (f *FS) Over(store Store) *FS {
-	return &FS{dir: f.dir, root: f.root, fetched: f.fetched, allowed: f.allowed, stored: &storedFiles{store: store}}
+	return &FS{dir: f.dir, root: f.root, fetched: f.fetched, allowed: f.allowed, stored: newStoredFiles(store)}
 }
 
 // Dir is the working directory.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"maps"
 	"slices"
 	"sync"
 )
@@ -9,17 +10,41 @@ import (
 // the view gives the same result for as long as these paths give the same answers. A nil Reads records nothing.
 type Reads struct {
 	mu    sync.Mutex
-	paths map[string]access
+	paths map[string]Access
 }
 
-// An access is a set of the ways in which a path was used.
-type access uint8
+// An Access is a set of the ways in which a path was used.
+type Access uint8
 
 const (
-	read access = 1 << iota
+	read Access = 1 << iota
 	listed
 	probed
 )
+
+// A Use is an absolute path and what was asked about it.
+type Use struct {
+	Path string
+	How  Access
+}
+
+// All returns the whole record, sorted by path.
+func (r *Reads) All() []Use {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var uses []Use
+	for _, path := range slices.Sorted(maps.Keys(r.paths)) {
+		uses = append(uses, Use{Path: path, How: r.paths[path]})
+	}
+	return uses
+}
+
+// Record notes uses as if they had been asked of this view.
+func (f *FS) Record(uses []Use) {
+	for _, use := range uses {
+		f.reads.add(use.Path, use.How)
+	}
+}
 
 // Recording returns a view that notes in reads what is asked of it.
 func (f *FS) Recording(reads *Reads) *FS {
@@ -28,25 +53,25 @@ func (f *FS) Recording(reads *Reads) *FS {
 	return &view
 }
 
-func (r *Reads) add(path string, how access) {
+func (r *Reads) add(path string, how Access) {
 	if r == nil {
 		return
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.paths == nil {
-		r.paths = map[string]access{}
+		r.paths = map[string]Access{}
 	}
 	r.paths[path] |= how
 }
 
-func (r *Reads) has(path string, how access) bool {
+func (r *Reads) has(path string, how Access) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.paths[path]&how != 0
 }
 
-func (r *Reads) sorted(how access) []string {
+func (r *Reads) sorted(how Access) []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var paths []string

@@ -27,7 +27,7 @@ func splitJSON(file *File) ([]Document, bool) {
 		at.advance(start)
 		documents = append(documents, Document{
 			File: file, Offset: start, Text: file.Text[start:end],
-			lines: int32(at.lines), firstColumn: int32(at.columns), json: true,
+			LinesAbove: int32(at.lines), FirstColumn: int32(at.columns), IsJSON: true,
 		})
 	}
 }
@@ -57,7 +57,7 @@ type jsonReader struct {
 
 func (b *builder) fromJSON() (*Node, error) {
 	text := b.document.Text
-	r := jsonReader{b, json.NewDecoder(strings.NewReader(text)), cursor{text: text, columns: int(b.document.firstColumn)}}
+	r := jsonReader{b, json.NewDecoder(strings.NewReader(text)), cursor{text: text, columns: int(b.document.FirstColumn)}}
 	r.decoder.UseNumber()
 	return r.value(0)
 }

@@ -67,8 +67,8 @@ func (n *Node) Embedded() ([]*Node, error) {
 	if indent, ok := n.blockIndent(); ok {
 		for i := range documents {
 			documents[i].File = n.File
-			documents[i].columns = indent
-			documents[i].lines += n.Line
+			documents[i].Indent = indent
+			documents[i].LinesAbove += n.Line
 		}
 	}
 	return parseEach(documents)
@@ -93,7 +93,7 @@ func (n *Node) blockIndent() (int32, bool) {
 
 func (d Document) parse(strict bool) (*Node, error) {
 	b := builder{document: d, strict: strict}
-	if d.json {
+	if d.IsJSON {
 		return b.fromJSON()
 	}
 	d.Text = strings.ReplaceAll(d.Text, "\n"+byteOrderMark, "\n")
@@ -122,7 +122,8 @@ type anchored struct {
 }
 
 func (b *builder) pos(line, column int) Pos {
-	return Pos{File: b.document.File, Line: b.document.lines + int32(line), Column: b.document.columns + int32(column)}
+	d := b.document
+	return Pos{File: d.File, Line: d.LinesAbove + int32(line), Column: d.Indent + int32(column)}
 }
 
 func (b *builder) build(from *yaml.Node, depth int) (*Node, error) {

@@ -8,12 +8,11 @@ type Document struct {
 	// Offset is where Text starts in the file, in bytes.
 	Offset int
 	Text   string
-	// lines counts the file's lines above the text. columns is the indentation of a document that is
-	// embedded in a string.
-	lines, columns int32
-	// firstColumn counts the characters before a JSON value that starts in the middle of a line.
-	firstColumn int32
-	json        bool
+	// LinesAbove counts the file's lines above the text. Indent is that of a document which is embedded in a string.
+	LinesAbove, Indent int32
+	// FirstColumn counts the characters before a JSON value that starts in the middle of a line.
+	FirstColumn int32
+	IsJSON      bool
 }
 
 // A byteOrderMark can start any line, since files saved on Windows are sometimes joined into one.
@@ -33,7 +32,7 @@ func Split(file *File) []Document {
 			current.Text = text[current.Offset:end]
 			documents = append(documents, current)
 		}
-		current = Document{File: file, Offset: end, lines: line}
+		current = Document{File: file, Offset: end, LinesAbove: line}
 		hasContent = false
 	}
 	loneCR := strings.Count(text, "\r") != strings.Count(text, "\r\n")
@@ -82,7 +81,7 @@ func isContent(line string) bool {
 }
 
 // Pos is the position of the document's first line.
-func (d Document) Pos() Pos { return Pos{File: d.File, Line: d.lines + 1, Column: 1} }
+func (d Document) Pos() Pos { return Pos{File: d.File, Line: d.LinesAbove + 1, Column: 1} }
 
 // Peek returns the plain value of a top-level key without parsing the document. It reports false
 // unless exactly one line starts with that key.

@@ -33,6 +33,7 @@ func (cmd *invocation) options(c *urfave.Context, paths []string) pipeline.Optio
 		APIVersions: commaSeparated(c, flagAPIVersions),
 		ChartDirs:   c.StringSlice(flagChartDir),
 		CacheDir:    cmd.Getenv(cacheVariable),
+		NoCache:     c.Bool(flagNoCache),
 		Enable:      commaSeparated(c, flagEnable),
 		Disable:     commaSeparated(c, flagDisable),
 		Strict:      c.Bool(flagStrict),

@@ -45,6 +45,7 @@ const (
 	flagAllowHost     = "allow-host"
 	flagPlainHTTP     = "plain-http"
 	flagUpdate        = "update"
+	flagNoCache       = "no-cache"
 	flagHelp          = "help"
 	flagVersion       = "version"
 )
@@ -89,6 +90,7 @@ func renderFlags() []urfave.Flag {
 		g.repeated(flagAPIVersions, "add `GROUP/VERSION` to the API versions that charts see", "a"),
 		g.single(flagEnvironment, "check only the helmfile environment with this `NAME`", "e"),
 		g.repeated(flagChartDir, "look in `DIR` for remote charts, as folders or archives"),
+		g.toggle(flagNoCache, "neither read nor write cached renders"),
 	}
 }
 

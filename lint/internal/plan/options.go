@@ -38,8 +38,11 @@ type Options struct {
 	Environment string
 	// ChartDirs hold remote charts, as folders or archives.
 	ChartDirs []string
-	// CacheDir is the cache, whose folder "sources" holds what `schedlint fetch` brought. Default: none is used.
+	// CacheDir is the cache. Renders are kept in its folder "renders", and "sources" holds what `schedlint fetch`
+	// brought. Default: none is used.
 	CacheDir string
+	// NoCache neither reads nor writes cached renders. Fetched sources are still used.
+	NoCache bool
 
 	// Enable and Disable name rules, and win over the configuration.
 	Enable, Disable []string

@@ -58,6 +58,8 @@ func (p *Plan) RemoteNeeds(ctx context.Context, settings RenderSettings) (Remote
 	if err != nil {
 		return RemoteNeeds{}, err
 	}
+	// Checking an earlier run's render would ask for the sources that it used, which may no longer be needed.
+	request.Memo = render.NewMemo("")
 	var needs RemoteNeeds
 	var mu sync.Mutex
 	var cached []remote.Ref

@@ -8,7 +8,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
-	"github.com/schedlint/schedlint/render/internal/gitops"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
 	"github.com/schedlint/schedlint/render/internal/overlay"
 )
@@ -28,7 +27,7 @@ func (s *argoSource) kustomization() {
 	for _, image := range s.Items(options, "images") {
 		edits.Images = append(edits.Images, parseImage(s.expand(image.Str())))
 	}
-	edited := kustomize.Overlay{Dir: s.folder.Path, Edit: gitops.ApplyEdits(edits)}
+	edited := kustomize.Overlay{Dir: s.folder.Path, Edits: &edits}
 	s.Sources = append(s.Sources, overlay.Source{Overlay: edited})
 }
 

@@ -37,13 +37,13 @@ func (s Source) Summary(*files.FS) source.Summary {
 // Build renders the release as an installation and, where that may differ, as an upgrade.
 func (s Source) Build(env source.Env) *source.Output {
 	out := &source.Output{}
-	rendered := Render(env, s.Release)
+	rendered := Render(env.ForRender(), s.Release)
 	out.List(rendered.Unchecked...)
 	var declaration *model.Object
 	if env.Release != nil {
 		declaration = env.Release.Declaration
 	}
-	Record(out, env, rendered, declaration)
+	Record(out, env, s.Release, rendered, declaration)
 	if err := s.addObjects(out, env, rendered); err != nil {
 		out.List(model.Broken(model.RenderFailure, err))
 	}
@@ -73,18 +73,24 @@ func unknownValues(layers []helm.Layer) []string {
 	return clauses
 }
 
-// Render is the one place where charts are rendered. The result depends only on the release, the
-// renderer's settings, the files that are read, and the charts that the resolver finds.
-func Render(env source.Env, release helm.Release) helm.Result {
-	renderer := helm.Renderer{Files: env.Files, RealKeys: env.Plain, Changes: env.Trial.Values}
+// Render is the one place where charts are rendered. Pass its result to Record.
+func Render(env source.RenderEnv, release helm.Release) helm.Result {
+	return source.Remember(env, release, render)
+}
+
+func render(env source.RenderEnv, release helm.Release) helm.Result {
+	return newRenderer(env).Render(release)
+}
+
+func newRenderer(env source.RenderEnv) helm.Renderer {
+	renderer := helm.Renderer{Files: env.Files, FindChart: env.FindChart, RealKeys: env.Plain, Changes: env.Changes}
 	renderer.KubeVersion, renderer.APIVersions = env.Versions()
-	renderer.FindChart = env.Resolver.Chart
-	return renderer.Render(release)
+	return renderer
 }
 
 // Record adds to the output what a render says besides its objects. If the chart is not on disk, its values
 // are checked as the pods of the declaration, which may be nil. Those of a missing dependency count as the chart's.
-func Record(out *source.Output, env source.Env, rendered helm.Result, declaration *model.Object) {
+func Record(out *source.Output, env source.Env, release helm.Release, rendered helm.Result, declaration *model.Object) {
 	out.Deploys = append(out.Deploys, rendered.Path)
 	reason := "the chart is a dependency of " + env.Target + ", which may give it other values"
 	for _, dir := range rendered.LocalDependencies {
@@ -92,6 +98,7 @@ func Record(out *source.Output, env source.Env, rendered helm.Result, declaratio
 	}
 	out.Uncertainties = append(out.Uncertainties, rendered.Uncertainties...)
 	if rendered.Chart != nil {
+		newRenderer(env.ForRender()).OfferDetails(release, rendered.Chart)
 		out.Charts = append(out.Charts, rendered.Chart)
 		out.Templates = append(out.Templates, templatesOfMissingDependencies(rendered)...)
 	} else if rendered.ValuesOnly != nil && declaration != nil {
@@ -149,21 +156,40 @@ func PostRender(env source.Env, documents []yamldoc.Document, steps []types.Kust
 	if len(steps) == 0 || len(documents) == 0 {
 		return documents, nil
 	}
+	result := source.Remember(env.ForRender(), postRendering{documents, steps, env.Target}, postRender)
+	if result.Failure != "" {
+		return nil, errors.New("a post-renderer fails: " + result.Failure)
+	}
+	return result.Documents, nil
+}
+
+type postRendering struct {
+	Documents []yamldoc.Document
+	Steps     []types.Kustomization
+	Target    string
+}
+
+type postRendered struct {
+	Documents []yamldoc.Document
+	Failure   string
+}
+
+func postRender(env source.RenderEnv, settings postRendering) postRendered {
 	var objects []yamldoc.Document
-	for _, document := range documents {
+	for _, document := range settings.Documents {
 		if mayBeObject(document) {
 			objects = append(objects, document)
 		}
 	}
-	builder := kustomize.Builder{Files: env.Files, KeepCRDSchemas: env.Plain}
-	for _, changes := range steps {
+	builder := kustomize.Builder{Files: env.Files, Resolver: env, KeepCRDSchemas: env.Plain}
+	for _, changes := range settings.Steps {
 		var err error
-		objects, err = builder.PostRender(objects, changes, env.Target)
+		objects, err = builder.PostRender(objects, changes, settings.Target)
 		if err != nil {
-			return nil, errors.New("a post-renderer fails: " + err.Error())
+			return postRendered{Failure: err.Error()}
 		}
 	}
-	return objects, nil
+	return postRendered{Documents: objects}
 }
 
 // mayBeObject is true for a document that does not parse too, so that the build reports it.

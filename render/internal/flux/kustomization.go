@@ -35,7 +35,7 @@ func (b builder) fluxKustomization(spec *yamldoc.Node) {
 	edits.NameSuffix = spec.Get("nameSuffix").Str()
 	edits.Components = b.Components(spec, folder.Path)
 	addCommonMetadata(&edits, spec.Get("commonMetadata"))
-	edited := kustomize.Overlay{Dir: folder.Path, Edit: gitops.ApplyEdits(edits)}
+	edited := kustomize.Overlay{Dir: folder.Path, Edits: &edits}
 	if !b.HasKustomization(folder.Path) {
 		if !folder.IsCopy {
 			b.AddUncertainFolder(spec.Get("path").Str(), "deploys its folder without it", true)

@@ -1,45 +1,12 @@
 package gitops
 
 import (
-	"cmp"
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
-
-// ApplyEdits returns the function that lays a tool's settings over a folder's own kustomization.
-func ApplyEdits(edits types.Kustomization) func(*types.Kustomization) {
-	return func(k *types.Kustomization) {
-		k.Namespace = cmp.Or(edits.Namespace, k.Namespace)
-		k.NamePrefix = cmp.Or(edits.NamePrefix, k.NamePrefix)
-		k.NameSuffix = cmp.Or(edits.NameSuffix, k.NameSuffix)
-		k.Patches = slices.Concat(k.Patches, edits.Patches)
-		k.Labels = slices.Concat(k.Labels, edits.Labels)
-		k.Components = replaceOrAdd(k.Components, edits.Components, func(path string) string { return path })
-		k.Images = replaceOrAdd(k.Images, edits.Images, func(image types.Image) string { return image.Name })
-		k.Replicas = replaceOrAdd(k.Replicas, edits.Replicas, func(replica types.Replica) string { return replica.Name })
-		if k.CommonAnnotations == nil {
-			k.CommonAnnotations = maps.Clone(edits.CommonAnnotations)
-		}
-		maps.Copy(k.CommonAnnotations, edits.CommonAnnotations)
-	}
-}
-
-func replaceOrAdd[T any](list, changes []T, name func(T) string) []T {
-	list = slices.Clone(list)
-	for _, change := range changes {
-		if i := slices.IndexFunc(list, func(item T) bool { return name(item) == name(change) }); i >= 0 {
-			list[i] = change
-		} else {
-			list = append(list, change)
-		}
-	}
-	return list
-}
 
 // Patches reads a block's patches, with the two forms that Flux's older API versions have.
 func (b *ReleaseBuilder) Patches(block *yamldoc.Node) []types.Patch {

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
-	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
@@ -186,10 +185,8 @@ func outlineSource(part source.Source, add func(...string)) {
 			add("then", asJSON(step))
 		}
 	case overlay.Source:
-		var edited types.Kustomization
-		part.Overlay.Edit(&edited)
 		generated := labelled("of ", strings.Join(part.Overlay.Generated, " "))
-		add("kustomize", part.Overlay.Dir, generated, strings.TrimPrefix(asJSON(edited), "{}"))
+		add("kustomize", part.Overlay.Dir, generated, strings.TrimPrefix(asJSON(part.Overlay.Edits), "{}"))
 	case manifests.Files:
 		add("files", strings.Join(part.Paths, " "))
 	}

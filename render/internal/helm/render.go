@@ -44,7 +44,7 @@ type Renderer struct {
 	Changes []model.ValueChange
 }
 
-// A Result is what became of a release.
+// A Result is what became of a release. It is plain data, so that it can be stored.
 type Result struct {
 	// Chart is nil if the chart could not be read.
 	Chart *model.Chart
@@ -242,7 +242,6 @@ func (r *rendering) prepare() error {
 		Subject: &model.Template{Object: &model.Object{Kind: "Chart", Name: r.chart.Name(), Namespace: r.release.Namespace}},
 		Own:     r.release.Chart.Path != "" && !r.release.Chart.Pulled && r.Files.IsDir(r.result.Path),
 	}
-	r.offerDetails()
 	return nil
 }
 
@@ -260,19 +259,17 @@ func (r *rendering) prepareDefaults() error {
 	return cmp.Or(faults...)
 }
 
-// offerDetails sets the chart's Mentions and Effective. They load the chart again when called,
-// since few runs call them and a repository's charts would not all fit in memory.
-func (r *rendering) offerDetails() {
-	renderer := r.Renderer
-	release := r.release
+// OfferDetails sets the Mentions and Effective of a chart that Render gave for the release. They load the chart again
+// when called, since few runs call them and a repository's charts would not all fit in memory.
+func (r Renderer) OfferDetails(release Release, rendered *model.Chart) {
 	reload := sync.OnceValue(func() *rendering {
-		again := renderer.newRendering(release)
+		again := r.newRendering(release)
 		_ = again.load()
 		_ = again.prepare() // Both succeeded on the same input.
 		return again
 	})
-	r.result.Chart.Mentions = sync.OnceValue(func() []model.Mention { return mentions(reload().chart) })
-	r.result.Chart.Effective = sync.OnceValue(func() *yamldoc.Node {
+	rendered.Mentions = sync.OnceValue(func() []model.Mention { return mentions(reload().chart) })
+	rendered.Effective = sync.OnceValue(func() *yamldoc.Node {
 		values, _ := chartutil.CoalesceValues(reload().chart, reload().values)
 		return yamldoc.FromValue(map[string]any(values), yamldoc.Pos{})
 	})

@@ -19,10 +19,10 @@ func (r releaseReader) overlay(dir string, layers []helm.Layer) *kustomize.Overl
 	for _, layer := range layers {
 		values = yamldoc.Merge(values, layer.Tree)
 	}
-	return &kustomize.Overlay{Dir: dir, Edit: func(k *types.Kustomization) {
-		k.NamePrefix = values.Get("namePrefix").Str() + k.NamePrefix
-		k.NameSuffix += values.Get("nameSuffix").Str()
-		k.Namespace = cmp.Or(r.Namespace, values.Get("namespace").Str(), k.Namespace)
+	return &kustomize.Overlay{Dir: dir, KeepsAffixes: true, Edits: &types.Kustomization{
+		NamePrefix: values.Get("namePrefix").Str(),
+		NameSuffix: values.Get("nameSuffix").Str(),
+		Namespace:  cmp.Or(r.Namespace, values.Get("namespace").Str()),
 	}}
 }
 

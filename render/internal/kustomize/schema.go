@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 )
@@ -11,6 +12,8 @@ import (
 var globalSchema struct {
 	sync.RWMutex
 	loaded bool
+	// shared says that several builds are expected to run at once.
+	shared atomic.Bool
 }
 
 // withSchema runs a build so that it neither disturbs another nor is disturbed.
@@ -25,7 +28,7 @@ func withSchema(ownSchema bool, build func()) {
 		return
 	}
 	// Loading takes longer than a small build, so a build that runs alone leaves it to Kustomize.
-	if globalSchema.TryLock() {
+	if !globalSchema.shared.Load() && globalSchema.TryLock() {
 		if !globalSchema.loaded {
 			defer globalSchema.Unlock()
 			build()
@@ -36,15 +39,18 @@ func withSchema(ownSchema bool, build func()) {
 	globalSchema.RLock()
 	for !globalSchema.loaded {
 		globalSchema.RUnlock()
-		LoadSchema()
+		loadSchema()
 		globalSchema.RLock()
 	}
 	defer globalSchema.RUnlock()
 	build()
 }
 
-// LoadSchema lets the builds that follow run side by side from the start.
-func LoadSchema() {
+// ExpectManyBuilds lets the builds that follow run side by side from the start. It loads nothing itself, since all
+// of them may be in the memo.
+func ExpectManyBuilds() { globalSchema.shared.Store(true) }
+
+func loadSchema() {
 	globalSchema.Lock()
 	defer globalSchema.Unlock()
 	openapi.Schema()

@@ -123,7 +123,7 @@ func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
 				return nil, l.pos(quotedWord(err.Error())).Errorf("%s", model.Shorten(err.Error()))
 			}
 		}
-	} else if overlay.Generated == nil && overlay.Edit == nil {
+	} else if overlay.Generated == nil && overlay.Edits == nil {
 		return nil, fmt.Errorf("%s has no kustomization.yaml", p.files.Name(dir))
 	}
 	for _, path := range overlay.Generated {
@@ -134,8 +134,8 @@ func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
 		l.Resources = append(l.Resources, "./"+filepath.ToSlash(relative))
 	}
 	l.FixKustomization()
-	if overlay.Edit != nil {
-		overlay.Edit(&l.Kustomization)
+	if overlay.Edits != nil {
+		overlay.applyEdits(&l.Kustomization)
 	}
 	return l, nil
 }

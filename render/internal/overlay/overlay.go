@@ -50,23 +50,33 @@ func (s Source) Summary(view *files.FS) source.Summary {
 	return source.Summary{Identity: []string{dir}, Deploys: []string{kustomize.File(view, dir)}, UsesKustomize: true}
 }
 
-// Build is the one place where kustomizations are built. Kustomize's result depends only on the overlay,
-// the builder's settings, the files that are read, and the charts that are rendered.
-func (s Source) Build(env source.Env) *source.Output {
+// settings are what a build by Kustomize is stored under.
+type settings struct {
+	Overlay kustomize.Overlay
+	AsYAML  bool
+}
+
+// build is the one place where kustomizations are built.
+func build(env source.RenderEnv, s settings) kustomize.Result {
 	builder := kustomize.Builder{
 		Files:          env.Files,
-		Resolver:       env.Resolver,
+		Resolver:       env,
 		RenderChart:    func(release helm.Release) helm.Result { return chart.Render(env, release) },
-		AsYAML:         s.Substitute != nil || env.Plain,
+		AsYAML:         s.AsYAML || env.Plain,
 		KeepCRDSchemas: env.Plain,
 	}
-	built := builder.Build(s.Overlay)
+	return builder.Build(s.Overlay)
+}
+
+// Build builds the kustomization and reads its objects.
+func (s Source) Build(env source.Env) *source.Output {
+	built := source.Remember(env.ForRender(), settings{Overlay: s.Overlay, AsYAML: s.Substitute != nil}, build)
 	out := &source.Output{
 		OverlayDir: s.Overlay.Dir, Overlay: kustomize.File(env.Files, s.Overlay.Dir),
 		Unchecked: built.Unchecked, Uncertainties: built.Uncertainties, Deploys: built.Used,
 	}
 	for _, inflated := range built.Charts {
-		chart.Record(out, env, inflated.Result, objectFor(inflated, env.Namespace))
+		chart.Record(out, env, inflated.Release, inflated.Result, objectFor(inflated, env.Namespace))
 	}
 	documents, err := chart.PostRender(env, built.Documents, s.PostRenderers)
 	if err != nil {

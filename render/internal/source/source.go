@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/memo"
 	"github.com/schedlint/schedlint/render/internal/resolve"
 )
 
@@ -45,6 +46,8 @@ type Env struct {
 	Files    *files.FS
 	Resolver *resolve.Resolver
 	Parser   Parser
+	// Memo may be nil. Use it through Remember.
+	Memo *memo.Memo
 	// Stdin gives the same text each time that it is called.
 	Stdin func() (*yamldoc.File, error)
 	// Excluded reports whether the configuration excludes an absolute path.
