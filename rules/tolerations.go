@@ -64,7 +64,7 @@ func tolerationFix(p *placement.Placement, taints []model.Taint) (*model.Tolerat
 }
 
 func exactToleration(taint corev1.Taint) corev1.Toleration {
-	if taint.Value == "" {
+	if taint.Value == "" || model.Unfilled(taint.Value) {
 		return corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpExists, Effect: taint.Effect}
 	}
 	return corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpEqual, Value: taint.Value,

@@ -8,6 +8,9 @@ type NodeSource struct {
 	// Pos is its place in the configuration, if it comes from there.
 	Pos yamldoc.Pos
 
+	// Values are the values files of a chart.
+	Values []string
+
 	// VarFiles, Vars and Workspace are the inputs of Terraform source. Vars is a map, or nil.
 	VarFiles  []string
 	Vars      *yamldoc.Node
@@ -31,6 +34,7 @@ func NamedPaths(sources []NodeSource) []string {
 	for _, source := range sources {
 		paths = append(paths, source.Path)
 		paths = append(paths, source.VarFiles...)
+		paths = append(paths, source.Values...)
 	}
 	return paths
 }

@@ -197,14 +197,18 @@ func (v variant) lacks(key TopologyKey) bool {
 	return !found
 }
 
-// Tolerates reports whether a toleration matches a taint. The operators Gt and Lt count.
+// Tolerates reports whether a toleration matches a taint. The operators Gt and Lt count. If the taint's value is
+// a placeholder, any value may be the right one.
 func Tolerates(toleration corev1.Toleration, taint corev1.Taint) bool {
+	if toleration.Key == taint.Key && model.Unfilled(taint.Value) {
+		toleration.Operator = corev1.TolerationOpExists
+	}
 	return toleration.ToleratesTaint(klog.Logger{}, &taint, true)
 }
 
 func (f *filter) tolerates(taint *corev1.Taint) bool {
 	for i := range f.Pod.Tolerations {
-		if f.Pod.Tolerations[i].ToleratesTaint(klog.Logger{}, taint, true) {
+		if Tolerates(f.Pod.Tolerations[i], *taint) {
 			return true
 		}
 	}

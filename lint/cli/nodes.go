@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 	"github.com/schedlint/schedlint/lint/internal/report"
 	"github.com/schedlint/schedlint/lint/internal/views"
+	"github.com/schedlint/schedlint/render"
 	"github.com/schedlint/schedlint/render/inventory"
 )
 
@@ -91,7 +92,7 @@ func (cmd *invocation) importNodes(c *urfave.Context) error {
 	paths := c.Args().Slice()
 	inventory.AllowNamed(fs, paths)
 	stdin := func() (*yamldoc.File, error) { return files.ReadText("<stdin>", cmd.Stdin) }
-	sources, err := inventory.Read(fs, stdin, model.NodeSources(paths...))
+	sources, err := inventory.Read(render.Request{Files: fs, Stdin: stdin}, model.NodeSources(paths...))
 	if err != nil {
 		return err
 	}

@@ -105,8 +105,23 @@ func addMachinePool(l *loader, pool *model.Node, template *yamldoc.Node) {
 		}
 	}
 	addTaints(pool, l.taints(l.Map(template, "spec"), "taints")...)
+	readInfrastructure(l, pool, cmp.Or(template.Get("spec", "infrastructureRef"), template.Get("infrastructureRef")))
 	pool.LateLabels = append(pool.LateLabels, unknownCloudLabels...)
 	l.addDefinition(pool, "cluster-api")
+}
+
+// readInfrastructure takes the operating system and the instance type from a provider's template for machines.
+func readInfrastructure(l *loader, pool *model.Node, ref *yamldoc.Node) {
+	spec := l.input.find("infrastructure."+clusterAPIGroup, ref.Get("kind").Str(), ref.Get("name").Str()).Get("spec")
+	machine := cmp.Or(spec.Get("template", "spec"), spec.Get("template"), spec)
+	for _, system := range []*yamldoc.Node{machine.Get("osDisk", "osType"), machine.Get("osType"), machine.Get("os")} {
+		if isWindowsImage(system.Str()) {
+			labelWindows(pool)
+		}
+	}
+	if instanceType := cmp.Or(machine.Get("instanceType"), machine.Get("vmSize")).Str(); instanceType != "" {
+		setDefault(pool, corev1.LabelInstanceTypeStable, oneOf(instanceType))
+	}
 }
 
 // clusterAPICount returns the first count that is stated, or 1. A count that is not a number is a template's

@@ -53,7 +53,7 @@ func (l *loader) addDefinition(node *model.Node, source string) {
 // ${CLUSTER_NAME} in a file that is passed through envsubst.
 func (l *loader) widenPlaceholders(pool *model.Node) {
 	for _, key := range labelKeys(pool) {
-		choice, _ := choiceOf(pool, key)
+		choice, _ := pool.Label(key)
 		if slices.ContainsFunc(choice.Values, l.isInvalidValue) {
 			l.notes.add("%s: the value of the label %s is not known, so it may be anything", pool.Name, key)
 			choice = model.LabelChoice{Any: true, Optional: choice.Optional}
@@ -81,6 +81,9 @@ func (r *reader) readLabels(node *model.Node, parent *yamldoc.Node, name string)
 // readLabel sets one label. It does not check the value for a pool, where widenPlaceholders deals with invalid
 // values.
 func (r *reader) readLabel(node *model.Node, pos yamldoc.Pos, key, value string) {
+	if r.readOpenLabel(node, pos, key, value) {
+		return
+	}
 	r.checkLabel(pos, key)
 	if !node.Pool {
 		r.checkLabel(pos, key, value)
@@ -104,7 +107,8 @@ func (r *reader) readTaintText(node *model.Node, n *yamldoc.Node) {
 }
 
 func commaSeparated(text string) []string {
-	return strings.FieldsFunc(text, func(char rune) bool { return char == ',' || char == ' ' || char == '\n' })
+	isSeparator := func(char rune) bool { return char == ',' || char == ' ' || char == '\n' }
+	return strings.FieldsFunc(simplifyPlaceholders(text), isSeparator)
 }
 
 // readTaintListOrMap adds a list of taints, or a map from each key to VALUE:EFFECT or to an effect alone.
@@ -115,7 +119,7 @@ func (r *reader) readTaintListOrMap(node *model.Node, parent *yamldoc.Node, name
 	}
 	for key, value := range parent.Get(name).Entries() {
 		text := r.Scalar(value, "the value and effect of a taint")
-		if !strings.Contains(text, ":") {
+		if !strings.Contains(simplifyPlaceholders(text), ":") {
 			text = ":" + text
 		}
 		addTaints(node, r.taintFromText(key.Text+"="+text, key.Pos))

@@ -13,6 +13,10 @@ const incompleteObject = "a Kubernetes object needs both an apiVersion and a kin
 // readDocument hands a document to the code that understands it. A document that is neither a Kubernetes object
 // nor known to an importer is read as schedlint's own format.
 func (l *loader) readDocument(d document) {
+	if d.isRendered {
+		l.readDefinitions(d.objects)
+		return
+	}
 	if d.terraform != nil {
 		readTerraform(l, d.terraform)
 		return

@@ -9,7 +9,7 @@ import (
 const (
 	eksGroupLabel   = "eks.amazonaws.com/nodegroup"
 	eksCapacityType = "eks.amazonaws.com/capacityType"
-	eksComputeType  = "eks.amazonaws.com/compute-type"
+	eksComputeType  = model.ComputeTypeLabel
 )
 
 func labelManagedGroup(pool *model.Node, name, capacityType model.LabelChoice) {

@@ -21,6 +21,9 @@ func readEksctl(l *loader, object *model.Object) {
 	l.implied.addVersion(l.Text(l.Map(root, "metadata"), "version"))
 	for _, group := range l.Maps(root, "managedNodeGroups") {
 		pool := eksctlGroup(l.reader, root, group)
+		if pool.MaxNodes == 0 && group.Get("maxSize").IsNull() {
+			pool.MaxNodes = 1 // EKS refuses a maximum of zero, so eksctl raises it.
+		}
 		labelManagedGroup(pool, oneOf(pool.Name), eksctlCapacityType(l.reader, group))
 		l.addDefinition(pool, "eksctl")
 	}
@@ -98,7 +101,7 @@ func eksctlMaxNodes(r *reader, group *yamldoc.Node) int {
 	const defaultSize = 2
 	for _, key := range []string{"maxSize", "desiredCapacity", "minSize"} {
 		if !group.Get(key).IsNull() {
-			return r.Count(group, key, defaultSize)
+			return r.nodeCount(group, key, defaultSize)
 		}
 	}
 	return defaultSize

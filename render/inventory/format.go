@@ -21,8 +21,10 @@ var (
 		"version", "kubernetesVersion", "apiVersions", "lateLabels", "storageComplete", "provider", "admission",
 		"nodes", "pools",
 	}
-	nodeKeys   = []string{"name", "labels", "taints", "capacity", "reserved", "lateLabels", "unschedulable", "ready"}
-	poolKeys   = []string{"name", "labels", "taints", "capacity", "reserved", "lateLabels", "maxNodes"}
+	nodeKeys = []string{"name", "labels", "taints", "capacity", "reserved", "lateLabels", "unschedulable", "ready"}
+	poolKeys = []string{
+		"name", "labels", "taints", "capacity", "reserved", "lateLabels", "daemonSetLabels", "maxNodes",
+	}
 	choiceKeys = []string{"values", "except", "above", "below", "optional"}
 	// basicResources count as unbounded if a capacity leaves them out.
 	basicResources = []string{"cpu", "memory", "pods", "ephemeral-storage"}
@@ -64,8 +66,10 @@ func (r *reader) nativeNode(entry *yamldoc.Node) *model.Node {
 
 func (r *reader) nativePool(entry *yamldoc.Node) *model.Node {
 	r.CheckKeys(entry, "a pool", poolKeys)
-	pool := newPool(r.Required(entry, "name", "a pool"), entry.Pos, r.Count(entry, "maxNodes", model.Unbounded))
+	name := r.Required(entry, "name", "a pool")
+	pool := newPool(name, entry.Pos, r.nodeCount(entry, "maxNodes", model.Unbounded))
 	r.readNativeFields(pool, entry)
+	pool.DaemonSetLabels = r.Texts(entry, "daemonSetLabels")
 	pool.Taints = slices.DeleteFunc(pool.Taints, isAddOnStartupTaint)
 	return pool
 }

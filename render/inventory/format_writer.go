@@ -135,6 +135,7 @@ func (w *writer) entries(section string, nodes []*model.Node, sharedLateLabels [
 		isShared := func(pattern string) bool { return slices.Contains(sharedLateLabels, pattern) }
 		own := slices.DeleteFunc(slices.Clone(node.LateLabels), isShared)
 		w.list("    ", "lateLabels", distinct(own))
+		w.list("    ", "daemonSetLabels", distinct(node.DaemonSetLabels))
 		var taints []string
 		for _, taint := range node.Taints {
 			taints = append(taints, taint.String())
@@ -159,8 +160,8 @@ func (w *writer) labels(node *model.Node) {
 	addKubeletLabels(defaults)
 	heading := "    labels:\n"
 	for _, key := range labelKeys(node) {
-		choice, _ := choiceOf(node, key)
-		if usual, ok := choiceOf(defaults, key); !ok || choiceText(usual) != choiceText(choice) {
+		choice, _ := node.Label(key)
+		if usual, ok := defaults.Label(key); !ok || choiceText(usual) != choiceText(choice) {
 			w.line(heading + "      " + quoted(key) + ": " + choiceText(choice))
 			heading = ""
 		}

@@ -17,8 +17,11 @@ var importers = []importer{
 	kindImporter,
 	clusterAPIImporter,
 	terraformImporter,
+	computeClassImporter,
+	talhelperImporter,
 	talosImporter,
 	k3sImporter,
+	fargateImporter,
 }
 
 // An importer reads the nodes that one tool defines, and passes each to loader.addDefinition. It sets only the

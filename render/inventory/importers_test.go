@@ -25,7 +25,7 @@ var definitions = []struct {
 			karpenterAWS + "/ec2nodeclass":        "default",
 			karpenterAWS + "/instance-generation": "{above: 4, below: 8}",
 			karpenterAWS + "/instance-size":       "{except: [metal], optional: true}",
-			karpenterAWS + "/instance-local-nvme": "absent", karpenterAWS + "/instance-family": "late", nfd: "late",
+			karpenterAWS + "/instance-local-nvme": "absent", karpenterAWS + "/instance-family": "late", nfd: "absent",
 			eksGroupLabel: "absent",
 		},
 		"windows": {

@@ -1,8 +1,11 @@
 package inventory
 
 import (
+	"io/fs"
+	"path/filepath"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
@@ -12,6 +15,8 @@ import (
 type input struct {
 	documents []document
 	objects   []*model.Object
+	// view is nil if the inventory was given as texts.
+	view *files.FS
 }
 
 // A document is a parsed YAML document and the Kubernetes objects that it holds, if any. For Terraform's source
@@ -20,10 +25,12 @@ type document struct {
 	root      *yamldoc.Node
 	terraform *terraformRoot
 	objects   []*model.Object
+	// isRendered says that a chart or a kustomization made the objects. It then has no root.
+	isRendered bool
 }
 
-func newInput(documents []document) *input {
-	in := &input{documents: documents}
+func newInput(documents []document, view *files.FS) *input {
+	in := &input{documents: documents, view: view}
 	for _, d := range documents {
 		in.objects = append(in.objects, d.objects...)
 	}
@@ -72,4 +79,12 @@ func (in *input) find(group, kind, name string) *yamldoc.Node {
 		}
 	}
 	return nil
+}
+
+// readBeside reads a file that another one names, by a path that is relative to that one.
+func (in *input) readBeside(naming *yamldoc.File, path string) (*yamldoc.File, error) {
+	if in.view == nil {
+		return nil, fs.ErrNotExist
+	}
+	return in.view.Text(filepath.Join(filepath.Dir(naming.Name), path))
 }

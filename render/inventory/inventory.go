@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
@@ -48,14 +47,16 @@ type loader struct {
 	resourceObjects []*model.Object
 
 	autoMode autoModeState
+	// fargateNode is the first Fargate node of a dump, or nil.
+	fargateNode *model.Node
 }
 
 func load(sources *Sources) (*loader, error) {
 	if len(sources.names) == 0 {
 		return nil, errors.New("no inventory file was given")
 	}
-	in := newInput(sources.documents)
-	l := &loader{reader: newReader(), input: in}
+	in := newInput(sources.documents, sources.view)
+	l := &loader{reader: newReader(), input: in, notes: sources.notes}
 	for _, d := range in.documents {
 		l.readDocument(d)
 		if l.Err() != nil {
@@ -75,7 +76,7 @@ func load(sources *Sources) (*loader, error) {
 	}
 	if !l.stated.hasLateLabels {
 		for _, node := range l.nodes.defined {
-			node.LateLabels = slices.Concat(node.LateLabels, addOnLabels)
+			allowAddOnLabels(node)
 		}
 	}
 	return l, nil
@@ -103,4 +104,7 @@ func (l *loader) inventory() *model.Inventory {
 }
 
 // addNode adds a node or pool exactly as it is. The source names the tool or format that it comes from.
-func (l *loader) addNode(node *model.Node, source string) { l.FailWith(l.nodes.add(node, source)) }
+func (l *loader) addNode(node *model.Node, source string) {
+	l.dropUnknownTaints(node)
+	l.FailWith(l.nodes.add(node, source))
+}

@@ -56,7 +56,7 @@ func fact(inventory *model.Inventory, node *model.Node, what string) string {
 		}
 		return flowMap(node.Capacity, quantityText)
 	}
-	choice, stated := choiceOf(node, what)
+	choice, stated := node.Label(what)
 	_, isLate := firstMatch(slices.Concat(inventory.LateLabels, node.LateLabels), what)
 	switch {
 	case !stated && isLate:

@@ -16,7 +16,7 @@ import (
 // k3sKeys are the keys by which the configuration of k3s or RKE2 is recognised, since it has no kind.
 var k3sKeys = []string{
 	"node-label", "node-taint", "node-name", "token", "token-file", "server", "cluster-init", "tls-san",
-	"write-kubeconfig-mode",
+	"write-kubeconfig-mode", "kubelet-arg",
 }
 
 // k3sImporter reads the config.yaml of k3s or RKE2.
@@ -45,6 +45,10 @@ func readK3s(l *loader, root *yamldoc.Node) {
 	}
 	for _, taint := range k3sValues(layers, "node-taint") {
 		l.readTaintText(node, taint)
+	}
+	for _, argument := range k3sValues(layers, "kubelet-arg") {
+		name, value, _ := strings.Cut(strings.TrimLeft(argument.Str(), "-"), "=")
+		l.readKubeletFlag(node, name, yamldoc.FromValue(value, argument.Pos))
 	}
 	// The file does not always show whether the node is a server, so it may have a server's role labels.
 	// Servers have no taint of their own.

@@ -90,7 +90,7 @@ func addKarpenterPool(l *loader, pool *model.Node, class nodeClassRef) {
 		setLabel(pool, key, class.name)
 	}
 	setDefault(pool, karpenterCapacityType, oneOf("on-demand", "reserved", "spot"))
-	if os, _ := choiceOf(pool, corev1.LabelOSStable); os.Allows("windows") {
+	if os, _ := pool.Label(corev1.LabelOSStable); os.Allows("windows") {
 		pool.LateLabels = append(pool.LateLabels, corev1.LabelWindowsBuild)
 	}
 	addKarpenterProviderLabels(l, pool, class.group)
@@ -99,7 +99,7 @@ func addKarpenterPool(l *loader, pool *model.Node, class nodeClassRef) {
 			continue
 		}
 		// If the key may have any value, its alias needs no entry, because the alias is a late label.
-		if choice, stated := choiceOf(pool, key); stated && !allowsAnyValue(choice) {
+		if choice, stated := pool.Label(key); stated && !allowsAnyValue(choice) {
 			setDefault(pool, alias, choice)
 		}
 	}
@@ -162,8 +162,8 @@ func karpenterLimit(l *loader, spec *yamldoc.Node) int {
 			return 0
 		}
 	}
-	maxNodes := l.Count(limits, "nodes", model.Unbounded)
-	return l.Count(spec, "replicas", maxNodes)
+	maxNodes := l.nodeCount(limits, "nodes", model.Unbounded)
+	return l.nodeCount(spec, "replicas", maxNodes)
 }
 
 func karpenterRequirement(r *reader, n *yamldoc.Node) model.LabelChoice {
@@ -182,6 +182,9 @@ func karpenterRequirement(r *reader, n *yamldoc.Node) model.LabelChoice {
 		return absent
 	case "Gt", "Lt", "Gte", "Lte":
 		number, err := strconv.ParseInt(strings.Join(values, ","), 10, 64)
+		if slices.ContainsFunc(values, model.Unfilled) {
+			return anyValue
+		}
 		if err != nil || number == math.MinInt64 || number == math.MaxInt64 {
 			r.Fail(n, "the operator %s needs one whole number in values", operator)
 		}
@@ -213,7 +216,7 @@ func addRequirement(l *loader, pool *model.Node, key string, choice model.LabelC
 		// Every node has these labels, even under NotIn.
 		choice.Optional = false
 	}
-	if old, stated := choiceOf(pool, key); stated {
+	if old, stated := pool.Label(key); stated {
 		choice = intersect(old, choice)
 	}
 	if !choice.Any && !choice.Optional && len(choice.Values) == 0 {

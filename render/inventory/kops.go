@@ -48,11 +48,17 @@ func readInstanceGroup(l *loader, object *model.Object) {
 		addTaints(pool, noSchedule(controlPlaneRole, "", spec.Get("role").Pos))
 	case "APIServer":
 		setLabel(pool, rolePrefix+"api-server", "")
+		addTaints(pool, noSchedule(rolePrefix+"api-server", "", spec.Get("role").Pos))
 	default:
 		setLabel(pool, rolePrefix+"node", "")
+		if spec.Get("containerd", "gvisor", "enabled").IsTrue() {
+			setLabel(pool, kopsGroup+"/gvisor", "1")
+		}
 	}
-	minSize := l.Count(spec, "minSize", 0)
-	pool.MaxNodes = l.Count(spec, "maxSize", max(pool.MaxNodes, minSize))
+	if minSize := l.nodeCount(spec, "minSize", 0); minSize == model.Unbounded || minSize > pool.MaxNodes {
+		pool.MaxNodes = minSize
+	}
+	pool.MaxNodes = l.nodeCount(spec, "maxSize", pool.MaxNodes)
 	setLabel(pool, kopsGroupLabel, pool.Name)
 	setChoice(pool, corev1.LabelTopologyZone, oneOfOrAny(kopsZones(l.reader, cluster, spec)...))
 	readKopsMachines(l.reader, pool, cluster, spec)

@@ -12,21 +12,22 @@ import (
 
 // readKubeletArgs reads the kubelet's flags, given as a map or as a list of names and values.
 func (r *reader) readKubeletArgs(node *model.Node, args *yamldoc.Node) {
-	readFlag := func(name string, value *yamldoc.Node) {
-		for _, n := range yamlfield.OneOrMany(value) {
-			switch name {
-			case "node-labels":
-				r.readLabelText(node, n)
-			case "register-with-taints":
-				r.readTaintText(node, n)
-			}
-		}
-	}
 	for name, value := range args.Entries() {
-		readFlag(name.Text, value)
+		r.readKubeletFlag(node, name.Text, value)
 	}
 	for _, arg := range args.Items() {
-		readFlag(arg.Get("name").Str(), arg.Get("value"))
+		r.readKubeletFlag(node, arg.Get("name").Str(), arg.Get("value"))
+	}
+}
+
+func (r *reader) readKubeletFlag(node *model.Node, name string, value *yamldoc.Node) {
+	for _, n := range yamlfield.OneOrMany(value) {
+		switch name {
+		case "node-labels":
+			r.readLabelText(node, n)
+		case "register-with-taints":
+			r.readTaintText(node, n)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/instancetype"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
@@ -13,7 +14,20 @@ import (
 // addOnLabels are the keys that common add-ons set once a node is running. No definition of a node lists them.
 var addOnLabels = []string{
 	"*feature.node.kubernetes.io/*", "nvidia.com/*", "amd.com/*", "beta.amd.com/*", "gpu.intel.com/*",
-	"kubevirt.io/*", "*.kubevirt.io/*", "topology.*csi*/*",
+	"kubevirt.io/*", "*.kubevirt.io/*",
+}
+
+// csiTopologyLabels are set late too, by storage drivers. Karpenter knows them, unlike those of other add-ons.
+const csiTopologyLabels = "topology.*csi*/*"
+
+// allowAddOnLabels lets a node that another tool defines get the labels of common add-ons.
+func allowAddOnLabels(node *model.Node) {
+	node.LateLabels = append(node.LateLabels, csiTopologyLabels)
+	if _, byKarpenter := node.Label(karpenterPoolLabel); byKarpenter {
+		node.DaemonSetLabels = addOnLabels
+	} else {
+		node.LateLabels = append(node.LateLabels, addOnLabels...)
+	}
 }
 
 var (
@@ -61,18 +75,9 @@ func setChoice(node *model.Node, key string, choice model.LabelChoice) {
 
 // setDefault sets a label only if the node does not have it yet.
 func setDefault(node *model.Node, key string, choice model.LabelChoice) {
-	if _, stated := choiceOf(node, key); !stated {
+	if _, stated := node.Label(key); !stated {
 		setChoice(node, key, choice)
 	}
-}
-
-// choiceOf returns the values that a label may have on the node, and whether the node states the label at all.
-func choiceOf(node *model.Node, key string) (model.LabelChoice, bool) {
-	if value, ok := node.Labels[key]; ok {
-		return oneOf(value), true
-	}
-	choice, ok := node.Choices[key]
-	return choice, ok
 }
 
 func oneOf(values ...string) model.LabelChoice { return model.LabelChoice{Values: values} }
@@ -100,7 +105,15 @@ func addKubeletLabels(node *model.Node) {
 	} else {
 		setDefault(node, corev1.LabelHostname, oneOf(node.Name))
 	}
+	for _, stable := range []string{corev1.LabelOSStable, corev1.LabelArchStable} {
+		if beta, stated := node.Label("beta." + stable); stated {
+			setDefault(node, stable, beta)
+		}
+	}
 	setDefault(node, corev1.LabelOSStable, oneOf("linux"))
+	if machine, _ := instancetype.Match(node.Label); machine.Arch != "" {
+		setDefault(node, corev1.LabelArchStable, oneOf(machine.Arch))
+	}
 	setDefault(node, corev1.LabelArchStable, anyValue)
 }
 

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,6 +39,11 @@ func readNode(l *loader, object *model.Object) {
 	node.Capacity = allocatable(l.reader, status, kubelet != "")
 	l.implied.addVersion(kubelet)
 	l.implied.addProvider(providerOf(node, kubelet))
+	// A Fargate node is made for one pod, so its taint and size say nothing of the next pod.
+	if node.IsFargate() && kubelet != "" {
+		l.fargateNode = cmp.Or(l.fargateNode, node)
+		return
+	}
 	l.addNode(node, "node")
 }
 

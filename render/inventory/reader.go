@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -88,4 +89,13 @@ func (r *reader) objectName(object *model.Object) string {
 		r.FailAt(object.Pos, "a %s needs a metadata.name", object.Kind)
 	}
 	return object.Name
+}
+
+// withPath returns the tree with a value under some map keys, or without that entry if the value is nil.
+func withPath(tree, value *yamldoc.Node, keys ...string) *yamldoc.Node {
+	if len(keys) == 0 {
+		return value
+	}
+	key := yamldoc.FromValue(keys[0], cmp.Or(value, tree).Position())
+	return tree.With(key, withPath(tree.Get(keys[0]), value, keys[1:]...))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render"
 )
 
 // stdinPath names standard input.
@@ -18,21 +19,22 @@ const stdinPath = "-"
 type Sources struct {
 	names     []string
 	documents []document
+	notes     notes
+	// view is nil if the sources were given as texts.
+	view *files.FS
 }
 
-// Read reads files and Terraform source through the view. It calls stdin for the path "-".
-func Read(view *files.FS, stdin func() (*yamldoc.File, error), named []model.NodeSource) (*Sources, error) {
+// Read reads files, Terraform source, charts and kustomizations. The request gives the view of the files, standard
+// input, and the settings for rendering.
+func Read(request render.Request, named []model.NodeSource) (*Sources, error) {
+	view := request.Files
 	modules, others, err := splitTerraformSources(view, named)
 	if err != nil {
 		return nil, err
 	}
-	sources := &Sources{}
+	sources := &Sources{view: view}
 	for _, source := range others {
-		file, err := readFile(view, stdin, source.Path)
-		if err != nil {
-			return nil, err
-		}
-		if err := sources.addFile(file, source.Cluster); err != nil {
+		if err := sources.add(request, source); err != nil {
 			return nil, err
 		}
 	}
@@ -47,12 +49,27 @@ func Read(view *files.FS, stdin func() (*yamldoc.File, error), named []model.Nod
 	return sources, nil
 }
 
+func (s *Sources) add(request render.Request, source model.NodeSource) error {
+	if len(source.Values) > 0 && !render.IsChart(s.view, source.Path) {
+		return source.Pos.Errorf("values apply to a chart, and %s is not one", s.view.Name(source.Path))
+	}
+	if buildFile(s.view, source.Path) != "" {
+		return s.addRendered(request, source)
+	}
+	file, err := readFile(s.view, request.Stdin, source.Path)
+	if err != nil {
+		return err
+	}
+	return s.addFile(file, source.Cluster)
+}
+
 func readFile(view *files.FS, stdin func() (*yamldoc.File, error), path string) (*yamldoc.File, error) {
 	if path == stdinPath {
 		return stdin()
 	}
 	if view.IsDir(path) {
-		return nil, fmt.Errorf("the inventory %s is a folder with no .tf file: name each of its files", view.Name(path))
+		return nil, fmt.Errorf("the inventory %s is a folder with no .tf file, chart or kustomization: "+
+			"name each of its files", view.Name(path))
 	}
 	file, err := view.Text(path)
 	return file, unreadableError(view, path, err)

@@ -67,6 +67,11 @@ func (r *reader) taints(parent *yamldoc.Node, key string) []model.Taint {
 }
 
 func (r *reader) taintFromText(text string, pos yamldoc.Pos) model.Taint {
+	pair, effect, _ := strings.Cut(simplifyPlaceholders(text), ":")
+	key, value, _ := strings.Cut(pair, "=")
+	if taint, isOpen := r.openTaint(key, value, effect, pos); isOpen {
+		return taint
+	}
 	taint, err := r.parseTaint(text)
 	if err != nil {
 		r.FailAt(pos, "%v", err)
@@ -81,6 +86,9 @@ func (r *reader) taintFromMap(n *yamldoc.Node) model.Taint {
 			meant := n.Content[0].Text + ":" + n.Content[1].Text
 			r.Fail(n, "a space after the colon makes this taint a map; write %q", meant)
 		}
+	}
+	if taint, isOpen := r.openTaint(r.Text(n, "key"), r.Text(n, "value"), r.Text(n, "effect"), n.Pos); isOpen {
+		return taint
 	}
 	taint, err := r.newTaint(r.Text(n, "key"), r.Text(n, "value"), r.Text(n, "effect"))
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 // talosAPIVersion is the whole apiVersion of the documents that accompany a machine configuration.
 const talosAPIVersion = "v1alpha1"
 
-// talosImporter reads Talos's machine configurations.
+// talosImporter reads Talos's machine configurations. Each is a node or pool of its own.
 var talosImporter = importer{
 	recognises:   func(root *yamldoc.Node) bool { return root.Get("machine").Is(yamldoc.Map) },
 	readDocument: readTalos,
@@ -20,76 +20,101 @@ var talosImporter = importer{
 	},
 }
 
+// A talosMachine is the configuration of one machine.
+type talosMachine struct {
+	// main is the document with the keys machine and cluster.
+	main *yamldoc.Node
+	// byKind holds the further documents of Talos's multi-document form.
+	byKind map[string]*yamldoc.Node
+	// incomplete says that a patch could not be read, so labels may be missing and the role's taint may be lifted.
+	incomplete bool
+}
+
 func readTalos(l *loader, root *yamldoc.Node) {
-	machine := l.Map(root, "machine")
-	cluster := l.Map(root, "cluster")
+	addTalosMachine(l, talosMachine{main: root, byKind: talosDocuments(l.input, root)})
+}
+
+func addTalosMachine(l *loader, m talosMachine) {
+	machine := l.Map(m.main, "machine")
 	role := l.OneOf(machine, "type", "controlplane", "worker", "init", "join")
 	if role == "" {
-		l.Fail(root, "this Talos configuration has no machine.type, so it is only a patch; "+
+		l.Fail(m.main, "this Talos configuration has no machine.type, so it is only a patch; "+
 			"give the file that results from it")
 		return
 	}
-	node := talosNode(l, root)
-	kubelet := l.Map(machine, "kubelet")
-	l.implied.addVersion(imageTag(l.Text(kubelet, "image")))
+	node := m.newNode(l)
+	m.readKubelet(l, node)
 	l.readLabels(node, machine, "nodeLabels")
 	l.readTaintListOrMap(node, machine, "nodeTaints")
-	l.readKubeletArgs(node, kubelet.Get("extraArgs"))
-	addTaints(node, l.taints(l.Map(kubelet, "extraConfig"), "registerWithTaints")...)
-	// Newer versions of Talos use this document. It lists the control plane's taint itself, if that is wanted.
-	nodeConfig := talosDocument(l.input, root, "KubeNodeConfig")
-	l.readLabels(node, nodeConfig, "labels")
-	l.readTaintListOrMap(node, nodeConfig, "taints")
+	l.readLabels(node, m.byKind["KubeNodeConfig"], "labels")
+	l.readTaintListOrMap(node, m.byKind["KubeNodeConfig"], "taints")
 	if role == "controlplane" || role == "init" {
 		labelControlPlane(node)
-		if nodeConfig == nil && !talosAllowsPodsOnControlPlane(l.reader, cluster) {
+		if m.taintsControlPlane(l.reader) {
 			addTaints(node, noSchedule(controlPlaneRole, "", machine.Get("type").Pos))
 		}
 	}
 	node.LateLabels = append(node.LateLabels, "extensions.talos.dev/*")
-	if cluster.Get("externalCloudProvider", "enabled").IsTrue() {
+	if m.main.Get("cluster", "externalCloudProvider", "enabled").IsTrue() {
 		node.LateLabels = append(node.LateLabels, unknownCloudLabels...)
+	}
+	if m.incomplete {
+		node.LateLabels = append(node.LateLabels, "*")
 	}
 	l.addDefinition(node, "talos")
 }
 
-func talosAllowsPodsOnControlPlane(r *reader, cluster *yamldoc.Node) bool {
-	underOldName := r.Bool(cluster, "allowSchedulingOnMasters", false)
-	return r.Bool(cluster, "allowSchedulingOnControlPlanes", underOldName)
+// readKubelet reads the kubelet's settings, from the main document or from one of their own.
+func (m talosMachine) readKubelet(l *loader, node *model.Node) {
+	for _, kubelet := range []*yamldoc.Node{l.Map(m.main, "machine", "kubelet"), m.byKind["KubeletConfig"]} {
+		l.implied.addVersion(imageTag(l.Text(kubelet, "image")))
+		l.readKubeletArgs(node, kubelet.Get("extraArgs"))
+		settings := cmp.Or(l.Map(kubelet, "extraConfig"), l.Map(kubelet, "config"))
+		addTaints(node, l.taints(settings, "registerWithTaints")...)
+	}
 }
 
-// talosNode returns one node if the configuration names its host. Otherwise the configuration can serve any number
+func (m talosMachine) taintsControlPlane(r *reader) bool {
+	cluster := r.Map(m.main, "cluster")
+	underOldName := r.Bool(cluster, "allowSchedulingOnMasters", false)
+	allowsPods := r.Bool(cluster, "allowSchedulingOnControlPlanes", underOldName)
+	// A KubeNodeConfig lists the taint itself, if it is wanted.
+	return !allowsPods && !m.incomplete && m.byKind["KubeNodeConfig"] == nil
+}
+
+// newNode returns one node if the configuration names its host. Otherwise the configuration can serve any number
 // of machines, and it returns a pool.
-func talosNode(l *loader, root *yamldoc.Node) *model.Node {
-	hostnameConfig := talosDocument(l.input, root, "HostnameConfig")
-	hostname := cmp.Or(hostnameConfig.Get("hostname").Str(), root.Get("machine", "network", "hostname").Str())
-	if !root.Get("machine", "kubelet", "registerWithFQDN").IsTrue() {
+func (m talosMachine) newNode(l *loader) *model.Node {
+	machine := m.main.Get("machine")
+	hostname := cmp.Or(m.byKind["HostnameConfig"].Get("hostname").Str(), machine.Get("network", "hostname").Str())
+	fullName := cmp.Or(m.byKind["KubeNodeConfig"].Get("registerWithFQDN"), machine.Get("kubelet", "registerWithFQDN"))
+	if !fullName.IsTrue() {
 		hostname, _, _ = strings.Cut(hostname, ".")
 	}
 	if hostname == "" || l.isInvalidValue(hostname) {
-		return newPool(l.nodes.nameAfterFile(root.File), root.Pos, model.Unbounded)
+		return newPool(l.nodes.nameAfterFile(m.main.File), m.main.Pos, model.Unbounded)
 	}
-	return newNode(strings.ToLower(hostname), root.Pos)
+	return newNode(strings.ToLower(hostname), m.main.Pos)
 }
 
-// talosDocument finds the document of a kind that belongs to a machine. In a file with several machines, a
-// document belongs to the machine before it. Documents before the first machine belong to the first.
-func talosDocument(in *input, machine *yamldoc.Node, kind string) *yamldoc.Node {
-	var owner, found *yamldoc.Node
+// talosDocuments returns the documents that belong to a machine, by their kind. In a file with several machines,
+// a document belongs to the machine before it. Documents before the first machine belong to the first.
+func talosDocuments(in *input, machine *yamldoc.Node) map[string]*yamldoc.Node {
+	var owner *yamldoc.Node
+	byKind := map[string]*yamldoc.Node{}
 	for _, d := range in.documents {
 		switch {
-		case d.root.File != machine.File:
-		case d.root.Get("machine") != nil:
-			if owner == machine {
-				return found
-			}
-			if owner != nil {
-				found = nil
-			}
+		case d.root.Position().File != machine.File:
+		case d.root.Get("machine") == nil:
+			byKind[d.root.Get("kind").Str()] = d.root
+		case owner == machine:
+			return byKind
+		case owner != nil:
+			clear(byKind)
 			owner = d.root
-		case d.root.Get("kind").Str() == kind:
-			found = d.root
+		default:
+			owner = d.root
 		}
 	}
-	return found
+	return byKind
 }

@@ -116,14 +116,6 @@ func requirementsOf(nodePool *terraform.Value) *terraform.Value {
 
 func hasUnknownKey(requirement *terraform.Value) bool { return requirement.Get("key").Unknown() }
 
-// withPath returns a copy of a tree in which a path has another value, or none if the value is nil.
-func withPath(parent, value *yamldoc.Node, path ...string) *yamldoc.Node {
-	if len(path) > 1 {
-		value = withPath(parent.Get(path[0]), value, path[1:]...)
-	}
-	return withKey(parent, path[0], value)
-}
-
 func readTerraformManifest(l *loader, manifest terraformManifest) {
 	if !manifest.isNodePool() {
 		return

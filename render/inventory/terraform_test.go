@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/render"
 )
 
 // sourceTree writes an archive whose first part is infra/main.tf. A file named ../x lies outside the repository.
@@ -34,7 +35,7 @@ func sourceTree(t *testing.T, archive string) *files.FS {
 }
 
 func loadSources(view *files.FS, named ...model.NodeSource) (*model.Inventory, error) {
-	sources, err := Read(view, nil, named)
+	sources, err := Read(render.Request{Files: view}, named)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-var nodeSourceKeys = []string{"path", "varFiles", "vars", "workspace", "cluster"}
+var nodeSourceKeys = []string{"path", "values", "varFiles", "vars", "workspace", "cluster"}
 
 // nodeSources reads the key "nodes", whose entries are paths, or paths with inputs.
 func (r *reader) nodeSources(parent *yamldoc.Node) []model.NodeSource {
@@ -28,6 +28,7 @@ func (r *reader) nodeSource(n *yamldoc.Node) model.NodeSource {
 	return model.NodeSource{
 		Path:      r.path(n.Get("path"), "path"),
 		Pos:       n.Pos,
+		Values:    r.each(n, "values", r.path),
 		VarFiles:  r.each(n, "varFiles", r.path),
 		Vars:      r.Map(n, "vars"),
 		Workspace: r.Text(n, "workspace"),

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/inventory"
 )
 
@@ -37,48 +35,32 @@ func isFolder(fs *files.FS, path string) bool {
 }
 
 func (p *Plan) readInventory(view *files.FS, named []model.NodeSource) (*model.Inventory, error) {
-	sources, err := inventory.Read(view, p.stdin, named)
+	request, err := p.newRequest(RenderSettings{Observer: p.observer})
+	if err != nil {
+		return nil, err
+	}
+	request.Files = view
+	sources, err := inventory.Read(request, named)
 	if err != nil {
 		return nil, err
 	}
 	return sources.Load()
 }
 
-// suggestInventory returns errNoInventory, with the files among the targets that describe nodes.
-func suggestInventory(fs *files.FS, targets []*model.Target) error {
-	var names, kinds []string
-	for _, target := range targets {
-		for _, object := range target.Objects {
-			if inventory.Describes(object) {
-				names = append(names, inventoryFilesOf(fs, target, object)...)
-				kinds = append(kinds, object.Kind)
-			}
-		}
-	}
-	if len(names) == 0 {
+// noInventoryError returns errNoInventory, with the sources of nodes that the repository has. It renders nothing.
+func (p *Plan) noInventoryError() error {
+	found := inventory.Find(p.Files, p.Files.Root(), p.exclusion().excludes)
+	if len(found) == 0 {
 		return errNoInventory
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	const maxNames = 5
-	flags := "--nodes " + strings.Join(names[:min(len(names), maxNames)], " --nodes ")
-	return fmt.Errorf("%w. This tree has a %s, which can serve: try %s", errNoInventory, kinds[0], flags)
-}
-
-// inventoryFilesOf names the plain files in which an object that describes nodes may be written.
-func inventoryFilesOf(fs *files.FS, target *model.Target, object *model.Object) []string {
-	if !object.Pos.File.Rendered {
-		return []string{object.Pos.File.Name}
+	const maxNamed = 5
+	var named []string
+	for _, source := range found[:min(len(found), maxNamed)] {
+		named = append(named, fmt.Sprintf("--nodes %s (%s)", p.Files.Name(source.Path), source.What))
 	}
-	var names []string
-	for _, path := range target.Inputs() {
-		file, err := fs.Text(path)
-		if err != nil || !strings.Contains(file.Text, object.APIVersion) {
-			continue
-		}
-		if _, err := inventory.Load([]*yamldoc.File{file}); err == nil {
-			names = append(names, file.Name)
-		}
+	if len(found) > maxNamed {
+		named = append(named, fmt.Sprintf("and %d more, which `schedlint init` lists", len(found)-maxNamed))
 	}
-	return names
+	return fmt.Errorf("%w. These can serve, if together they are the whole cluster: %s",
+		errNoInventory, strings.Join(named, ", "))
 }

@@ -28,6 +28,8 @@ type Plan struct {
 
 	// stdin reads standard input once, for whichever of the inputs, values and inventories names it.
 	stdin func() (*yamldoc.File, error)
+	// observer watches the renders of inventories too. It may be nil.
+	observer Observer
 }
 
 // A Cluster is an inventory and what is deployed to it.
@@ -89,7 +91,7 @@ func (p *Plan) ReadInventories() error {
 			continue
 		}
 		if !p.Files.Exists(defaultInventory) {
-			return errNoInventory
+			return p.noInventoryError()
 		}
 		c.NodeSources = model.NodeSources(defaultInventory)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render"
+	"github.com/schedlint/schedlint/render/inventory"
 )
 
 // withFetched lets a view read the fetched sources in a cache folder, which may be "".
@@ -73,6 +74,8 @@ func (p *Plan) RemoteNeeds(ctx context.Context, settings RenderSettings) (Remote
 		if c.Inventory == nil {
 			c.Inventory = &model.Inventory{}
 		}
+		// A chart that serves as the inventory may have remote dependencies too.
+		c.Inputs = slices.Concat(c.Inputs, inventory.RenderInputs(p.Files, c.NodeSources...))
 	}
 	if err := p.renderClusters(ctx, request); err != nil {
 		return RemoteNeeds{}, err

@@ -36,11 +36,8 @@ func (p *Plan) Render(ctx context.Context, settings RenderSettings) error {
 	if err != nil {
 		return err
 	}
-	err = p.ReadInventories()
-	if errors.Is(err, errNoInventory) {
-		return p.lookForInventory(ctx, request)
-	}
-	if err != nil {
+	p.observer = settings.Observer
+	if err := p.ReadInventories(); err != nil {
 		return err
 	}
 	if err := p.renderClusters(ctx, request); err != nil {
@@ -113,16 +110,6 @@ func (p *Plan) versionsFor(own *Cluster) func(cluster string) (kubeVersion strin
 		kubeVersion := cmp.Or(p.Options.KubeVersion, inventory.KubernetesVersion)
 		return kubeVersion, slices.Concat(inventory.APIVersions, p.Options.APIVersions)
 	}
-}
-
-// lookForInventory renders the first cluster's inputs, to name the files in them that describe nodes.
-func (p *Plan) lookForInventory(ctx context.Context, request render.Request) error {
-	request.Excluded = p.exclusion().excludes
-	isStdin := func(input render.Input) bool { return input.Path == render.Stdin }
-	request.Inputs = slices.DeleteFunc(slices.Clone(p.Clusters[0].Inputs), isStdin)
-	request.VersionsFor = func(string) (string, []string) { return p.Options.KubeVersion, p.Options.APIVersions }
-	targets, _ := render.Run(ctx, request) // The missing inventory is the error to report.
-	return suggestInventory(p.Files, targets)
 }
 
 // readPipes reads piped input before any render starts. Otherwise the time that another program takes to

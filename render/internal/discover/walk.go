@@ -11,6 +11,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/terraform"
 	"github.com/schedlint/schedlint/render/internal/helm"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
 )
@@ -18,6 +19,8 @@ import (
 // A tree is what lies below a folder, as absolute paths in the order walked.
 type tree struct {
 	charts, archives, kustomizations, manifests []string
+	// terraformDirs are the folders that hold Terraform source.
+	terraformDirs []string
 	// unreadable are the places that could not be entered.
 	unreadable []Root
 }
@@ -37,6 +40,17 @@ type walker struct {
 	intoCharts bool
 	// links are the linked folders that are still to be walked.
 	links []func()
+}
+
+// Contents is what lies below a folder, as absolute paths. Unlike Roots, it has the parts of kustomizations too.
+type Contents struct {
+	Charts, Manifests, TerraformDirs []string
+}
+
+// Walk lists what lies below a folder, less what git ignores and what is excluded.
+func (f Finder) Walk(dir string) Contents {
+	found := f.newWalker(f.Files.RootOf(dir)).walk(dir)
+	return Contents{Charts: found.charts, Manifests: found.manifests, TerraformDirs: found.terraformDirs}
 }
 
 func (f Finder) newWalker(repository string) *walker {
@@ -105,7 +119,7 @@ func (w *walker) folder(dir string, patterns []gitignore.Pattern) {
 	for _, entry := range entries {
 		name := entry.Name()
 		path := filepath.Join(dir, name)
-		if name == ".git" || isChart && w.skipsChartPart(name) {
+		if name == ".git" || name == ".terraform" || isChart && w.skipsChartPart(name) {
 			continue
 		}
 		if !ignored.Match(append(parts, name), entry.IsDir()) && !w.excluded(path) {
@@ -140,6 +154,8 @@ func (w *walker) entry(path string, entry fs.DirEntry, patterns []gitignore.Patt
 		w.found.charts = append(w.found.charts, filepath.Dir(path))
 	case slices.Contains(kustomize.FileNames, name):
 		w.found.kustomizations = append(w.found.kustomizations, path)
+	case terraform.IsSourceFile(name) && !slices.Contains(w.found.terraformDirs, filepath.Dir(path)):
+		w.found.terraformDirs = append(w.found.terraformDirs, filepath.Dir(path))
 	case helm.IsArchive(name):
 		w.found.archives = append(w.found.archives, path)
 	case IsManifestName(strings.TrimSuffix(name, ".gotmpl")):
