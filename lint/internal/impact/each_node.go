@@ -32,11 +32,10 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 	for _, cluster := range project.Clusters {
 		before := check(project, cluster, cluster.Inventory)
 		losses := newLossFindings()
-		for _, nodes := range interchangeableNodes(before) {
-			if err := ctx.Err(); err != nil {
-				return Result{}, err
-			}
-			losses.add(findingsWithout(project, before, nodes[0]), nodes)
+		search := lossSearch{project: project, before: before, losses: losses, mayRuleOutMany: lossesOnlyHarm(before)}
+		search.try(ctx, interchangeableNodes(before))
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
 		}
 		result.noteAlreadyStranded(before)
 		before.Findings = losses.reworded()
@@ -55,6 +54,55 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 		return Result{}, errOnlyPools
 	}
 	return result, nil
+}
+
+// A lossSearch finds the nodes whose loss causes a finding.
+type lossSearch struct {
+	project *pipeline.Project
+	before  indexedResult
+	losses  *lossFindings
+	// mayRuleOutMany says that if the cluster can lose several nodes at once, it can lose any one of them.
+	mayRuleOutMany bool
+}
+
+// try loses one node of each set at once. If that causes a finding, it tries each half of the sets. Most nodes are
+// not critical, so this takes far fewer checks than there are sets.
+func (s lossSearch) try(ctx context.Context, sets [][]*model.Node) {
+	if len(sets) == 0 || ctx.Err() != nil {
+		return
+	}
+	var lost []*model.Node
+	for _, nodes := range sets {
+		lost = append(lost, nodes[0])
+	}
+	if len(sets) == 1 {
+		s.losses.add(findingsWithout(s.project, s.before, lost), sets[0])
+		return
+	}
+	// The loss of every node is not worth trying.
+	isWorthTrying := s.mayRuleOutMany && len(lost) < len(s.before.Inventory.Nodes)
+	if !isWorthTrying || len(findingsWithout(s.project, s.before, lost)) > 0 {
+		s.try(ctx, sets[:len(sets)/2])
+		s.try(ctx, sets[len(sets)/2:])
+	}
+}
+
+// lossesOnlyHarm reports whether no loss of a node can help a pod. One can, if it takes out of a topology spread
+// the domain that has the fewest places.
+func lossesOnlyHarm(result indexedResult) bool {
+	for _, p := range result.Placements {
+		toleratesOutage := slices.ContainsFunc(p.Template.Spec.Tolerations, func(t corev1.Toleration) bool {
+			return placement.Tolerates(t, markUnreachable.addTaints[0])
+		})
+		for _, spread := range p.Template.Spec.TopologySpreadConstraints {
+			policy := spread.NodeTaintsPolicy
+			forgetsLostNodes := toleratesOutage || policy != nil && *policy == corev1.NodeInclusionPolicyHonor
+			if forgetsLostNodes && spread.WhenUnsatisfiable != corev1.ScheduleAnyway {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func countPools(inventory *model.Inventory) int {
@@ -110,15 +158,20 @@ func interchangeableNodes(result indexedResult) [][]*model.Node {
 	return sets
 }
 
-// findingsWithout returns the findings about pods that get no node once this one is lost. A dead node stays in
+// findingsWithout returns the findings about pods that get no node once these are lost. A dead node stays in
 // the cluster and still counts in a topology spread, so it is marked as unreachable, not removed. Only for the
 // templates that tolerate even that is it removed.
-func findingsWithout(project *pipeline.Project, before indexedResult, node *model.Node) []model.Finding {
-	checkWith := func(replacement *model.Node) indexedResult {
-		inventory := replaceNodes(before.Inventory, map[*model.Node]*model.Node{node: replacement})
-		return check(project, before.Cluster, inventory)
+func findingsWithout(project *pipeline.Project, before indexedResult, lost []*model.Node) []model.Finding {
+	marked := map[*model.Node]*model.Node{}
+	removed := map[*model.Node]*model.Node{}
+	for _, node := range lost {
+		marked[node] = markUnreachable.apply(before.Inventory, node)
+		removed[node] = nil
 	}
-	unreachable := checkWith(markUnreachable.apply(before.Inventory, node))
+	checkWith := func(replacements map[*model.Node]*model.Node) indexedResult {
+		return check(project, before.Cluster, replaceNodes(before.Inventory, replacements))
+	}
+	unreachable := checkWith(marked)
 	toleratesOutage := map[*model.Template]bool{}
 	for _, p := range unreachable.Placements {
 		if !isDaemonSet(p.Template) && slices.ContainsFunc(p.Open(), isUnreachable) {
@@ -132,7 +185,7 @@ func findingsWithout(project *pipeline.Project, before indexedResult, node *mode
 		}
 	}
 	if len(toleratesOutage) > 0 {
-		for _, f := range newOrWorse(before, checkWith(nil)) {
+		for _, f := range newOrWorse(before, checkWith(removed)) {
 			if toleratesOutage[f.Template] {
 				findings = append(findings, f)
 			}
