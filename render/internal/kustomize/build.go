@@ -254,11 +254,16 @@ var (
 	// quotedText is a patch or a literal that an error goes on to repeat.
 	quotedText = regexp.MustCompile(
 		`(?s)(literal source|unable to parse SM or JSON patch|illegally qualifies as both|\[patch:).*`)
+	// goResourceID is an object's identity in Go's syntax, and goPointer a struct that is printed by its addresses.
+	goResourceID = regexp.MustCompile(
+		`(?:id )?resid\.ResId\{Gvk:resid\.Gvk\{[^}]*Kind:"([^"]*)"[^}]*\}, Name:"([^"]*)", Namespace:"[^"]*"\}`)
+	goPointer = regexp.MustCompile(` ?(?:&\{[^{}]*0x[0-9a-f]+[^{}]*\}|\(\*[\w.]+\)\(0x[0-9a-f]+\)|\b0x[0-9a-f]{8,}\b)`)
 )
 
 func (p *plan) cause(err error) string {
 	text := wrapping.ReplaceAllString(err.Error(), "")
 	text = quotedText.ReplaceAllString(quotedConfig.ReplaceAllString(text, ""), "$1 ...")
+	text = goPointer.ReplaceAllString(goResourceID.ReplaceAllString(text, "$1 $2"), "")
 	if fetched := p.files.FetchedPath(""); fetched != "" {
 		text = strings.ReplaceAll(text, fetched, strings.TrimSuffix(p.files.Name(fetched), "/."))
 	}
