@@ -79,13 +79,38 @@ func (f *FS) Encode(path, text string) ([]byte, error) {
 	return nil, fmt.Errorf("%s is neither UTF-8 nor UTF-16, so rewriting it would lose characters", f.Name(path))
 }
 
-// Rewrite replaces a file's text, unless the file has changed since it was read.
+// IsReadOnly reports whether a file's mode forbids its owner to write it. Replacing the file would succeed regardless.
+func (f *FS) IsReadOnly(path string) bool {
+	info, err := f.Stat(path)
+	return err == nil && info.Mode().Perm()&0o200 == 0
+}
+
+// HasRead reports whether this view, or one that shares its files, has read the file at a path, under any name.
+func (f *FS) HasRead(path string) bool {
+	info, err := os.Stat(f.Abs(path))
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f.stored.mu.Lock()
+	defer f.stored.mu.Unlock()
+	for read := range f.stored.contents {
+		if other, err := os.Stat(read); err == nil && os.SameFile(info, other) {
+			return true
+		}
+	}
+	return false
+}
+
+// Rewrite replaces a file's text, unless the file is read-only or has changed since it was read.
 func (f *FS) Rewrite(path, text string) error {
 	data, err := f.Encode(path, text)
 	if err != nil {
 		return err
 	}
 	path = f.Abs(path)
+	if f.Over(Disk).IsReadOnly(path) {
+		return fmt.Errorf("%s is read-only", f.Name(path))
+	}
 	if now, err := f.Over(Disk).read(path); err != nil || now != f.loadStored(path).raw {
 		return fmt.Errorf("%s changed while it was being checked", f.Name(path))
 	}

@@ -35,9 +35,12 @@ func (cmd *invocation) check(c *urfave.Context) error {
 	}
 	results := project.Check(c.Context)
 	var result report.Report
-	if c.Bool(flagFix) {
+	switch {
+	case c.Bool(flagFix):
 		result, err = cmd.fix(c.Context, project, results)
-	} else {
+	case c.Bool(flagDiff):
+		result, err = cmd.diff(c.Context, project, results)
+	default:
 		result, err = project.Report(c.Context, results)
 	}
 	if err != nil {
@@ -46,7 +49,6 @@ func (cmd *invocation) check(c *urfave.Context) error {
 	switch {
 	case c.Bool(flagDiff):
 		out.stream = cmd.stderr // Standard output holds only the patch.
-		err = cmd.printPatch(c.Context, project, results)
 		cmd.writeReports(out, project.Files, result)
 	case c.IsSet(flagWriteBaseline):
 		out.failOn = failNever
@@ -78,11 +80,24 @@ func (cmd *invocation) fix(
 	return rest, errors.Join(failures...)
 }
 
+// diff prints the fixes as a patch, and returns a report of all the findings.
+func (cmd *invocation) diff(
+	ctx context.Context, project *pipeline.Project, results []*pipeline.Result,
+) (report.Report, error) {
+	if err := cmd.printPatch(ctx, project, results); err != nil {
+		return report.Report{}, err
+	}
+	return project.Report(ctx, results)
+}
+
 func (cmd *invocation) writeBaseline(fs *files.FS, path string, result report.Report) error {
+	if err := cmd.checkOverwrite(fs, path, waiver.IsBaseline); err != nil {
+		return err
+	}
 	if hasFatal(result) && fs.Exists(path) {
 		return fmt.Errorf("%s was left as it is, since it may list findings in what could not be checked", path)
 	}
-	if err := files.WriteAtomically(fs.Abs(path), waiver.Baseline(fs, result.Findings)); err != nil {
+	if err := files.WriteAtomically(fs.Abs(path), waiver.Baseline(fs, path, result.Findings)); err != nil {
 		return err
 	}
 	cmd.note("wrote %s to the baseline %s", spelling.Count(len(result.Findings), "finding"), path)

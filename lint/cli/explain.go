@@ -29,6 +29,7 @@ func (cmd *invocation) explain(c *urfave.Context) error {
 	results := project.Check(c.Context)
 	subjects, all := keepWorkload(results, workload)
 	project.IgnoreStaleWaivers()
+	project.ExplainInFull()
 	result, err := project.Report(c.Context, results)
 	if err != nil {
 		return err

@@ -114,7 +114,7 @@ func (cmd *invocation) writeReports(out output, fs *files.FS, r report.Report) {
 	settings := report.Settings{ToolVersion: toolVersion(), Rules: ruleInfos()}
 	settings.PathPrefix, _ = filepath.Rel(fs.Root(), fs.Dir()) // It cannot fail: the root holds the directory.
 	for _, file := range out.files {
-		if err := saveReport(fs.Abs(file.path), file.format, r, settings); err != nil {
+		if err := cmd.saveReport(fs, file, r, settings); err != nil {
 			cmd.fail(err)
 		}
 	}
@@ -130,12 +130,15 @@ func (cmd *invocation) writeReports(out output, fs *files.FS, r report.Report) {
 	cmd.raiseExitCode(out.failOn.exitCode(r))
 }
 
-func saveReport(path string, format report.Format, r report.Report, settings report.Settings) error {
-	var text bytes.Buffer
-	if err := report.Write(&text, format, r, settings); err != nil {
+func (cmd *invocation) saveReport(fs *files.FS, to reportFile, r report.Report, settings report.Settings) error {
+	if err := cmd.checkOverwrite(fs, to.path, isReport); err != nil {
 		return err
 	}
-	return files.WriteAtomically(path, text.Bytes())
+	var text bytes.Buffer
+	if err := report.Write(&text, to.format, r, settings); err != nil {
+		return err
+	}
+	return files.WriteAtomically(fs.Abs(to.path), text.Bytes())
 }
 
 // printReport adds the settings that only a printed report has: colour, width and --quiet.

@@ -1,178 +1,98 @@
-// Package fix finds the edit that gives a pod the tolerations that it lacks. It proposes edits, renders
-// with each, and keeps the first that works and harms nothing else. It writes no file.
+// Package fix finds the edits that give pods the tolerations that they lack. It proposes edits, renders with
+// them, and keeps those that work and change no pod that was passing. It writes no file.
+//
+// The edits of many findings are tried in one trial, so that the work grows with their number and not with its square.
 package fix
 
 import (
-	"cmp"
-	"iter"
-	"maps"
+	"context"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/trace"
 	"github.com/schedlint/schedlint/lint/internal/trial"
 )
 
-// A Fix is an edit of one file.
+// A Fix replaces a part of one file.
 type Fix struct {
+	// File is no link, and lies behind none.
 	File string
-	// Apply returns the file's text with the edit made.
-	Apply func(text string) (string, error)
+	// Old is the text at Offset that New replaces.
+	Offset   int
+	Old, New string
 	// Key is the values key that the edit sets, or nil.
 	Key *trial.ValuesKey
-	// InManifest says that File is a plain manifest. Such a fix still applies after others to the same file.
+	// InManifest says that File is a plain manifest.
 	InManifest bool
 }
 
 // Fixable reports whether a finding may get a fix. The pod must have chosen the tainted nodes itself, and
 // nothing about it may be uncertain.
-func Fixable(f model.Finding) bool {
-	if !f.NeedsOnlyTolerations() || !f.Tolerations.Chosen {
-		return false
-	}
-	return len(f.Uncertainties) == 0 && f.Template.TolerationsPath != nil
+func Fixable(f model.Finding) bool { return f.Tolerations != nil && obstacleIn(f).Kind == NoObstacle }
+
+// A Request asks for the fix of one finding that tolerations would help. The Fixer fills in the answer.
+type Request struct {
+	Finding trace.Finding
+	// Runner and Keys are those of the finding's target.
+	Runner *trial.Runner
+	Keys   *trial.KeyFinder
+
+	// Fix is an edit that was shown to work, or nil.
+	Fix *Fix
+	// Obstacle says why there is no fix.
+	Obstacle Obstacle
 }
 
-// A Fixer finds the fixes for one target's findings. It is not safe for concurrent use.
+// A Fixer finds fixes for the findings of a run. It is not safe for concurrent use.
 type Fixer struct {
-	runner   *trial.Runner
-	keys     *trial.KeyFinder
-	verifier verifier
+	// files shows the edits, which are the files that earlier fixes have changed in memory.
+	files  *files.FS
+	edits  map[string]string
+	peers  *peerIndex
+	budget *trial.Budget
+	parsed *parsedFiles
+	// skipsReadOnly says that the edits are to be written.
+	skipsReadOnly bool
+	// isSpent says that the budget has refused something.
+	isSpent bool
 }
 
-// New returns a fixer for the runner's target. An edit must not harm any of the peers, which are all the
-// targets of the run.
-func New(runner *trial.Runner, keys *trial.KeyFinder, check trial.CheckFunc, peers []Peer) *Fixer {
-	return &Fixer{runner: runner, keys: keys, verifier: verifier{runner: runner, check: check, peers: peers}}
+// New returns a fixer for targets that were rendered with the edits, which map file names to texts. The peers are
+// all the targets that an edit could reach, including those of the findings.
+func New(fs *files.FS, edits map[string]string, peers []Peer, budget *trial.Budget) *Fixer {
+	fs = fs.Edited(edits)
+	return &Fixer{files: fs, edits: edits, peers: newPeerIndex(fs, peers), budget: budget, parsed: newParsedFiles(fs)}
 }
 
-// Each returns a fix for each finding, or nil where none was shown to work. Every fix is for the files as
-// they are now, so two of them may conflict.
-func (x *Fixer) Each(findings []trace.Finding) []*Fix {
-	fixes := x.manifestFixes(findings)
-	for i, f := range findings {
-		if fixes[i] == nil {
-			fixes[i] = x.search(f)
-		}
-	}
-	return fixes
+// Together finds edits that can all be made, and returns the new text of each file under every name that it is read
+// by. Where two edits need the same place it makes only one, so call it again on the result.
+func (x *Fixer) Together(ctx context.Context, requests []*Request) map[string]string {
+	x.skipsReadOnly = true
+	return x.newBatch().run(ctx, x.newSearches(requests)).texts
 }
 
-// Compatible returns fixes that can be applied together: all those for plain manifests, or else the first
-// other one.
-func (x *Fixer) Compatible(findings []trace.Finding) []*Fix {
-	inManifests := slices.DeleteFunc(x.manifestFixes(findings), func(fix *Fix) bool { return fix == nil })
-	if len(inManifests) > 0 {
-		return inManifests
+// Each finds a fix for each request, as far as the budget goes. The earlier requests are served first. Every fix
+// is for the files as they are now, so two of them may conflict.
+func (x *Fixer) Each(ctx context.Context, requests []*Request) {
+	const firstSize, growth = 8, 4
+	pending := x.newSearches(requests)
+	for size := firstSize; len(pending) > 0 && !x.isSpent && ctx.Err() == nil; size *= growth {
+		size = min(size, len(pending))
+		b := x.newBatch()
+		b.run(ctx, pending[:size])
+		for _, s := range pending {
+			b.adoptFix(s)
+		}
+		pending = slices.DeleteFunc(pending, func(s *search) bool { return s.Fix != nil || s.isOver })
 	}
-	for _, f := range findings {
-		if fix := x.search(f); fix != nil {
-			return []*Fix{fix}
-		}
-	}
-	return nil
-}
-
-// manifestFixes tries all the fixes for one plain file in one trial, because a file may hold thousands of pods.
-func (x *Fixer) manifestFixes(findings []trace.Finding) []*Fix {
-	indexesByFile := map[string][]int{}
-	for i, f := range findings {
-		file := f.Template.Object.Document.File
-		if Fixable(f.Finding) && file != nil && !file.Rendered {
-			indexesByFile[file.Name] = append(indexesByFile[file.Name], i)
-		}
-	}
-	fixes := make([]*Fix, len(findings))
-	for _, name := range slices.Sorted(maps.Keys(indexesByFile)) {
-		var inFile []trace.Finding
-		var proposed []Fix
-		for _, i := range indexesByFile[name] {
-			inFile = append(inFile, findings[i])
-			proposed = append(proposed, inManifest(findings[i], nil))
-		}
-		edited, ok := x.apply(proposed...)
-		if !ok {
-			continue
-		}
-		edited.confinesPod = true
-		if x.verifier.verify(edited, inFile) == rejected {
-			continue
-		}
-		for n, i := range indexesByFile[name] {
-			fixes[i] = &proposed[n]
-		}
-	}
-	return fixes
-}
-
-// maxAttempts is the number of edits that are tried for one finding.
-const maxAttempts = 12
-
-// search returns the first narrow fix for a finding. If there is none, it returns the first wide one.
-func (x *Fixer) search(f trace.Finding) *Fix {
-	if !Fixable(f.Finding) || x.runner.Budget.IsSpent() {
-		return nil
-	}
-	var firstWide *Fix
-	tried := map[string]bool{}
-	for fix := range x.proposals(f) {
-		edited, ok := x.apply(fix)
-		if !ok || tried[edited.text] {
-			continue
-		}
-		tried[edited.text] = true
-		edited.confinesPod = fix.File == f.Source.Pos.File.Name
-		switch x.verifier.verify(edited, []trace.Finding{f}) {
-		case narrow:
-			return &fix
-		case wide:
-			firstWide = cmp.Or(firstWide, &fix)
-		}
-		if len(tried) == maxAttempts {
-			break
-		}
-	}
-	return firstWide
-}
-
-// proposals yields the edits that are worth trying, the most fitting first. Each kind is worked out only
-// when it is reached, because that takes trials too.
-func (x *Fixer) proposals(f trace.Finding) iter.Seq[Fix] {
-	kinds := []func() []Fix{
-		func() []Fix { return inValues(x.runner, x.keys, f) },
-		func() []Fix { return inTemplate(x.runner, f) },
-		func() []Fix { return inOverlay(x.runner, f) },
-	}
-	if !f.Template.Object.Document.File.Rendered {
-		kinds = []func() []Fix{
-			func() []Fix { return []Fix{inManifest(f, nil), inManifest(f, f.Template.Spec.Tolerations)} },
-		}
-	}
-	return func(yield func(Fix) bool) {
-		for _, propose := range kinds {
-			for _, fix := range propose() {
-				if !yield(fix) {
-					return
-				}
-			}
-		}
+	for _, s := range pending {
+		s.Obstacle = Obstacle{Kind: PastBudget}
 	}
 }
 
-// apply makes edits to one file in memory. It reports false if the file is not the user's, if the edits
-// fail or change nothing, or if the result cannot be saved in the file's encoding.
-func (x *Fixer) apply(fixes ...Fix) (editedFile, bool) {
-	file, err := x.runner.Files.Text(fixes[0].File)
-	if err != nil || !x.runner.IsUsersFile(file.Name) {
-		return editedFile{}, false
-	}
-	text := file.Text
-	for _, fix := range fixes {
-		text, err = fix.Apply(text)
-		if err != nil {
-			return editedFile{}, false
-		}
-	}
-	_, err = x.runner.Files.Encode(file.Name, text)
-	return editedFile{name: fixes[0].File, text: text}, err == nil && text != file.Text
+// spend takes work from the budget. After the first refusal it refuses everything.
+func (x *Fixer) spend(work trial.Work) bool {
+	x.isSpent = x.isSpent || !x.budget.Spend(work)
+	return !x.isSpent
 }

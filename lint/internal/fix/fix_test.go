@@ -2,16 +2,11 @@ package fix_test
 
 import (
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/lint/internal/fix"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 	"github.com/schedlint/schedlint/lint/internal/testrepo"
-	"github.com/schedlint/schedlint/lint/internal/trace"
-	"github.com/schedlint/schedlint/lint/internal/trial"
 )
 
 type tree = testrepo.Tree
@@ -30,37 +25,21 @@ func chart(more tree) tree {
 	return files
 }
 
-// firstFix returns the file that the fix for the first finding edits, and its new text.
-func firstFix(t *testing.T, files tree) (name, text string) {
+// fixedFile returns the file that the fixes edit, and its new text.
+func fixedFile(t *testing.T, files tree) (name, text string) {
 	t.Helper()
 	project, err := pipeline.Load(t.Context(), pipeline.Options{Dir: files.Repository(t)}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cluster := project.Clusters[0]
-	result := project.CheckCluster(cluster, cluster.Inventory)
-	if len(result.Findings) == 0 {
-		t.Fatal("there is no finding")
+	changes, _, err := project.Fix(t.Context(), project.Check(t.Context()))
+	if err != nil || len(changes) > 1 {
+		t.Fatalf("got %v and the changes %v", err, changes)
 	}
-	var peers []fix.Peer
-	var own *model.Target
-	for _, target := range cluster.Targets {
-		peers = append(peers, fix.Peer{Target: target, Check: result.CheckAlone})
-		if slices.Contains(target.Templates, result.Findings[0].Template) {
-			own = target
-		}
-	}
-	runner := trial.NewRunner(project.Files, own, nil, trial.Unlimited())
-	fixer := fix.New(runner, trial.NewKeyFinder(runner), result.CheckAlone, peers)
-	found := fixer.Each(trace.Findings(runner, result.Findings[:1]))[0]
-	if found == nil {
+	if len(changes) == 0 {
 		return "", ""
 	}
-	text, err = found.Apply(files[found.File])
-	if err != nil {
-		t.Fatal(err)
-	}
-	return found.File, text
+	return changes[0].File, changes[0].New
 }
 
 func TestAFixEditsTheFileThatAPersonWould(t *testing.T) {
@@ -129,7 +108,7 @@ func TestAFixEditsTheFileThatAPersonWould(t *testing.T) {
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			if file, text := firstFix(t, test.files); file != test.file || text != test.want {
+			if file, text := fixedFile(t, test.files); file != test.file || text != test.want {
 				t.Errorf("got %q:\n%s\nwant %q:\n%s", file, text, test.file, test.want)
 			}
 		})
@@ -163,7 +142,7 @@ func TestAChartWithNoValuesKeyIsFixedInItsTemplate(t *testing.T) {
 			t.Run(test.name+", with "+ending, func(t *testing.T) {
 				template := func(spec string) string { return strings.ReplaceAll(head+spec+tail, "\n", lineEnd) }
 				files := chart(tree{"app/values.yaml": "pool: db\n", "app/templates/pod.yaml": template(test.spec)})
-				if file, text := firstFix(t, files); file != "app/templates/pod.yaml" || text != template(test.want) {
+				if file, text := fixedFile(t, files); file != "app/templates/pod.yaml" || text != template(test.want) {
 					t.Errorf("got %q:\n%q\nwant:\n%q", file, text, template(test.want))
 				}
 			})

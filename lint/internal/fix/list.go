@@ -12,30 +12,31 @@ import (
 	"github.com/schedlint/schedlint/lint/internal/trace"
 )
 
-// inManifest edits a pod that stands in a file as it is. See inList for inherited.
-func inManifest(f trace.Finding, inherited []corev1.Toleration) Fix {
-	object := f.Template.Object
-	file := object.Document.File
-	index := slices.IndexFunc(yamldoc.Split(file), func(document yamldoc.Document) bool {
-		return document.Offset == object.Document.Offset
-	})
-	root := place{
-		file:   file.Name,
-		Target: yamledit.Target{Document: index, Paths: []yamldoc.Path{object.Within}},
-		node:   object.Root(),
+// inManifest edits a pod that stands in a file as it is.
+func (s *search) inManifest() []edit {
+	object := s.pod().Object
+	index, found := s.parsed.indexOf(object.Document)
+	if !found {
+		return nil
 	}
-	fix := inList(f, root.below(f.Template.TolerationsPath), inherited)
-	fix.InManifest = true
-	return fix
+	root := documentRoot(object.Document.File.Name, index, nil).below(object.Within)
+	root.node = object.Root()
+	var edits []edit
+	for _, inherited := range [][]corev1.Toleration{nil, s.pod().Spec.Tolerations} {
+		e := inList(s.Finding, root.below(s.pod().TolerationsPath), inherited)
+		e.inManifest = true
+		edits = append(edits, e)
+	}
+	return edits
 }
 
 // inList edits the list of tolerations at a place. If there is no list yet, the new one starts with the
 // inherited tolerations, because it will replace the list that the pod gets them from now.
-func inList(f trace.Finding, list place, inherited []corev1.Toleration) Fix {
+func inList(f trace.Finding, list place, inherited []corev1.Toleration) edit {
 	if list.node.IsEmpty() {
 		return list.appending(tolerationNodes(corrected(f, inherited))...)
 	}
-	return Fix{File: list.file, Apply: func(text string) (string, error) {
+	return edit{at: list, apply: func(text string) (string, error) {
 		var old []corev1.Toleration
 		err := list.node.Decode(&old)
 		if err != nil {

@@ -13,29 +13,27 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/internal/yamledit"
 	"github.com/schedlint/schedlint/lint/internal/trace"
-	"github.com/schedlint/schedlint/lint/internal/trial"
 )
 
 // inOverlay edits the overlay's own manifest or patch for the workload, or else adds a patch. It never
 // edits a base, because other overlays may be built on it.
-func inOverlay(runner *trial.Runner, f trace.Finding) []Fix {
-	inObject := func(object place) Fix {
+func (s *search) inOverlay() []edit {
+	f := s.Finding
+	inObject := func(object place) edit {
 		return inList(f, object.below(f.Template.TolerationsPath), f.Template.Spec.Tolerations)
 	}
-	var atSource, elsewhere []Fix
-	for _, document := range overlayDocuments(runner, f) {
-		for _, part := range withInlinePatches(document) {
-			switch isSource := part.holds(f.Source.Pos); {
-			case isSource && part.node.Is(yamldoc.List):
-				atSource = append(atSource, part.appending(jsonPatch(f)...))
-			case isSource && part.node.Get("kind").Str() == f.Template.Object.Kind:
-				atSource = append(atSource, inObject(part))
-			case mayDescribe(part.node, f.Template.Object):
-				elsewhere = append(elsewhere, inObject(part))
-			}
+	var atSource, elsewhere []edit
+	for _, part := range slices.Concat(s.overlayParts(), s.declarationParts()) {
+		switch isSource := part.holds(f.Source.Pos); {
+		case isSource && part.node.Is(yamldoc.List):
+			atSource = append(atSource, part.appending(jsonPatch(f)...))
+		case isSource && part.node.Get("kind").Str() == f.Template.Object.Kind:
+			atSource = append(atSource, inObject(part))
+		case mayDescribe(part.node, f.Template.Object):
+			elsewhere = append(elsewhere, inObject(part))
 		}
 	}
-	return slices.Concat(atSource, elsewhere, newPatches(runner, f))
+	return slices.Concat(atSource, elsewhere, s.newPatches())
 }
 
 // mayDescribe reports whether a document may be about an object. Overlays add prefixes and suffixes to names.
@@ -44,22 +42,36 @@ func mayDescribe(root *yamldoc.Node, object *model.Object) bool {
 	return root.Get("kind").Str() == object.Kind && name != "" && strings.Contains(object.Name, name)
 }
 
-// overlayDocuments lists the documents in the overlay's own files. It adds the declaration of the release
-// if the finding's value was written there.
-func overlayDocuments(runner *trial.Runner, f trace.Finding) []place {
-	var documents []place
-	for _, path := range overlayFiles(runner.Target) {
-		if runner.IsUsersFile(path) {
-			documents = append(documents, documentsOf(runner.Files, path)...)
+// overlayParts lists the documents and inline patches in the overlay's own files.
+func (s *search) overlayParts() []place {
+	target := s.Runner.Target
+	parts, known := s.parsed.overlayParts[target]
+	if known {
+		return parts
+	}
+	for _, path := range overlayFiles(target) {
+		if !s.Runner.IsUsersFile(path) {
+			continue
+		}
+		for _, document := range s.parsed.roots(path) {
+			parts = append(parts, withInlinePatches(document)...)
 		}
 	}
-	if release := runner.Target.Release; release != nil && !release.Pos.File.Rendered {
-		declaration, found := documentAt(runner.Files, release.Pos)
-		if found && declaration.holds(f.Source.Pos) {
-			documents = append(documents, declaration)
-		}
+	s.parsed.overlayParts[target] = parts
+	return parts
+}
+
+// declarationParts lists the declaration of the release and its inline patches, if the finding's value is there.
+func (s *search) declarationParts() []place {
+	release := s.Runner.Target.Release
+	if release == nil {
+		return nil
 	}
-	return documents
+	declaration, found := s.parsed.rootAt(release.Pos)
+	if !found || !declaration.holds(s.Finding.Source.Pos) {
+		return nil
+	}
+	return withInlinePatches(declaration)
 }
 
 // overlayFiles lists the inputs in the overlay's folder. A subfolder with its own kustomization is a base.
@@ -128,33 +140,51 @@ func jsonPatch(f trace.Finding) []*yamldoc.Node {
 }
 
 // newPatches adds a patch to each place of the target that accepts one.
-func newPatches(runner *trial.Runner, f trace.Finding) []Fix {
+func (s *search) newPatches() []edit {
 	var patch strings.Builder
-	for _, operation := range jsonPatch(f) {
+	for _, operation := range jsonPatch(s.Finding) {
 		patch.WriteString("- op: " + operation.Get("op").Text + "\n")
 		patch.WriteString("  path: " + operation.Get("path").Text + "\n")
 		patch.WriteString("  value: " + yamledit.Flow(operation.Get("value")) + "\n")
 	}
-	object := f.Template.Object
-	var fixes []Fix
-	for _, kustomization := range kustomizationsOf(runner) {
-		// Kustomize applies patches before it adds the prefix and the suffix to a name.
-		name := strings.TrimPrefix(object.Name, kustomization.node.Get("namePrefix").Str())
-		name = strings.TrimSuffix(name, kustomization.node.Get("nameSuffix").Str())
-		selector := mapOf(entry{"kind", scalar(object.Kind)}, entry{"name", scalar(regexp.QuoteMeta(name))})
-		item := mapOf(entry{"target", selector}, entry{"patch", scalar(patch.String())})
-		fixes = append(fixes, kustomization.below(yamldoc.Keys("patches")).appending(item))
+	var edits []edit
+	for _, kustomization := range s.kustomizations() {
+		for _, selector := range selectorsOf(s.pod().Object, kustomization.node) {
+			item := mapOf(entry{"target", selector}, entry{"patch", scalar(patch.String())})
+			e := kustomization.below(yamldoc.Keys("patches")).appending(item)
+			e.patch = item
+			e.patched = yamledit.Flow(selector) + s.pod().TolerationsPath.String()
+			edits = append(edits, e)
+		}
 	}
-	return fixes
+	return edits
 }
 
-func kustomizationsOf(runner *trial.Runner) []place {
+// selectorsOf lists the targets by which a kustomization's patch may select an object, the narrowest first.
+func selectorsOf(object *model.Object, kustomization *yamldoc.Node) []*yamldoc.Node {
+	// Kustomize applies patches before it adds the prefix and the suffix to a name, and before it sets the namespace.
+	name := strings.TrimPrefix(object.Name, kustomization.Get("namePrefix").Str())
+	name = strings.TrimSuffix(name, kustomization.Get("nameSuffix").Str())
+	anywhere := mapOf(entry{"kind", scalar(object.Kind)}, entry{"name", scalar(regexp.QuoteMeta(name))})
+	inNamespace := anywhere.With(scalar("namespace"), scalar(regexp.QuoteMeta(object.Namespace)))
+	hasNamespace := object.Root().Get("metadata", "namespace").Str() != ""
+	if hasNamespace && kustomization.Get("namespace").Str() == "" {
+		return []*yamldoc.Node{inNamespace, anywhere}
+	}
+	return []*yamldoc.Node{anywhere, inNamespace}
+}
+
+func (s *search) kustomizations() []place {
 	var places []place
-	for _, kustomization := range runner.Target.Editable.Kustomizations {
-		for _, document := range documentsOf(runner.Files, kustomization.Pos.File.Name) {
-			if kustomization.Pos.Line == 0 || document.holds(kustomization.Pos) {
-				places = append(places, document.below(kustomization.Path))
-			}
+	for _, kustomization := range s.Runner.Target.Editable.Kustomizations {
+		var documents []place
+		if kustomization.Pos.Line == 0 {
+			documents = s.parsed.roots(kustomization.Pos.File.Name)
+		} else if document, found := s.parsed.rootAt(kustomization.Pos); found {
+			documents = []place{document}
+		}
+		for _, document := range documents {
+			places = append(places, document.below(kustomization.Path))
 		}
 	}
 	return places

@@ -3,7 +3,6 @@ package fix
 import (
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/internal/yamledit"
 )
@@ -11,41 +10,15 @@ import (
 // A place is the address of a value in a file. The value need not exist yet.
 type place struct {
 	file string
+	// document is an index into the file's documents. Target is an address in the text of that one document.
+	document int
 	yamledit.Target
 	// node is what stands there now, or nil.
 	node *yamldoc.Node
 }
 
 func documentRoot(file string, index int, root *yamldoc.Node) place {
-	return place{file: file, Target: yamledit.Target{Document: index, Paths: []yamldoc.Path{nil}}, node: root}
-}
-
-// documentsOf lists the roots of a file's documents. It leaves out CRDs and what does not parse.
-func documentsOf(fs *files.FS, name string) []place {
-	file, err := fs.Text(name)
-	if err != nil {
-		return nil
-	}
-	var roots []place
-	for i, document := range yamldoc.Split(file) {
-		if document.IsCRD() {
-			continue
-		}
-		if root, err := document.Parse(); err == nil {
-			roots = append(roots, documentRoot(file.Name, i, root))
-		}
-	}
-	return roots
-}
-
-// documentAt returns the root of the document that holds a position.
-func documentAt(fs *files.FS, pos yamldoc.Pos) (place, bool) {
-	for _, document := range documentsOf(fs, pos.File.Name) {
-		if document.holds(pos) {
-			return document, true
-		}
-	}
-	return place{}, false
+	return place{file: file, document: index, Target: yamledit.Target{Paths: []yamldoc.Path{nil}}, node: root}
 }
 
 // below returns the place that a path leads to from this one.
@@ -80,7 +53,7 @@ func (p place) holds(pos yamldoc.Pos) bool {
 	return p.node.Line <= pos.Line && pos.Line <= lastLine
 }
 
-// appending returns the fix that adds items to the list at this place.
-func (p place) appending(items ...*yamldoc.Node) Fix {
-	return Fix{File: p.file, Apply: func(text string) (string, error) { return yamledit.Append(text, p.Target, items) }}
+// appending returns the edit that adds items to the list at this place.
+func (p place) appending(items ...*yamldoc.Node) edit {
+	return edit{at: p, apply: func(text string) (string, error) { return yamledit.Append(text, p.Target, items) }}
 }

@@ -8,14 +8,15 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/lint/internal/trace"
-	"github.com/schedlint/schedlint/lint/internal/trial"
 )
 
 // A lineFinder finds the line of a chart's template that wrote a rendered key or value.
 type lineFinder func(node *yamldoc.Node) (templateLine, bool)
 
 // inTemplate writes the tolerations into a template of the user's own chart.
-func inTemplate(runner *trial.Runner, f trace.Finding) []Fix {
+func (s *search) inTemplate() []edit {
+	runner := s.Runner
+	f := s.Finding
 	charts := runner.Target.Charts
 	index := slices.IndexFunc(charts, func(chart *model.Chart) bool { return mayEditChart(runner, chart, f) })
 	if index < 0 {
@@ -34,24 +35,24 @@ func inTemplate(runner *trial.Runner, f trace.Finding) []Fix {
 	podSpec := f.Template.Object.Root().At(path[:len(path)-1])
 	items := tolerationNodes(f.Tolerations.Needed())
 	if key, list := podSpec.Entry(listName); key != nil {
-		fixes := repairInTemplate(f, list, findLine)
+		edits := repairInTemplate(f, list, findLine)
 		if line, found := findLine(key); found {
-			fixes = append(fixes, line.edit(func(lines []string) []string { return line.extendList(lines, items) }))
+			edits = append(edits, line.edit(func(lines []string) []string { return line.extendList(lines, items) }))
 		}
-		return fixes
+		return edits
 	}
 	for _, name := range []string{"nodeSelector", "affinity", "nodeAffinity", "nodeName", "containers"} {
 		key, _ := podSpec.Entry(name)
 		// If the template has the list under a condition, a second one would be a duplicate key.
 		if line, found := findLine(key); found && !line.hasSibling(listName) {
-			return []Fix{line.edit(func(lines []string) []string { return line.addList(lines, listName, items) })}
+			return []edit{line.edit(func(lines []string) []string { return line.addList(lines, listName, items) })}
 		}
 	}
 	return nil
 }
 
 // repairInTemplate corrects a toleration that is wrong in one word, if the template spells that word out.
-func repairInTemplate(f trace.Finding, list *yamldoc.Node, findLine lineFinder) []Fix {
+func repairInTemplate(f trace.Finding, list *yamldoc.Node, findLine lineFinder) []edit {
 	repairs := f.Tolerations.Repair
 	if len(repairs) != 1 || len(f.Tolerations.Add) > 0 {
 		return nil
@@ -66,7 +67,7 @@ func repairInTemplate(f trace.Finding, list *yamldoc.Node, findLine lineFinder) 
 			continue
 		}
 		if line, found := findLine(old); found && line.Text == old.Text {
-			return []Fix{line.edit(func(lines []string) []string {
+			return []edit{line.edit(func(lines []string) []string {
 				before, rest := line.cut(lines)
 				lines[line.index()] = before + wanted.Text + strings.TrimPrefix(rest, old.Text)
 				return lines

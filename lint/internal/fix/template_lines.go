@@ -21,9 +21,9 @@ func (l templateLine) cut(lines []string) (before, rest string) {
 	return string(runes[:l.Pos.Column-1]), string(runes[l.Pos.Column-1:])
 }
 
-// edit makes a fix of a function that changes the template's lines. New lines end as this line does.
-func (l templateLine) edit(change func(lines []string) []string) Fix {
-	return Fix{File: l.Pos.File.Name, Apply: func(text string) (string, error) {
+// edit makes an edit of a function that changes the template's lines. New lines end as this line does.
+func (l templateLine) edit(change func(lines []string) []string) edit {
+	return edit{at: place{file: l.Pos.File.Name, document: wholeFile}, apply: func(text string) (string, error) {
 		old := strings.Split(text, "\n")
 		// The last line has no line end, so the one above stands in for it.
 		sample := old[max(0, min(l.index(), len(old)-2))]

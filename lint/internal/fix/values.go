@@ -18,32 +18,33 @@ import (
 
 // inValues sets each key that reaches the pod, in each place that gives the chart its values. Edits beside
 // the pod's selector come first.
-func inValues(runner *trial.Runner, finder *trial.KeyFinder, f trace.Finding) []Fix {
-	keys, _ := finder.Find(f.Template)
-	var besideSelector, elsewhere, overriding []Fix
+func (s *search) inValues() []edit {
+	f := s.Finding
+	keys, _ := s.Keys.Find(f.Template)
+	var besideSelector, elsewhere, overriding []edit
 	for _, key := range keys {
 		current, isText, err := currentTolerations(key)
 		if err != nil {
 			continue
 		}
-		edit := inList
+		editAt := inList
 		if isText {
-			edit = inText
+			editAt = inText
 		}
 		parent := key.Path[:len(key.Path)-1]
-		for _, values := range valuesPlaces(runner, f, key) {
-			fix := edit(f, values.below(key.Path), current)
-			fix.Key = &key
+		for _, values := range s.valuesPlaces(key) {
+			e := editAt(f, values.below(key.Path), current)
+			e.key = &key
 			if len(parent) > 0 && values.below(parent).holds(f.Source.Pos) {
-				besideSelector = append(besideSelector, fix)
+				besideSelector = append(besideSelector, e)
 			} else {
-				elsewhere = append(elsewhere, fix)
+				elsewhere = append(elsewhere, e)
 			}
 			// Setting this key may override the key that gives the pod its tolerations now. Those must
 			// then be repeated.
 			if len(current) == 0 && len(f.Template.Spec.Tolerations) > 0 {
-				repeating := edit(f, values.below(key.Path), f.Template.Spec.Tolerations)
-				repeating.Key = &key
+				repeating := editAt(f, values.below(key.Path), f.Template.Spec.Tolerations)
+				repeating.key = &key
 				overriding = append(overriding, repeating)
 			}
 		}
@@ -63,18 +64,20 @@ func currentTolerations(key trial.ValuesKey) (tolerations []corev1.Toleration, i
 }
 
 // inText is inList for a chart that takes its tolerations as a string of YAML.
-func inText(f trace.Finding, at place, inherited []corev1.Toleration) Fix {
+func inText(f trace.Finding, at place, inherited []corev1.Toleration) edit {
 	if list, ok := at.embedded(); ok {
 		return inList(f, list, nil)
 	}
 	lines := itemLines(0, tolerationNodes(corrected(f, inherited)))
 	value := scalar(strings.Join(lines, "\n") + "\n")
-	return Fix{File: at.file, Apply: func(text string) (string, error) { return yamledit.Set(text, at.Target, value) }}
+	return edit{at: at, apply: func(text string) (string, error) { return yamledit.Set(text, at.Target, value) }}
 }
 
 // valuesPlaces lists where values can be written, in this order: where the key is set now, beside the
 // selector, in the user's other values, in the release, and in the chart's own defaults.
-func valuesPlaces(runner *trial.Runner, f trace.Finding, key trial.ValuesKey) []place {
+func (s *search) valuesPlaces(key trial.ValuesKey) []place {
+	runner := s.Runner
+	f := s.Finding
 	chart := key.Chart
 	var positions []yamldoc.Pos
 	for _, layer := range slices.Backward(chart.Values) {
@@ -97,27 +100,29 @@ func valuesPlaces(runner *trial.Runner, f trace.Finding, key trial.ValuesKey) []
 		}
 		path := runner.Files.Abs(pos.File.Name)
 		if path != defaultsFile(chart) && !isTemplateOf(chart, path) {
-			places = append(places, valuesAround(runner, pos)...)
+			places = append(places, s.valuesAround(pos)...)
 		}
 	}
 	if mayEditChart(runner, chart, f) {
 		defaults := &yamldoc.File{Name: runner.Files.Name(defaultsFile(chart))}
-		places = append(places, valuesAround(runner, yamldoc.Pos{File: defaults})...)
+		places = append(places, s.valuesAround(yamldoc.Pos{File: defaults})...)
 	}
 	return places
 }
 
 // valuesAround lists the places for values in the document at a position. One that holds the position
 // comes first.
-func valuesAround(runner *trial.Runner, pos yamldoc.Pos) []place {
-	documents := documentsOf(runner.Files, pos.File.Name)
+func (s *search) valuesAround(pos yamldoc.Pos) []place {
+	documents := s.parsed.roots(pos.File.Name)
 	if len(documents) == 0 {
 		return []place{documentRoot(pos.File.Name, 0, nil)}
 	}
-	index := slices.IndexFunc(documents, func(document place) bool { return document.holds(pos) })
-	document := documents[max(0, index)]
+	document, found := s.parsed.rootAt(pos)
+	if !found {
+		document = documents[0]
+	}
 	var holding, others []place
-	for _, path := range runner.Target.Editable.ValuesPaths(document.node) {
+	for _, path := range s.Runner.Target.Editable.ValuesPaths(document.node) {
 		if len(path) == 0 {
 			return []place{document}
 		}

@@ -1,100 +1,141 @@
 package fix
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
-	"github.com/schedlint/schedlint/lint/internal/trace"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/lint/internal/trial"
 )
 
-// A Peer is a target of the run, with the check for the cluster that it is deployed to.
-type Peer struct {
-	Target *model.Target
-	Check  trial.CheckFunc
+// A result is what a trial has shown about some edits. Its templates are those from before the edits.
+type result struct {
+	// texts holds the edited files.
+	texts map[string]string
+	// changed holds the templates that have gained a toleration, and mended those of them that have no error left.
+	changed, mended map[*model.Template]bool
+	// repaired are the tolerations that the edits replace.
+	repaired []corev1.Toleration
+	// harms holds at most one obstacle for each peer.
+	harms []Obstacle
 }
 
-// An editedFile is a file's text after an edit.
-type editedFile struct {
-	name, text string
-	// confinesPod says that this file holds the pod's selector. Every target that reads the file has then
-	// chosen the same nodes.
-	confinesPod bool
-}
-
-func (e editedFile) texts() map[string]string { return map[string]string{e.name: e.text} }
-
-// An outcome is what trials have shown about an edit.
-type outcome uint8
-
-const (
-	// A rejected edit leaves a finding in place, or harms something else.
-	rejected outcome = iota
-	// A wide edit works, but also gives the tolerations to pods of the target that did not need them.
-	wide
-	// A narrow edit works, and changes only pods of the target that needed it.
-	narrow
-)
-
-// A verifier decides whether an edit may be offered.
-type verifier struct {
-	runner *trial.Runner
-	check  trial.CheckFunc
-	peers  []Peer
-}
-
-// verify renders the target with the edit, and then each other target that reads the edited file.
-func (v verifier) verify(edited editedFile, findings []trace.Finding) outcome {
-	result := v.onOwnTarget(edited, findings)
-	if result == rejected || slices.ContainsFunc(v.peers, func(peer Peer) bool { return v.harms(edited, peer) }) {
-		return rejected
+// obstacleFor says why the search's proposal has not mended its pod.
+func (r result) obstacleFor(s *search) Obstacle {
+	if r.changed[s.pod()] {
+		return Obstacle{Kind: StillFails, File: s.current.fix.File}
 	}
-	return result
+	return Obstacle{Kind: NoEffect, File: s.current.fix.File}
 }
 
-// onOwnTarget requires that the findings' pods pass, and that nothing but tolerations changes in any pod.
-func (v verifier) onOwnTarget(edited editedFile, findings []trace.Finding) outcome {
-	target := v.runner.Target
-	rendered := v.runner.Render(model.Trial{Texts: edited.texts()})
-	if rendered == nil || rendered.ObjectCount != target.ObjectCount {
-		return rejected
-	}
-	after := rendered.AllTemplates()
-	var fixed []*model.Template
+// repairsOf lists the tolerations that the candidates replace.
+func repairsOf(candidates []*candidate) []corev1.Toleration {
 	var repaired []corev1.Toleration
-	for _, f := range findings {
-		fixed = append(fixed, after[v.runner.Index(f.Template)])
-		for i := range f.Tolerations.Repair {
-			repaired = append(repaired, f.Template.Spec.Tolerations[i])
+	for _, c := range candidates {
+		for _, s := range c.searches {
+			for i := range s.Finding.Tolerations.Repair {
+				if old := s.pod().Spec.Tolerations[i]; indexOf(repaired, old) < 0 {
+					repaired = append(repaired, old)
+				}
+			}
 		}
 	}
-	result := narrow
-	for i, before := range target.AllTemplates() {
-		if before == after[i] || reflect.DeepEqual(before.Spec, after[i].Spec) {
-			continue
-		}
-		if !onlyGainsTolerations(before, after[i], repaired) {
-			return rejected
-		}
-		if result == narrow && !slices.ContainsFunc(v.check(target, []*model.Template{before}), Fixable) {
-			result = wide
-		}
-	}
-	if v.check.Fails(rendered, fixed...) {
-		return rejected
-	}
-	return result
+	return repaired
 }
 
-// onlyGainsTolerations reports whether a template has kept its tolerations, except for the repaired ones,
-// and is the same in everything else.
+// verify renders every peer that reads an edited file. Earlier is the result for those of the proposals that have
+// been accepted. It reports false if the budget does not pay for all the renders.
+func (x *Fixer) verify(proposals []*proposal, repaired []corev1.Toleration, earlier result) (result, bool) {
+	shown := result{
+		changed: map[*model.Template]bool{}, mended: map[*model.Template]bool{},
+		repaired: slices.Concat(earlier.repaired, repaired),
+	}
+	peers := x.peers.reachedBy(proposals)
+	var work trial.Work
+	for _, peer := range peers {
+		work += trial.WorkOf(x.files, peer.Target)
+	}
+	if !x.spend(work) {
+		return shown, false
+	}
+	var err error
+	shown.texts, err = x.combine(proposals)
+	if err != nil {
+		shown.harms = []Obstacle{{Kind: CannotEdit, Err: err}}
+		return shown, true
+	}
+	changes := model.Trial{Texts: map[string]string{}}
+	maps.Copy(changes.Texts, x.edits)
+	maps.Copy(changes.Texts, shown.texts)
+	effects := parallel.Map(peers, func(peer *Peer) effect { return effectOn(peer, changes, shown.repaired) })
+	for i, e := range effects {
+		for _, pod := range peers[i].Target.AllTemplates() {
+			passes, isChanged := e.passes[pod]
+			shown.changed[pod] = isChanged
+			shown.mended[pod] = passes
+			if earlier.mended[pod] && !passes && e.harm.Kind == NoObstacle {
+				e.harm = Obstacle{Kind: ChangesMore, Peer: peers[i]}
+			}
+		}
+		if e.harm.Kind != NoObstacle {
+			shown.harms = append(shown.harms, e.harm)
+		}
+	}
+	return shown, true
+}
+
+// An effect is what some edits do to one peer.
+type effect struct {
+	// passes has a key for each template that they change, and says whether it then has no error.
+	passes map[*model.Template]bool
+	harm   Obstacle
+}
+
+func effectOn(peer *Peer, changes model.Trial, repaired []corev1.Toleration) effect {
+	rendered := trial.Retry(peer.Target, changes)
+	if rendered == nil || rendered.ObjectCount != peer.Target.ObjectCount {
+		return effect{harm: Obstacle{Kind: ChangesMore, Peer: peer}}
+	}
+	e := effect{passes: map[*model.Template]bool{}}
+	var changed []*model.Template
+	originalOf := map[*model.Template]*model.Template{}
+	all := rendered.AllTemplates()
+	for i, before := range peer.Target.AllTemplates() {
+		after := all[i]
+		switch {
+		case before == after, reflect.DeepEqual(before.Spec, after.Spec):
+			continue
+		case !peer.LackedToleration(i):
+			return effect{harm: Obstacle{Kind: ReachesPassingPod, Peer: peer, Pod: before}}
+		case !onlyGainsTolerations(before, after, repaired):
+			return effect{harm: Obstacle{Kind: ChangesMore, Peer: peer}}
+		}
+		changed = append(changed, after)
+		originalOf[after] = before
+		e.passes[before] = true
+	}
+	for _, f := range peer.Check(rendered, changed) {
+		if f.IsError() {
+			e.passes[originalOf[f.Template]] = false
+		}
+	}
+	return e
+}
+
+// onlyGainsTolerations reports whether a template has kept its tolerations, except for the repaired ones, has
+// gained none twice, and is the same in everything else.
 func onlyGainsTolerations(before, after *model.Template, repaired []corev1.Toleration) bool {
 	for _, old := range before.Spec.Tolerations {
 		if indexOf(after.Spec.Tolerations, old) < 0 && indexOf(repaired, old) < 0 {
+			return false
+		}
+	}
+	for i, toleration := range after.Spec.Tolerations {
+		if indexOf(after.Spec.Tolerations, toleration) < i && indexOf(before.Spec.Tolerations, toleration) < 0 {
 			return false
 		}
 	}
@@ -104,39 +145,4 @@ func onlyGainsTolerations(before, after *model.Template, repaired []corev1.Toler
 	rest := after.Spec
 	rest.Tolerations = before.Spec.Tolerations
 	return reflect.DeepEqual(before.Spec, rest)
-}
-
-// harms reports whether an edit breaks another target, or changes a pod of it that was passing.
-func (v verifier) harms(edited editedFile, peer Peer) bool {
-	own := v.runner.Target
-	other := peer.Target
-	path := v.runner.Files.Abs(edited.name)
-	if other == own || len(other.Templates) == 0 || !Reads(other, path) {
-		return false
-	}
-	// A folder that several releases build is their shared base. It may change only if they all need that.
-	isSharedBase := own.OverlayDir != "" && other.OverlayDir == own.OverlayDir && files.Within(own.OverlayDir, path)
-	if isSharedBase && !slices.ContainsFunc(peer.Check(other, other.Templates), Fixable) {
-		return true
-	}
-	rendered := v.runner.RenderOther(other, edited.texts())
-	if len(rendered.Templates) != len(other.Templates) || len(rendered.Unchecked) > len(other.Unchecked) {
-		return true
-	}
-	for i, before := range other.Templates {
-		after := rendered.Templates[i]
-		if reflect.DeepEqual(before.Spec, after.Spec) || peer.Check.Fails(other, before) {
-			continue
-		}
-		if !edited.confinesPod || peer.Check.Fails(rendered, after) {
-			return true
-		}
-	}
-	return false
-}
-
-// Reads reports whether a target was made from the file with this absolute path.
-func Reads(target *model.Target, path string) bool {
-	_, found := slices.BinarySearch(target.Inputs(), path)
-	return found
 }

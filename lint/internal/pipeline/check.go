@@ -110,7 +110,7 @@ func (c checker) ignoredValues(ctx context.Context, result *Result) []model.Find
 		if ctx.Err() != nil {
 			return nil
 		}
-		return ignored.Values(result.newRunner(target, trial.BudgetFor(target)), result.CheckAlone, others[target])
+		return ignored.Values(result.newRunner(target), result.CheckAlone, others[target])
 	})
 	findings := slices.Concat(perTarget...)
 	c.severities.Apply(findings)
@@ -164,8 +164,9 @@ func (r *Result) CheckAlone(target *model.Target, templates []*model.Template) [
 	return findings
 }
 
-func (r *Result) newRunner(target *model.Target, budget *trial.Budget) *trial.Runner {
-	return trial.NewRunner(r.checker.files, target, r.checker.edits, budget)
+// newRunner returns a runner that no budget limits.
+func (r *Result) newRunner(target *model.Target) *trial.Runner {
+	return trial.NewRunner(r.checker.files, target, r.checker.edits, trial.Unlimited())
 }
 
 func (r *Result) findingsByTarget() map[*model.Target][]model.Finding {

@@ -36,7 +36,7 @@ func describe(f trace.Finding, a advice, target *model.Target) report.Finding {
 	if described.Snippet != nil {
 		described.Snippet.Label = f.Label
 	} else if f.Label != "" {
-		described.Notes = append(described.Notes, labelAsNote(f.Finding))
+		described.Notes = append(described.Notes, labelAsNote(f))
 	}
 	described.Notes = append(described.Notes, f.Notes...)
 	for _, uncertainty := range f.Uncertainties {
@@ -49,12 +49,16 @@ func describe(f trace.Finding, a advice, target *model.Target) report.Finding {
 	}
 	addOrigin(&described, target, object)
 	described.Notes = append(described.Notes, a.notes(f.Tolerations)...)
+	described.Notes = append(described.Notes, a.limitNotes(f)...)
 	described.Message = strings.Join(append([]string{described.Title}, described.Notes...), "; ")
 	return described
 }
 
 // labelAsNote says in words what the carets would have shown, for a finding whose line is unknown.
-func labelAsNote(f model.Finding) string {
+func labelAsNote(f trace.Finding) string {
+	if f.Source.Flag != "" {
+		return "the value from " + f.Source.Flag + " " + f.Label
+	}
 	if f.At.IsScalar() && f.At != f.Template.At {
 		return fmt.Sprintf("%q %s", f.At.Text, f.Label)
 	}

@@ -13,14 +13,12 @@ import (
 
 // describeFix turns a fix into the ranges of text that it replaces.
 func describeFix(fs *files.FS, found *fix.Fix) *report.Fix {
-	// Neither call can fail, because the fix has already been tried on this text.
-	file, _ := fs.Text(found.File)
-	fixed, _ := found.Apply(file.Text)
+	file, _ := fs.Text(found.File) // It cannot fail, because the fix has been tried on this text.
 	described := &report.Fix{Description: "Tolerate the taints of the selected nodes", File: found.File}
-	for _, change := range udiff.Lines(file.Text, fixed) {
-		change = trimUnchanged(change, file.Text)
-		from := file.PosAt(change.Start)
-		to := file.PosAt(change.End)
+	for _, change := range udiff.Lines(found.Old, found.New) {
+		change = trimUnchanged(change, found.Old)
+		from := file.PosAt(found.Offset + change.Start)
+		to := file.PosAt(found.Offset + change.End)
 		described.Edits = append(described.Edits, report.Edit{
 			Line: int(from.Line), Column: int(from.Column),
 			EndLine: int(to.Line), EndColumn: int(to.Column),

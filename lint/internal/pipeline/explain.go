@@ -7,24 +7,27 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/parallel"
-	"github.com/schedlint/schedlint/lint/internal/fix"
 	"github.com/schedlint/schedlint/lint/internal/report"
 	"github.com/schedlint/schedlint/lint/internal/trace"
 	"github.com/schedlint/schedlint/lint/internal/trial"
 	"github.com/schedlint/schedlint/lint/internal/waiver"
 )
 
-// A tracedTarget holds the findings of one target while they are traced, waived and given advice.
+// A tracedTarget holds the findings of one target while they are waived, traced and given advice.
 type tracedTarget struct {
-	result   *Result
+	result *Result
+	// index is the target's place among those of its cluster.
+	index    int
 	runner   *trial.Runner
+	keys     *trial.KeyFinder
 	findings []*tracedFinding
 }
 
 // A tracedFinding is a finding with its source, and with what trials have shown about fixing it.
 type tracedFinding struct {
 	trace.Finding
-	advice advice
+	isTraced bool
+	advice   advice
 }
 
 // describe puts one of the target's findings into words.
@@ -35,33 +38,124 @@ func (t *tracedTarget) describe(f *tracedFinding) report.Finding {
 	return described
 }
 
-// traceAll finds the source of every finding. Each target's findings are then sorted by file and line.
-func traceAll(ctx context.Context, results []*Result) []*tracedTarget {
-	type job struct {
-		result   *Result
-		target   *model.Target
-		findings []model.Finding
-	}
-	var jobs []job
+// targetsWithFindings sorts the findings by target. It makes no trial.
+func targetsWithFindings(results []*Result) []*tracedTarget {
+	var targets []*tracedTarget
 	for _, result := range results {
 		byTarget := result.findingsByTarget()
-		for _, target := range result.Cluster.Targets {
-			if len(byTarget[target]) > 0 && !target.Unchanged {
-				jobs = append(jobs, job{result, target, byTarget[target]})
+		for i, target := range result.Cluster.Targets {
+			if len(byTarget[target]) == 0 || target.Unchanged {
+				continue
 			}
+			runner := result.newRunner(target)
+			t := &tracedTarget{result: result, index: i, runner: runner, keys: trial.NewKeyFinder(runner)}
+			for _, f := range byTarget[target] {
+				t.findings = append(t.findings, &tracedFinding{Finding: trace.Untraced(runner, f)})
+			}
+			targets = append(targets, t)
 		}
 	}
-	return parallel.Map(jobs, func(j job) *tracedTarget {
-		t := &tracedTarget{result: j.result, runner: j.result.newRunner(j.target, trial.BudgetFor(j.target))}
-		if ctx.Err() != nil {
-			return t
+	return targets
+}
+
+// A findingTest picks some findings.
+type findingTest func(*tracedTarget, *tracedFinding) bool
+
+func anyFinding(*tracedTarget, *tracedFinding) bool { return true }
+
+// traceWhere finds the sources of the findings that pass a test, as far as the budget goes.
+func traceWhere(ctx context.Context, targets []*tracedTarget, budget *trial.Budget, test findingTest) {
+	var requests []trace.Request
+	for _, t := range targets {
+		request := trace.Request{Runner: t.runner}
+		for _, f := range t.findings {
+			if !f.isTraced && test(t, f) {
+				f.isTraced = true
+				request.Findings = append(request.Findings, &f.Finding)
+			}
 		}
-		for _, f := range trace.Findings(t.runner, j.findings) {
-			t.findings = append(t.findings, &tracedFinding{Finding: f})
+		if len(request.Findings) > 0 {
+			requests = append(requests, request)
 		}
-		slices.SortStableFunc(t.findings, compareSources)
-		return t
+	}
+	trace.All(ctx, requests, budget)
+}
+
+// waiveAll drops the findings that an annotation, an ignore entry or the baseline waives, and counts them.
+// The trials that decide a waiver lie outside the budget.
+func waiveAll(ctx context.Context, targets []*tracedTarget, waivers *waiver.Set) (waived int) {
+	traceWhere(ctx, targets, trial.Unlimited(), func(t *tracedTarget, f *tracedFinding) bool {
+		return waivers.HasPaths() && waivers.DependsOnFile(t.describe(f), t.possibleSources)
 	})
+	for _, t := range targets {
+		before := len(t.findings)
+		randomNames := trial.NewRandomNames(t.runner)
+		t.findings = slices.DeleteFunc(t.findings, func(f *tracedFinding) bool {
+			described := t.describe(f)
+			couldBeNamed := func(name string) bool { return randomNames.CouldBe(f.Template, name) }
+			// The set is asked first, so that it counts an entry as used even if an annotation applies too.
+			return waivers.Waives(described) || waivers.WaivesRenamed(described, couldBeNamed) ||
+				slices.Contains(f.Template.Waived, f.Rule)
+		})
+		waived += before - len(t.findings)
+	}
+	return waived
+}
+
+// possibleSources lists the files to which a finding of the target can be traced.
+func (t *tracedTarget) possibleSources() []string {
+	names := slices.Clone(t.runner.Target.Inputs())
+	for _, flag := range t.runner.Target.Flags {
+		if flag.Pos.File != nil {
+			names = append(names, flag.Pos.File.Name)
+		}
+	}
+	return names
+}
+
+// explainAll traces the findings and gives them advice, within one budget. Each target's findings are then
+// sorted by file and line.
+func (p *Project) explainAll(ctx context.Context, targets []*tracedTarget, results []*Result) {
+	ordered := inOrderOfNeed(targets)
+	budget := trial.Unlimited()
+	if !p.explainsInFull {
+		budget = trial.BudgetFor(runnersOf(ordered))
+	}
+	// If the lines took the whole budget, not even the first finding would have its fix.
+	release := budget.Reserve()
+	traceWhere(ctx, ordered, budget, anyFinding)
+	release()
+	for _, t := range targets {
+		slices.SortStableFunc(t.findings, compareSources)
+	}
+	p.adviseAll(ctx, ordered, peersOf(results, results), budget)
+}
+
+// inOrderOfNeed returns the targets that have findings in the order in which the budget serves them: those with an
+// error first, and then the small ones, which explains the most findings.
+func inOrderOfNeed(targets []*tracedTarget) []*tracedTarget {
+	ordered := slices.DeleteFunc(slices.Clone(targets), func(t *tracedTarget) bool { return len(t.findings) == 0 })
+	parallel.Map(ordered, func(t *tracedTarget) trial.Work { return t.runner.Size() })
+	slices.SortStableFunc(ordered, func(a, b *tracedTarget) int {
+		return cmp.Or(cmp.Compare(a.worstSeverity(), b.worstSeverity()), cmp.Compare(a.runner.Size(), b.runner.Size()))
+	})
+	return ordered
+}
+
+// worstSeverity returns a name that sorts errors before warnings.
+func (t *tracedTarget) worstSeverity() model.Severity {
+	if slices.ContainsFunc(t.findings, (*tracedFinding).IsError) {
+		return model.Error
+	}
+	return model.Warning
+}
+
+func runnersOf(targets []*tracedTarget) []*trial.Runner {
+	var runners []*trial.Runner
+	for _, t := range targets {
+		runners = append(runners, t.runner)
+	}
+	return runners
 }
 
 func compareSources(a, b *tracedFinding) int {
@@ -69,80 +163,4 @@ func compareSources(a, b *tracedFinding) int {
 		cmp.Compare(a.Source.Pos.File.Name, b.Source.Pos.File.Name),
 		cmp.Compare(a.Source.Pos.Line, b.Source.Pos.Line),
 	)
-}
-
-// waiveAll drops the findings that an annotation, an ignore entry or the baseline waives, and counts them.
-func waiveAll(targets []*tracedTarget, waivers *waiver.Set) (waived int) {
-	for _, t := range targets {
-		before := len(t.findings)
-		t.findings = slices.DeleteFunc(t.findings, func(f *tracedFinding) bool {
-			// The set is asked first, so that it counts an entry as used even if an annotation applies too.
-			return waivers.Waives(t.describe(f)) || slices.Contains(f.Template.Waived, f.Rule)
-		})
-		waived += before - len(t.findings)
-	}
-	return waived
-}
-
-// maxAdvised is the number of findings in one report for which values keys and fixes are tried.
-const maxAdvised = 200
-
-// adviseAll gives advice to the first findings that tolerations would fix.
-func adviseAll(ctx context.Context, targets []*tracedTarget, peers []fix.Peer) {
-	chosen := map[*tracedTarget][]*tracedFinding{}
-	count := 0
-	for _, t := range targets {
-		for _, f := range t.findings {
-			if f.NeedsOnlyTolerations() && count < maxAdvised {
-				chosen[t] = append(chosen[t], f)
-				count++
-			}
-		}
-	}
-	parallel.Map(targets, func(t *tracedTarget) struct{} {
-		if ctx.Err() == nil {
-			t.advise(chosen[t], peers)
-		}
-		return struct{}{}
-	})
-}
-
-// advise finds a fix for each finding, and the values key that reaches its pod.
-func (t *tracedTarget) advise(findings []*tracedFinding, peers []fix.Peer) {
-	finder := trial.NewKeyFinder(t.runner)
-	fixes := fix.New(t.runner, finder, t.result.CheckAlone, peers).Each(withoutAdvice(findings))
-	for i, f := range findings {
-		keys, complete := finder.Find(f.Template)
-		switch found := fixes[i]; {
-		case found != nil && found.Key != nil:
-			f.advice = advice{fix: describeFix(t.runner.Files, found), key: found.Key.Path}
-		case found != nil:
-			f.advice = advice{fix: describeFix(t.runner.Files, found), noKey: complete && !found.InManifest}
-		case len(keys) > 0:
-			f.advice = advice{key: keys[0].Path}
-		default:
-			file := f.Template.Object.Pos.File
-			isFetched := file != nil && t.runner.Files.IsFetched(file.Name)
-			f.advice = advice{noKey: complete, inFetchedFile: isFetched}
-		}
-	}
-}
-
-func withoutAdvice(findings []*tracedFinding) []trace.Finding {
-	var plain []trace.Finding
-	for _, f := range findings {
-		plain = append(plain, f.Finding)
-	}
-	return plain
-}
-
-// peersOf lists every target of the run, each with the check for its cluster.
-func peersOf(results []*Result) []fix.Peer {
-	var peers []fix.Peer
-	for _, result := range results {
-		for _, target := range result.Cluster.Targets {
-			peers = append(peers, fix.Peer{Target: target, Check: result.CheckAlone})
-		}
-	}
-	return peers
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/lint/internal/fix"
 	"github.com/schedlint/schedlint/lint/internal/trial"
 	"github.com/schedlint/schedlint/lint/internal/waiver"
@@ -15,78 +16,120 @@ import (
 // A Change is a file's text before and after the fixes.
 type Change struct{ File, Old, New string }
 
-// fixAll applies fixes in memory until none is left. It returns the new text of each edited file, and the
-// results for the edited targets. The results that it is given stay as they are.
-func fixAll(ctx context.Context, c checker, results []*Result, waivers *waiver.Set) (map[string]string, []*Result) {
-	// One edit may fix several findings, so each round starts from what the last one left.
-	for range countFixable(results) {
-		if ctx.Err() != nil {
-			break
+// A fixRun applies fixes in memory, round by round.
+type fixRun struct {
+	checker checker
+	waivers *waiver.Set
+	// results are for the files with the edits so far, and original for the files on disk. Both hold the run's own
+	// clusters first, and then those of the rest of the repository.
+	results, original []*Result
+	ownCount          int
+	// left says why the last round did not fix each finding that tolerations would help.
+	left map[findingID]string
+}
+
+// A findingID identifies a finding before and after the fixes of other findings.
+type findingID struct {
+	cluster          string
+	target, template int
+	rule             string
+}
+
+func (t *tracedTarget) idOf(f *tracedFinding) findingID {
+	return findingID{t.result.Cluster.Name, t.index, t.runner.Index(f.Template), f.Rule}
+}
+
+// fixAll applies fixes until none is left. The results that it is given stay as they are.
+func (p *Project) fixAll(ctx context.Context, results []*Result, waivers *waiver.Set) (*fixRun, error) {
+	run := &fixRun{checker: p.checker, waivers: waivers, original: results, ownCount: len(results)}
+	if countFixable(results) > 0 {
+		rest, err := p.checkRest(ctx, results)
+		if err != nil {
+			return nil, err
 		}
-		edited := fixRound(ctx, results, waivers)
+		run.original = slices.Concat(results, rest)
+	}
+	run.results = run.original
+	// A round fixes at least one finding. It leaves those whose edits need the same place as another's.
+	for range countFixable(results) + 1 {
+		edited := run.round(ctx)
 		if len(edited) == 0 {
 			break
 		}
-		edits := map[string]string{}
-		maps.Copy(edits, c.edits)
-		maps.Copy(edits, edited)
-		c.edits = edits
-		var clusters []*Cluster
-		for _, result := range results {
-			clusters = append(clusters, renderEdited(c.files, result.Cluster, edits, edited))
-		}
-		results = c.checkAll(ctx, clusters)
+		run.apply(edited)
 	}
-	return c.edits, results
+	return run, ctx.Err()
 }
 
-// fixRound makes edits that cannot affect each other, and returns the new text of each edited file. A target
-// waits for the next round if an earlier edit of this round has changed one of its files.
-func fixRound(ctx context.Context, results []*Result, waivers *waiver.Set) map[string]string {
-	targets := traceAll(ctx, results)
-	waiveAll(targets, waivers)
-	peers := peersOf(results)
-	edited := map[string]string{}
+func (r *fixRun) own() []*Result { return r.results[:r.ownCount] }
+
+// round returns the new text of each file that it has edited. The user has asked for fixes, so no budget applies.
+func (r *fixRun) round(ctx context.Context) map[string]string {
+	targets := targetsWithFindings(r.own())
+	waiveAll(ctx, targets, r.waivers)
+	isFixable := func(_ *tracedTarget, f *tracedFinding) bool { return fix.Fixable(f.Finding.Finding) }
+	traceWhere(ctx, targets, trial.Unlimited(), isFixable)
+	var requests []*fix.Request
+	var ids []findingID
 	for _, t := range targets {
-		if readsAny(t.runner.Files, t.runner.Target, edited) {
-			continue
-		}
-		// The user has asked for fixes, so the budget for explanations does not apply.
-		runner := t.result.newRunner(t.runner.Target, trial.Unlimited())
-		fixer := fix.New(runner, trial.NewKeyFinder(runner), t.result.CheckAlone, peers)
-		for _, found := range fixer.Compatible(withoutAdvice(t.findings)) {
-			file, err := runner.Files.Edited(edited).Text(found.File)
-			if err != nil {
-				continue
-			}
-			if text, err := found.Apply(file.Text); err == nil {
-				edited[found.File] = text
+		for _, f := range t.findings {
+			if f.Tolerations != nil {
+				requests = append(requests, t.newRequest(f))
+				ids = append(ids, t.idOf(f))
 			}
 		}
 	}
+	fixer := fix.New(r.checker.files, r.checker.edits, peersOf(r.results, r.original), trial.Unlimited())
+	edited := fixer.Together(ctx, requests)
+	r.left = map[findingID]string{}
+	for i, request := range requests {
+		r.left[ids[i]] = describeObstacle(request.Obstacle)
+	}
 	return edited
+}
+
+// apply renders and checks again with further edits.
+func (r *fixRun) apply(edited map[string]string) {
+	edits := map[string]string{}
+	maps.Copy(edits, r.checker.edits)
+	maps.Copy(edits, edited)
+	r.checker.edits = edits
+	var results []*Result
+	for _, result := range r.results {
+		cluster := renderEdited(r.checker.files, result.Cluster, edits, edited)
+		results = append(results, r.checker.checkCluster(cluster, cluster.Inventory))
+	}
+	r.results = results
+}
+
+// remaining returns the run's own results after the fixes, with the rule that the rounds left out.
+func (r *fixRun) remaining(ctx context.Context) []*Result {
+	if len(r.checker.edits) == 0 {
+		return r.own()
+	}
+	var clusters []*Cluster
+	for _, result := range r.own() {
+		clusters = append(clusters, result.Cluster)
+	}
+	return r.checker.checkAll(ctx, clusters)
 }
 
 // renderEdited copies a cluster. The targets that read one of the latest edits are rendered again with all edits.
 func renderEdited(fs *files.FS, cluster *Cluster, all, latest map[string]string) *Cluster {
 	copied := *cluster
-	copied.Targets = slices.Clone(cluster.Targets)
-	for i, target := range cluster.Targets {
-		if readsAny(fs, target, latest) {
-			copied.Targets[i] = target.Retry(model.Trial{Texts: all})
-			copied.Targets[i].Unchanged = target.Unchanged
-		}
+	var paths []string
+	for name := range latest {
+		paths = append(paths, fs.Abs(name))
 	}
+	copied.Targets = parallel.Map(cluster.Targets, func(target *model.Target) *model.Target {
+		if !slices.ContainsFunc(paths, func(path string) bool { return fix.Reads(target, path) }) {
+			return target
+		}
+		rendered := target.Retry(model.Trial{Texts: all})
+		rendered.Unchanged = target.Unchanged
+		return rendered
+	})
 	return &copied
-}
-
-func readsAny(fs *files.FS, target *model.Target, edits map[string]string) bool {
-	for name := range edits {
-		if fix.Reads(target, fs.Abs(name)) {
-			return true
-		}
-	}
-	return false
 }
 
 func countFixable(results []*Result) int {
@@ -101,10 +144,13 @@ func countFixable(results []*Result) int {
 	return count
 }
 
-// changesOf pairs each edited file with its text on disk, sorted by name.
+// changesOf pairs each edited file with its text on disk, sorted by name. It leaves out the links to them.
 func changesOf(fs *files.FS, edits map[string]string) ([]Change, error) {
 	var changes []Change
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
+		if resolved, _ := fs.Resolve(name); resolved != fs.Abs(name) {
+			continue
+		}
 		old, err := fs.Text(name)
 		if err != nil {
 			return nil, err

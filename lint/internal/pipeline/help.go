@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/lint/internal/report"
+	"github.com/schedlint/schedlint/lint/internal/trace"
 )
 
 // advice is what trial renders have shown about where a pod's tolerations can be written. With the zero
@@ -16,6 +17,15 @@ import (
 type advice struct {
 	// fix is an edit that was shown to work, or nil.
 	fix *report.Fix
+	// leftBecause says why --fix has left the finding, if it has.
+	leftBecause string
+	keyAdvice
+}
+
+// keyAdvice is the part of the advice that findings with one cause share.
+type keyAdvice struct {
+	// pastBudget says that the budget was spent before the key or the fix was found.
+	pastBudget bool
 	// key is a values key that reaches the pod's tolerations.
 	key yamldoc.Path
 	// noKey says that the chart was shown to have no such key.
@@ -65,6 +75,20 @@ func (a advice) notes(change *model.TolerationFix) []string {
 		return []string{"the values key " + a.key.String() + " reaches this pod's tolerations"}
 	}
 	return nil
+}
+
+// limitNotes say why a finding has no line or no fix.
+func (a advice) limitNotes(f trace.Finding) []string {
+	var notes []string
+	if a.leftBecause != "" {
+		notes = append(notes, "--fix left it: "+a.leftBecause)
+	}
+	if f.PastBudget || a.pastBudget {
+		object := f.Template.Object
+		workload := object.Namespace + "/" + object.Kind + "/" + object.Name
+		notes = append(notes, "the run's budget for explanations is spent: `schedlint explain "+workload+"` gives the rest")
+	}
+	return notes
 }
 
 // tolerationsYAML nests the tolerations under a values key, so that they can be copied as they stand.

@@ -27,12 +27,16 @@ type Project struct {
 	Files    *files.FS
 	Clusters []*Cluster
 
-	plan    *plan.Plan
-	checker checker
+	plan     *plan.Plan
+	settings plan.RenderSettings
+	checker  checker
+	// left says why Fix has left each finding.
+	left map[findingID]string
 	// isRendered is false if only the inventories were read.
 	isRendered         bool
 	ignoreBaseline     bool
 	ignoreStaleWaivers bool
+	explainsInFull     bool
 }
 
 // Load reads the configuration and the inventories, and renders what is to be linted. The observer may be nil.
@@ -46,6 +50,7 @@ func load(ctx context.Context, options Options, settings plan.RenderSettings) (*
 		return nil, err
 	}
 	p.isRendered = true
+	p.settings = settings
 	p.checker.plain = settings.Plain
 	return p, p.plan.Render(ctx, settings)
 }
@@ -93,10 +98,14 @@ func (p *Project) Report(ctx context.Context, results []*Result) (report.Report,
 		return report.Report{}, err
 	}
 	builder := newReportBuilder(p.plan.Notes, waivers, p.plan.Options.Strict)
-	traced := traceAll(ctx, results)
-	waived := waiveAll(traced, waivers)
-	adviseAll(ctx, traced, peersOf(results))
+	traced := targetsWithFindings(results)
+	waived := waiveAll(ctx, traced, waivers)
+	p.explainAll(ctx, traced, results)
 	builder.addFindings(traced, waived)
+	builder.report.Notes = append(builder.report.Notes, unknownRuleNotes(results)...)
+	if p.left != nil {
+		builder.report.Notes = append(builder.report.Notes, unfixableNotes(traced)...)
+	}
 	for _, result := range results {
 		builder.addCluster(result)
 	}
@@ -110,14 +119,20 @@ func (p *Project) Report(ctx context.Context, results []*Result) (report.Report,
 	return builder.report, ctx.Err()
 }
 
-// Fix works out the edits that fix the findings, and reports what would be left. It writes nothing.
+// Fix works out the edits that fix the findings, and reports what would be left. It writes nothing. From then on,
+// reports say why each finding was left.
 func (p *Project) Fix(ctx context.Context, results []*Result) ([]Change, report.Report, error) {
 	waivers, err := p.readWaivers()
 	if err != nil {
 		return nil, report.Report{}, err
 	}
-	edits, remaining := fixAll(ctx, p.checker, results, waivers)
-	changes, err := changesOf(p.Files, edits)
+	run, err := p.fixAll(ctx, results, waivers)
+	if err != nil {
+		return nil, report.Report{}, err
+	}
+	p.left = run.left
+	remaining := run.remaining(ctx)
+	changes, err := changesOf(p.Files, run.checker.edits)
 	if err != nil {
 		return nil, report.Report{}, err
 	}
@@ -125,6 +140,9 @@ func (p *Project) Fix(ctx context.Context, results []*Result) ([]Change, report.
 	rest.Summary.Fixed = countFixable(results) - countFixable(remaining)
 	return changes, rest, err
 }
+
+// ExplainInFull lifts the budget from the explanations of later reports. It is for a caller that keeps few findings.
+func (p *Project) ExplainInFull() { p.explainsInFull = true }
 
 // IgnoreBaseline makes later reports hold what the baseline would waive, so that it can be written anew.
 func (p *Project) IgnoreBaseline() { p.ignoreBaseline = true }

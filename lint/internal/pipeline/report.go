@@ -72,7 +72,7 @@ func (b *reportBuilder) addTarget(cluster string, target *model.Target) {
 	}
 	var entries []report.Unchecked
 	for _, entry := range target.Unchecked {
-		described := b.describeUnchecked(entry, cluster, target.Name)
+		described := b.describeUnchecked(withoutFlagValues(entry, target.Flags), cluster, target.Name)
 		if entry.Guess && !b.isNewGuess(described) {
 			continue
 		}

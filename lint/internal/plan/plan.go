@@ -5,6 +5,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/files"
@@ -90,10 +91,11 @@ func (p *Plan) ReadInventories() error {
 			allowFiles(p.Files, c.NodeSources)
 			continue
 		}
-		if !p.Files.Exists(defaultInventory) {
+		path, found := findDefaultInventory(p.Files, p.Config)
+		if !found {
 			return p.noInventoryError()
 		}
-		c.NodeSources = model.NodeSources(defaultInventory)
+		c.NodeSources = model.NodeSources(path)
 	}
 	for _, c := range p.Clusters {
 		c.InventoryReads = &files.Reads{}
@@ -104,6 +106,18 @@ func (p *Plan) ReadInventories() error {
 		c.Inventory = read
 	}
 	return nil
+}
+
+// findDefaultInventory looks for the default file in the working directory, and then beside the configuration.
+func findDefaultInventory(fs *files.FS, cfg *config.Config) (path string, found bool) {
+	if fs.Exists(defaultInventory) || cfg.Path == "" {
+		return defaultInventory, fs.Exists(defaultInventory)
+	}
+	path = filepath.Join(cfg.Dir, defaultInventory)
+	if !files.Within(fs.Root(), cfg.Dir) {
+		fs.Allow(path) // The user has named a configuration outside the repository.
+	}
+	return path, fs.Exists(path)
 }
 
 // ReadInventory reads another version of the first cluster's inventory, from paths that the user named.

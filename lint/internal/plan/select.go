@@ -130,7 +130,8 @@ func (s *selector) clustersOfPaths(configured []config.Cluster, paths []string) 
 	}
 	if len(unknown) > 0 {
 		unnamed := s.unnamedCluster(unknown)
-		hasInventory := len(unnamed.NodeSources) > 0 || s.files.Exists(defaultInventory)
+		_, hasDefault := findDefaultInventory(s.files, s.config)
+		hasInventory := len(unnamed.NodeSources) > 0 || hasDefault
 		if hasInventory && s.options.Cluster == "" {
 			clusters = append(clusters, unnamed)
 		} else {

@@ -22,7 +22,7 @@ func (in input) isFlag() bool { return in.flag >= 0 }
 
 func inputsOf(runner *trial.Runner) []input {
 	var inputs []input
-	for _, path := range runner.Target.Inputs() {
+	for _, path := range trial.OwnInputs(runner.Target) {
 		if !trial.IsTextFile(path) || filepath.Base(path) == "values.schema.json" {
 			continue
 		}

@@ -4,10 +4,13 @@
 package trace
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/lint/internal/trial"
 )
@@ -26,32 +29,68 @@ type Source struct {
 type Finding struct {
 	model.Finding
 	Source Source
+	// PastBudget says that the source has no line because the budget was spent.
+	PastBudget bool
 }
 
-// Findings traces findings of the runner's target, and returns them in the same order. They share trials.
+// A Request asks for the sources of some findings of one target. They share trials.
+type Request struct {
+	Runner   *trial.Runner
+	Findings []*Finding
+}
+
+// Untraced returns a finding with the source that is known without a trial.
+func Untraced(runner *trial.Runner, f model.Finding) Finding {
+	return Finding{Finding: f, Source: sourceWithoutTrial(runner, f)}
+}
+
+// All sets the source of each finding, as far as the budget goes. The earlier requests are served first.
+// Values that have one cause are traced once.
+func All(ctx context.Context, requests []Request, budget *trial.Budget) {
+	tracers := parallel.Map(requests, newTracer)
+	firstOf := map[cause]*renderedValue{}
+	traceWhere(ctx, tracers, budget, func(v *renderedValue) bool {
+		firstOf[v.cause] = cmp.Or(firstOf[v.cause], v)
+		return firstOf[v.cause] == v
+	})
+	traceWhere(ctx, tracers, budget, func(v *renderedValue) bool { return !v.adopt(firstOf[v.cause]) })
+	for _, t := range tracers {
+		for _, v := range t.values {
+			v.finding.PastBudget = v.pastBudget
+			if v.source != nil {
+				v.finding.Source = sourceOfMark(t.runner.Target, *v.source)
+			}
+		}
+	}
+}
+
+// traceWhere traces the values that pass a test. It puts the test to each value once, in order.
+func traceWhere(ctx context.Context, tracers []*tracer, budget *trial.Budget, test func(*renderedValue) bool) {
+	var runners []*trial.Runner
+	jobs := map[*trial.Runner]func(){}
+	for _, t := range tracers {
+		values := slices.DeleteFunc(slices.Clone(t.values), func(v *renderedValue) bool { return !test(v) })
+		if len(values) > 0 {
+			runners = append(runners, t.runner)
+			jobs[t.runner] = func() { t.trace(values) }
+		}
+	}
+	budget.Share(runners, func(runner *trial.Runner) {
+		if ctx.Err() == nil {
+			jobs[runner]()
+		}
+	})
+}
+
+// Findings traces findings of the runner's target on the runner's budget, and returns them in the same order.
 func Findings(runner *trial.Runner, findings []model.Finding) []Finding {
 	traced := make([]Finding, len(findings))
-	valueOf := map[int]*renderedValue{}
-	var values []*renderedValue
+	request := Request{Runner: runner}
 	for i, f := range findings {
-		traced[i] = Finding{Finding: f, Source: sourceWithoutTrial(runner, f)}
-		file := f.At.Position().File
-		if file == nil || !file.Rendered || traced[i].Source.Flag != "" {
-			continue
-		}
-		if value := locate(runner, f.Template, f.At); value != nil {
-			valueOf[i] = value
-			values = append(values, value)
-		}
+		traced[i] = Untraced(runner, f)
+		request.Findings = append(request.Findings, &traced[i])
 	}
-	if len(values) > 0 {
-		newTracer(runner).trace(values)
-	}
-	for i, value := range valueOf {
-		if value.source != nil {
-			traced[i].Source = sourceOfMark(runner.Target, *value.source)
-		}
-	}
+	All(context.Background(), []Request{request}, runner.Budget)
 	return traced
 }
 

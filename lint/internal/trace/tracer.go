@@ -11,11 +11,28 @@ import (
 type tracer struct {
 	runner *trial.Runner
 	inputs []input
+	values []*renderedValue
 	lastID int
 }
 
-func newTracer(runner *trial.Runner) *tracer {
-	return &tracer{runner: runner, inputs: inputsOf(runner)}
+// newTracer locates the rendered values that the findings point at.
+func newTracer(request Request) *tracer {
+	t := &tracer{runner: request.Runner}
+	for _, f := range request.Findings {
+		file := f.At.Position().File
+		if file == nil || !file.Rendered || f.Source.Flag != "" {
+			continue
+		}
+		if value := locate(t.runner, f.Template, f.At); value != nil {
+			value.finding = f
+			t.values = append(t.values, value)
+		}
+	}
+	if len(t.values) > 0 {
+		t.inputs = inputsOf(t.runner)
+		t.setCauses()
+	}
+	return t
 }
 
 // A pass tries one class of the places where a value may have been written.
@@ -38,9 +55,16 @@ var passes = []pass{
 
 // trace sets the source of each value for which it finds one.
 func (t *tracer) trace(values []*renderedValue) {
+	refusals := t.runner.Refusals
 	for _, p := range passes {
 		wanted := slices.DeleteFunc(untraced(values), func(v *renderedValue) bool { return v.spellings(p.role) == nil })
 		trial.Bisect(t.marksFor(wanted, p), func(marks []mark) bool { return t.try(untraced(wanted), marks) })
+		if t.runner.Refusals > refusals {
+			break
+		}
+	}
+	for _, v := range untraced(values) {
+		v.pastBudget = t.runner.Refusals > refusals
 	}
 }
 
@@ -109,9 +133,10 @@ func (t *tracer) try(values []*renderedValue, marks []mark) (spoiled bool) {
 // observe renders once with the marks, and returns the mark that each value shows. The trial is spoiled
 // if it fails, or if it removes or changes a value without showing a mark there.
 func (t *tracer) observe(values []*renderedValue, marks []mark) (shown map[*renderedValue]mark, spoiled bool) {
+	refusals := t.runner.Refusals
 	rendered := t.runner.Render(withMarks(marks))
 	if rendered == nil {
-		return nil, true
+		return nil, t.runner.Refusals == refusals // Fewer marks would cost no less.
 	}
 	role := marks[0].role
 	marksByID := map[int]mark{}

@@ -24,8 +24,12 @@ type renderedValue struct {
 	// anySource says that several files may write the key, and that any one of them will do.
 	anySource bool
 
+	finding *Finding
+	cause   cause
 	// source is the mark that came through, once there is one.
 	source *mark
+	// pastBudget says that there is no source because the budget was spent.
+	pastBudget bool
 }
 
 // treesOf lists the trees into which a finding may point: its object, its pod spec, and the charts' values.

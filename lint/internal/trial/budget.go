@@ -2,62 +2,104 @@ package trial
 
 import (
 	"math"
+	"slices"
 
-	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
 )
 
-// A Budget limits the number of trials. It counts work and not time, so that a report does not depend on
-// the machine. It is not safe for concurrent use.
-type Budget struct{ renders int }
-
-// Unlimited returns a budget that is never spent.
-func Unlimited() *Budget { return &Budget{renders: math.MaxInt} }
-
-// BudgetFor returns the budget for explaining a target's findings. A large target gets fewer trials.
-// Plain manifests need no limit, because a trial parses only the edited file.
-func BudgetFor(target *model.Target) *Budget {
-	const (
-		objectsInAllTrials = 4000
-		minRenders         = 8
-	)
-	if len(target.Charts) == 0 && target.OverlayDir == "" {
-		return Unlimited()
-	}
-	return &Budget{renders: max(minRenders, objectsInAllTrials/max(1, target.ObjectCount))}
+// A Budget limits trials. It counts work and not time, so that a report depends neither on the machine nor on
+// the cache. It is not safe for concurrent use: Share divides it among jobs that run at once.
+type Budget struct {
+	left      Work
+	unlimited bool
 }
 
-// IsSpent reports whether no further trial can be made.
-func (b *Budget) IsSpent() bool { return b.renders <= 0 }
+// Unlimited returns a budget that is never spent.
+func Unlimited() *Budget { return &Budget{unlimited: true} }
 
-// spend takes one render from the budget, and reports whether there was one.
-func (b *Budget) spend() bool {
-	if b.IsSpent() {
+// NewBudget returns a budget for this much work.
+func NewBudget(work Work) *Budget { return &Budget{left: work} }
+
+const (
+	// baseWork is in every budget, so that a small run is explained in full.
+	baseWork Work = 1500 << 10
+	// minTrials is enough to trace one target's findings and to try their fix.
+	minTrials = 8
+)
+
+// BudgetFor returns the budget for explaining the findings of the runners' targets. It is about the work of
+// rendering them once more, and never too little for the smallest of them.
+func BudgetFor(runners []*Runner) *Budget {
+	if len(runners) == 0 {
+		return NewBudget(baseWork)
+	}
+	smallest := Work(math.MaxInt)
+	for _, runner := range runners {
+		smallest = min(smallest, runner.Size())
+	}
+	return NewBudget(baseWork + max(workOfAll(runners), minTrials*smallest))
+}
+
+// Spend takes work from the budget, and reports whether there was enough. If not, it takes nothing.
+func (b *Budget) Spend(work Work) bool {
+	if b.unlimited {
+		return true
+	}
+	if work > b.left {
 		return false
 	}
-	b.renders--
+	b.left -= work
 	return true
 }
 
-// maxBisections is the number of times that one call of Bisect may call its function.
-const maxBisections = 16
+// Reserve keeps half of the budget from being spent until release is called.
+func (b *Budget) Reserve() (release func()) {
+	reserved := b.left / 2
+	b.left -= reserved
+	return func() { b.left += reserved }
+}
 
-// Bisect tries all the candidates at once. If try reports that some of them spoiled the trial, it tries
-// each half in the same way. It reports whether it ended below its limit of tries.
-func Bisect[T any](candidates []T, try func([]T) (spoiled bool)) (complete bool) {
-	triesLeft := maxBisections
-	var visit func([]T)
-	visit = func(group []T) {
-		if len(group) == 0 || triesLeft == 0 {
-			return
+const (
+	// maxAtOnce is the number of jobs that Share runs together. It is fixed, because it decides what each job gets.
+	maxAtOnce = 16
+	// ampleTrials is more than nearly any job needs.
+	ampleTrials = 12
+)
+
+// Share calls the job for each runner, several at once, and lets the runners spend the budget. The earlier runners
+// are served first. What each gets does not depend on timing or on the number of cores.
+func (b *Budget) Share(runners []*Runner, job func(*Runner)) {
+	for len(runners) > 0 {
+		group := runners[:b.groupSize(runners)]
+		runners = runners[len(group):]
+		part := b.left / Work(len(group))
+		for _, runner := range group {
+			runner.Budget = &Budget{left: part, unlimited: b.unlimited}
 		}
-		triesLeft--
-		spoiled := try(group)
-		if spoiled && len(group) > 1 {
-			half := len(group) / 2
-			visit(group[:half])
-			visit(group[half:])
+		parallel.Map(group, func(runner *Runner) struct{} {
+			job(runner)
+			return struct{}{}
+		})
+		for _, runner := range group {
+			b.left -= part - runner.Budget.left
+			runner.Budget = b
 		}
 	}
-	visit(candidates)
-	return triesLeft > 0
+}
+
+// groupSize returns how many of the first runners can each have an ample part of the budget, and at least 1.
+func (b *Budget) groupSize(runners []*Runner) int {
+	if b.unlimited {
+		return len(runners)
+	}
+	size := 1
+	for size < min(len(runners), maxAtOnce) {
+		part := b.left / Work(size+1)
+		needsMore := func(runner *Runner) bool { return ampleTrials*runner.Size() > part }
+		if slices.ContainsFunc(runners[:size+1], needsMore) {
+			break
+		}
+		size++
+	}
+	return size
 }

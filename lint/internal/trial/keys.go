@@ -21,6 +21,8 @@ type ValuesKey struct {
 type KeyFinder struct {
 	runner *Runner
 	probes map[*model.Chart]*probe
+	// pastBudget says that the budget refused a trial of a probe.
+	pastBudget bool
 }
 
 // NewKeyFinder returns a finder that makes its trials with the runner.
@@ -36,7 +38,9 @@ func (f *KeyFinder) Find(template *model.Template) (keys []ValuesKey, complete b
 	complete = len(target.Charts) > 0 && target.OverlayDir == ""
 	for _, chart := range target.Charts {
 		if f.probes[chart] == nil {
+			refusals := f.runner.Refusals
 			f.probes[chart] = runProbe(f.runner, chart)
+			f.pastBudget = f.pastBudget || f.runner.Refusals > refusals
 		}
 		p := f.probes[chart]
 		complete = complete && p.complete
@@ -50,6 +54,9 @@ func (f *KeyFinder) Find(template *model.Template) (keys []ValuesKey, complete b
 	return keys, complete
 }
 
+// PastBudget reports whether Find may have missed a key because the budget was spent.
+func (f *KeyFinder) PastBudget() bool { return f.pastBudget }
+
 // A probe sets each likely key of a chart to a toleration with a marker, and records where each ends up.
 type probe struct {
 	chart *model.Chart
@@ -62,6 +69,10 @@ type probe struct {
 }
 
 func runProbe(runner *Runner, chart *model.Chart) *probe {
+	// The guesses take work too, which would be wasted if no trial can follow.
+	if !runner.canAfford() {
+		return &probe{chart: chart}
+	}
 	paths := likelyKeys(chart)
 	p := &probe{chart: chart, paths: paths, reached: make([][]int, len(paths)), complete: true}
 	// A key for one pod often overrides a key for all pods. So the keys that reached nothing are tried

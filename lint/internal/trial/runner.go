@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
@@ -27,6 +28,10 @@ type Runner struct {
 	Files  *files.FS
 	Target *model.Target
 	Budget *Budget
+	// Refusals counts the trials for which the budget was too small.
+	Refusals int
+	// Size returns the work of one trial.
+	Size func() Work
 
 	// edits are the files that --fix has changed in memory so far. Every trial includes them.
 	edits   map[string]string
@@ -39,7 +44,9 @@ func NewRunner(fs *files.FS, target *model.Target, edits map[string]string, budg
 	for i, template := range target.AllTemplates() {
 		indexes[template] = i
 	}
-	return &Runner{Files: fs.Edited(edits), Target: target, Budget: budget, edits: edits, indexes: indexes}
+	r := &Runner{Files: fs.Edited(edits), Target: target, Budget: budget, edits: edits, indexes: indexes}
+	r.Size = sync.OnceValue(func() Work { return WorkOf(r.Files, target) })
+	return r
 }
 
 // Index returns a template's place in AllTemplates, or -1 if it has none. The template has the same index
@@ -52,34 +59,41 @@ func (r *Runner) Index(template *model.Template) int {
 	return index
 }
 
-// Render renders the target with the changes. It returns nil if the budget is spent, if the changes break
-// the target, or if they add or remove a template.
+// Render renders the target with the changes. It returns nil if the budget is spent, or as Retry does.
 func (r *Runner) Render(changes model.Trial) *model.Target {
-	if !r.Budget.spend() {
+	if !r.canAfford() {
 		return nil
 	}
-	rendered := r.Target.Retry(r.withEdits(changes))
-	if len(rendered.Unchecked) > len(r.Target.Unchecked) {
-		return nil
+	if !r.Budget.unlimited {
+		r.Budget.left -= r.Size()
 	}
-	sameKind := func(a, b *model.Template) bool { return a.Object.Kind == b.Object.Kind }
-	if !slices.EqualFunc(rendered.AllTemplates(), r.Target.AllTemplates(), sameKind) {
-		return nil
-	}
-	return rendered
-}
-
-// RenderOther shows what changed files would do to another target. It is not counted in the budget.
-func (r *Runner) RenderOther(other *model.Target, texts map[string]string) *model.Target {
-	return other.Retry(r.withEdits(model.Trial{Texts: texts}))
-}
-
-func (r *Runner) withEdits(changes model.Trial) model.Trial {
 	texts := map[string]string{}
 	maps.Copy(texts, r.edits)
 	maps.Copy(texts, changes.Texts)
 	changes.Texts = texts
-	return changes
+	return Retry(r.Target, changes)
+}
+
+// canAfford reports whether the budget has enough for one trial, and counts a refusal if not.
+func (r *Runner) canAfford() bool {
+	if !r.Budget.unlimited && r.Size() > r.Budget.left {
+		r.Refusals++
+		return false
+	}
+	return true
+}
+
+// Retry renders a target with changes. It returns nil if they break the target, or add or remove a template.
+func Retry(target *model.Target, changes model.Trial) *model.Target {
+	rendered := target.Retry(changes)
+	if len(rendered.Unchecked) > len(target.Unchecked) {
+		return nil
+	}
+	sameKind := func(a, b *model.Template) bool { return a.Object.Kind == b.Object.Kind }
+	if !slices.EqualFunc(rendered.AllTemplates(), target.AllTemplates(), sameKind) {
+		return nil
+	}
+	return rendered
 }
 
 // IsUsersFile reports whether a file is text that the user maintains. The files of a pulled chart, of a

@@ -6,7 +6,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/yamldoc"
@@ -35,6 +37,42 @@ func entryOf(fs *files.FS, f report.Finding) entry {
 	}
 }
 
+// portableEntry is entryOf with a target that depends neither on the working directory nor on links. The target is
+// relative to the git repository that holds it. Outside git, it is relative to the fallback folder if it lies there.
+func portableEntry(fs *files.FS, f report.Finding, baselineDir, fallback string) entry {
+	e := entryOf(fs, f)
+	target, err := fs.Resolve(f.Target)
+	if err != nil {
+		return e // It is standard input, or the name of a release.
+	}
+	// The baseline's repository comes first, since the target may lie in a submodule of it.
+	for _, root := range []string{fs.RootOf(baselineDir), fs.Root(), fs.RootOf(target)} {
+		if files.Within(root, target) && fs.Exists(filepath.Join(root, ".git")) {
+			e.Target = relative(fs, root, target)
+			return e
+		}
+	}
+	if !files.Within(fallback, target) {
+		fallback = fs.Root()
+	}
+	e.Target = relative(fs, fallback, target)
+	return e
+}
+
+// folderOf returns the real folder of a file that need not exist, and need not lie in the repository.
+func folderOf(fs *files.FS, name string) string {
+	dir := filepath.Dir(fs.Abs(name))
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
+}
+
+func (e entry) withoutName() entry {
+	e.Name = ""
+	return e
+}
+
 func (e entry) String() string {
 	return fmt.Sprintf("%s on %s %s/%s", e.Rule, e.Kind, e.Namespace, e.Name)
 }
@@ -50,11 +88,17 @@ func Fingerprint(fs *files.FS, f report.Finding) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Baseline returns a file that waives the findings. It is JSON, sorted, with one finding a line.
-func Baseline(fs *files.FS, findings []report.Finding) []byte {
+// Baseline returns the text of a file, at this path, that waives the findings. It is JSON, sorted, with one
+// finding a line.
+func Baseline(fs *files.FS, path string, findings []report.Finding) []byte {
+	dir := folderOf(fs, path)
+	fallback := dir
+	if slices.ContainsFunc(findings, func(f report.Finding) bool { return !files.Within(dir, fs.Abs(f.Target)) }) {
+		fallback = fs.Root()
+	}
 	lines := make([][]byte, len(findings))
 	for i, f := range findings {
-		lines[i] = append([]byte("\n    "), entryOf(fs, f).encode()...)
+		lines[i] = append([]byte("\n    "), portableEntry(fs, f, dir, fallback).encode()...)
 	}
 	slices.SortFunc(lines, bytes.Compare)
 	list := bytes.Join(slices.CompactFunc(lines, bytes.Equal), []byte(","))
@@ -62,6 +106,13 @@ func Baseline(fs *files.FS, findings []report.Finding) []byte {
 		list = append(list, "\n  "...)
 	}
 	return fmt.Appendf(nil, "{\n  \"version\": %d,\n  \"baseline\": [%s]\n}\n", baselineVersion, list)
+}
+
+// IsBaseline reports whether a file is a baseline, even one that cannot be read whole.
+func IsBaseline(file *yamldoc.File) bool {
+	root := yamldoc.First(file)
+	isBaseline := root.Get("version") != nil && root.Get("baseline") != nil && root.Get("kind") == nil
+	return isBaseline || strings.HasPrefix(file.Text, "{\n  \"version\": 1,\n  \"baseline\": [")
 }
 
 func readBaseline(file *yamldoc.File) ([]entry, error) {

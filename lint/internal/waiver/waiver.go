@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -24,9 +25,12 @@ type Set struct {
 	matched []bool
 
 	baselineName string
+	baselineDir  string
 	baseline     []entry
 	// seen has a key for each entry of the baseline, and says whether a finding matched it.
 	seen map[entry]bool
+	// exceptName groups the entries by all but the workload's name.
+	exceptName map[entry][]entry
 }
 
 // New returns the waivers of a configuration and of a baseline, which may be nil. The paths in findings
@@ -42,24 +46,73 @@ func New(fs *files.FS, cfg *config.Config, baseline *yamldoc.File) (*Set, error)
 	}
 	s.baselineName = baseline.Name
 	s.baseline = entries
+	s.baselineDir = folderOf(fs, baseline.Name)
+	s.exceptName = map[entry][]entry{}
 	for _, e := range entries {
 		s.seen[e] = false
+		s.exceptName[e.withoutName()] = append(s.exceptName[e.withoutName()], e)
 	}
 	return s, nil
 }
 
 // Waives reports whether an ignore entry or the baseline matches the finding.
 func (s *Set) Waives(f report.Finding) bool {
-	ignored := s.match(func(i config.Ignore) bool {
-		return i.Unchecked == "" && matches(i.Rule, f.Rule) && matchesWorkload(i, f.Workload) &&
-			matches(i.Cluster, f.Cluster) && s.matchesPath(i.Path, f.Location.File, f.Target)
+	waived := s.match(func(i config.Ignore) bool {
+		return matchesFinding(i, f) && s.matchesPath(i.Path, f.Location.File, f.Target)
 	})
-	e := entryOf(s.fs, f)
-	_, known := s.seen[e]
-	if known {
-		s.seen[e] = true
+	for _, e := range s.entriesFor(f) {
+		if _, known := s.seen[e]; known {
+			s.seen[e] = true
+			waived = true
+		}
 	}
-	return ignored || known
+	return waived
+}
+
+// WaivesRenamed reports whether the baseline has the finding under another name that its workload could have had.
+func (s *Set) WaivesRenamed(f report.Finding, couldBeNamed func(name string) bool) bool {
+	for _, own := range s.entriesFor(f) {
+		for _, e := range s.exceptName[own.withoutName()] {
+			if couldBeNamed(e.Name) {
+				s.seen[e] = true
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// entriesFor lists the entries that a baseline may have for a finding. Older baselines name a target as it was typed.
+func (s *Set) entriesFor(f report.Finding) []entry {
+	if len(s.baseline) == 0 {
+		return nil
+	}
+	return slices.Compact([]entry{
+		entryOf(s.fs, f),
+		portableEntry(s.fs, f, s.baselineDir, s.fs.Root()),
+		portableEntry(s.fs, f, s.baselineDir, s.baselineDir),
+	})
+}
+
+// HasPaths reports whether an ignore entry for findings has a path.
+func (s *Set) HasPaths() bool {
+	return slices.ContainsFunc(s.ignores, func(i config.Ignore) bool { return i.Unchecked == "" && i.Path != "" })
+}
+
+// DependsOnFile reports whether an ignore entry may match a finding or not, according to which of the possible
+// files it is traced to.
+func (s *Set) DependsOnFile(f report.Finding, possible func() []string) bool {
+	return slices.ContainsFunc(s.ignores, func(i config.Ignore) bool {
+		if !matchesFinding(i, f) || s.matchesPath(i.Path, f.Target) {
+			return false
+		}
+		return s.matchesPath(i.Path, f.Location.File) || s.matchesPath(i.Path, possible()...)
+	})
+}
+
+// matchesFinding compares all but the path.
+func matchesFinding(i config.Ignore, f report.Finding) bool {
+	return i.Unchecked == "" && matches(i.Rule, f.Rule) && matchesWorkload(i, f.Workload) && matches(i.Cluster, f.Cluster)
 }
 
 // WaivesUnchecked reports whether an ignore entry matches the unchecked entry.

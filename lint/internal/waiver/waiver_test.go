@@ -112,7 +112,8 @@ func TestUncheckedEntriesAreWaivedOnlyByTheirCode(t *testing.T) {
 
 func TestBaselineSurvivesMovedLinesAndAnotherWorkingDirectory(t *testing.T) {
 	below, _ := repository(t, "deploy")
-	text := string(Baseline(below, []report.Finding{finding("logs"), finding("audit"), finding("logs")}))
+	findings := []report.Finding{finding("logs"), finding("audit"), finding("logs")}
+	text := string(Baseline(below, "b.json", findings))
 	const want = `{
   "version": 1,
   "baseline": [
@@ -148,7 +149,7 @@ func TestBaselineSurvivesMovedLinesAndAnotherWorkingDirectory(t *testing.T) {
 func TestWhatIsNoBaselineIsRefused(t *testing.T) {
 	fs, cfg := repository(t, ".")
 	for _, test := range []struct{ name, text, want string }{
-		{"an empty list is one", string(Baseline(fs, nil)), ""},
+		{"an empty list is one", string(Baseline(fs, "b.json", nil)), ""},
 		{"a newer version asks for an upgrade", `{"version": 2}`, "b.json:1: the baseline is of version 2"},
 		{"an empty file is none", "", "b.json is not a baseline"},
 		{"nor is a JSON report", `{"version": 1, "findings": []}`, "b.json is not a baseline"},
