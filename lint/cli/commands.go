@@ -62,9 +62,11 @@ func (cmd *invocation) commands() []*urfave.Command {
 			Action: cmd.rules,
 		},
 		{
-			Name: "init", Usage: "write a commented .schedlint.yaml and nodes.yaml",
-			Description: "Writes them in the working directory. A file that is already there is left as it is.",
-			Action:      cmd.init,
+			Name: "init", Usage: "write a .schedlint.yaml and a nodes.yaml for this repository",
+			Description: "Looks at the working directory, and writes a configuration with the clusters that it finds. " +
+				"Sources of nodes, and paths that cannot be rendered, are written as comments for you to confirm. " +
+				"A file that is already there is left as it is.",
+			Action: cmd.init,
 		},
 		{
 			Name: "completion", ArgsUsage: "bash|zsh|fish", Usage: "print a shell's completion script",

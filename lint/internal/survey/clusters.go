@@ -1,0 +1,200 @@
+package survey
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/redact"
+	"github.com/schedlint/schedlint/render"
+)
+
+// clusterSet holds clusters by their names.
+type clusterSet map[string]*Cluster
+
+func (set clusterSet) add(name string, targets ...Target) *Cluster {
+	c := cmp.Or(set[name], &Cluster{Name: name})
+	set[name] = c
+	for _, target := range targets {
+		holds := func(other Target) bool {
+			isTree := other == Target{Path: other.Path}
+			return other == target || isTree && strings.HasPrefix(target.Path, other.Path+"/")
+		}
+		if !slices.ContainsFunc(c.Targets, holds) {
+			c.Targets = append(c.Targets, target)
+		}
+	}
+	return c
+}
+
+// findClusters prefers the clusters that Flux or Argo CD state. Beside those, an environment's name makes no
+// further cluster, but its targets join the one of that name.
+func findClusters(view *files.FS, targets []*model.Target, helmfiles []render.Helmfile) []Cluster {
+	environments := clusterSet{}
+	environments.addHelmfiles(view, helmfiles)
+	environments.addOverlays(targets)
+	environments.addValuesFiles(view, targets)
+
+	stated := clusterSet{}
+	stated.addArgoDestinations(targets)
+	// One destination beside several environments usually means that each has an Argo CD of its own.
+	if len(stated) == 1 && len(environments) > 1 {
+		clear(stated)
+	}
+	stated.addFluxFolders(targets)
+	if len(stated) == 0 {
+		stated = environments
+	}
+	var clusters []Cluster
+	for _, name := range slices.Sorted(maps.Keys(stated)) {
+		if namesake := environments[name]; namesake != nil {
+			stated.add(name, namesake.Targets...)
+		}
+		clusters = append(clusters, *stated[name])
+	}
+	return clusters
+}
+
+// fluxFolder matches a file in a folder that Flux's bootstrap wrote to, or else in a folder below clusters/.
+var fluxFolder = regexp.MustCompile(`^(.+)/flux-system/gotk-sync\.yaml$|^((?:.+/)?clusters/[^/]+)/`)
+
+func (set clusterSet) addFluxFolders(targets []*model.Target) {
+	var folders []string
+	for _, t := range targets {
+		if t.Release == nil || !t.Release.Declaration.Is("kustomize.toolkit.fluxcd.io", "Kustomization") {
+			continue
+		}
+		if match := fluxFolder.FindStringSubmatch(t.Release.Pos.File.Name); match != nil {
+			folders = append(folders, cmp.Or(match[1], match[2]))
+		}
+	}
+	folders = sortedUnique(folders)
+	for _, folder := range folders {
+		// Clusters may be sorted into folders by region or by tier.
+		if slices.ContainsFunc(folders, func(other string) bool { return strings.HasPrefix(other, folder+"/") }) {
+			continue
+		}
+		name := path.Base(folder)
+		if set[name] != nil {
+			name = strings.ReplaceAll(folder, "/", "-")
+		}
+		set.add(name, Target{Path: folder})
+	}
+}
+
+func isArgoApplication(object *model.Object) bool {
+	return object.Is("argoproj.io", "Application") || object.Is("argoproj.io", "ApplicationSet")
+}
+
+// addArgoDestinations gives each destination the same targets: those that hold the outermost Applications. A
+// run then sends each release to the cluster that it is addressed to.
+func (set clusterSet) addArgoDestinations(targets []*model.Target) {
+	var outermost, selfManaged []string
+	destinations := map[string]string{}
+	for _, t := range targets {
+		applications := slices.DeleteFunc(slices.Clone(t.Objects), func(o *model.Object) bool {
+			return !isArgoApplication(o)
+		})
+		for _, application := range applications {
+			if name, server := destinationOf(application); name != "" {
+				destinations[name] = cmp.Or(destinations[name], server)
+			}
+		}
+		if t.Release == nil {
+			outermost = append(outermost, pathsHolding(t, applications)...)
+		} else if len(applications) > 0 {
+			selfManaged = append(selfManaged, t.Name)
+		}
+	}
+	// An Application that deploys its own file leaves no target that is not a release.
+	if len(outermost) == 0 {
+		outermost = selfManaged
+	}
+	for name, server := range destinations {
+		for _, holder := range sortedUnique(outermost) {
+			set.add(name, Target{Path: holder}).Server = server
+		}
+	}
+}
+
+// destinationOf returns "" for a destination that a generator fills in.
+func destinationOf(application *model.Object) (name, server string) {
+	spec := application.Root().Get("spec")
+	destination := cmp.Or(spec.Get("destination"), spec.Get("template", "spec", "destination"))
+	name = destination.Get("name").Str()
+	server = strings.TrimRight(destination.Get("server").Str(), "/")
+	address, err := url.Parse(server)
+	switch {
+	case model.Unfilled(name+server) || err != nil || redact.URL(server) != server:
+		return "", ""
+	case name == "in-cluster" || address.Hostname() == "kubernetes.default.svc":
+		return "in-cluster", "https://kubernetes.default.svc"
+	}
+	return cmp.Or(name, address.Host), server
+}
+
+func (set clusterSet) addHelmfiles(view *files.FS, helmfiles []render.Helmfile) {
+	for _, helmfile := range helmfiles {
+		if slices.Equal(helmfile.Environments, []string{"default"}) {
+			continue
+		}
+		for _, environment := range helmfile.Environments {
+			set.add(environment, Target{Path: view.Name(helmfile.Path), Environment: environment})
+		}
+	}
+}
+
+// environmentName matches a name such as prod, staging-eu or us-dev2.
+var environmentName = regexp.MustCompile(
+	`^([\w-]+[-_])?(prod|production|prd|preprod|staging|stage|stg|dev|development|qa|uat|sandbox)\d*([-_][\w-]+)?$`)
+
+// addOverlays takes an overlay for an environment's if its folder, or one above it, is named so. In a folder
+// named overlays, one such name shows that the others stand for environments too.
+func (set clusterSet) addOverlays(targets []*model.Target) {
+	var overlays []string
+	holdsEnvironments := map[string]bool{}
+	for _, t := range targets {
+		if t.Release == nil && t.Overlay != "" {
+			overlays = append(overlays, t.Name)
+			if path.Base(path.Dir(t.Name)) == "overlays" && environmentName.MatchString(path.Base(t.Name)) {
+				holdsEnvironments[path.Dir(t.Name)] = true
+			}
+		}
+	}
+	for _, overlay := range overlays {
+		for folder := overlay; path.Base(folder) != "." && path.Base(folder) != "/"; folder = path.Dir(folder) {
+			if holdsEnvironments[path.Dir(folder)] || environmentName.MatchString(path.Base(folder)) {
+				set.add(path.Base(folder), Target{Path: overlay})
+				break
+			}
+		}
+	}
+}
+
+// valuesName matches values-NAME.yaml, NAME-values.yaml and NAME.yaml, with a dot or a dash.
+var valuesName = regexp.MustCompile(`^(?:values[-_.])?(.+?)(?:[-_.]values)?\.ya?ml$`)
+
+// addValuesFiles looks beside each chart that no release deploys, and in its folders for values.
+func (set clusterSet) addValuesFiles(view *files.FS, targets []*model.Target) {
+	for _, t := range targets {
+		if t.Release != nil || !view.Exists(filepath.Join(t.Name, "Chart.yaml")) {
+			continue
+		}
+		for _, folder := range []string{".", "values", "env", "envs", "environments"} {
+			entries, _ := view.ReadDir(filepath.Join(t.Name, folder)) // Most of these folders are absent.
+			for _, entry := range entries {
+				match := valuesName.FindStringSubmatch(entry.Name())
+				if match != nil && environmentName.MatchString(match[1]) {
+					set.add(match[1], Target{Path: t.Name, Values: path.Join(t.Name, folder, entry.Name())})
+				}
+			}
+		}
+	}
+}
