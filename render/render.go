@@ -89,6 +89,7 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	}
 	markUncertainRoots(units)
 	softenUndeployedCharts(roots, units)
+	r.usage = findUsage(request.Files, units)
 	return r.targets(units), nil
 }
 

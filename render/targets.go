@@ -115,6 +115,7 @@ func (r *renderer) joinOutputs(group []*unit, outputOf func(*unit) *source.Outpu
 			addUncertainties(&out, u.root.Uncertainties)
 		}
 		all.Append(&out)
+		all.List(r.usage.stillUnread(u, &out)...)
 	}
 	for _, object := range all.NeedPeers {
 		templates, unchecked := r.parser.Kinds.Templates(object, all.Objects)

@@ -15,7 +15,7 @@
   kind: ReplicationController
   templates: [{podTemplate: spec.template, replicas: spec.replicas}]
 - group: ""
-  kind: [ConfigMap, Secret, Service, ServiceAccount]
+  kind: [Service, ServiceAccount, PersistentVolume]
   templates: []
 
 - group: apps
@@ -59,6 +59,7 @@
 
 - group: elasticsearch.k8s.elastic.co
   kind: Elasticsearch
+  ignoredFields: spec.nodeSets[].config
   templates:
     - at: spec.nodeSets[]
       podTemplate: .podTemplate
@@ -223,6 +224,7 @@
       claims: [{template: .storage.volumeClaimTemplate, when: {.storage.volumeClaimTemplate.spec: "*"}}]
 - group: operator.victoriametrics.com
   kind: VMCluster
+  otherFields: spec.requestsLoadBalancer.spec
   templates:
     - &victoria-part
       <<: *victoria-stateful
@@ -234,6 +236,7 @@
 
 - group: opentelemetry.io
   kind: OpenTelemetryCollector
+  ignoredFields: spec.config
   templates:
     - unless: {spec.mode: sidecar}
       placement: spec
@@ -361,13 +364,25 @@
       when: {spec.metrics.enabled: true}
       placement: spec.metrics.exporter
       resources: spec.metrics.exporter.resources
-    - {name: restore, at: spec.bootstrapFrom.restoreJob, placement: ., resources: .resources, controller: Job}
+    - &mariadb-restore
+      name: restore
+      at: spec.bootstrapFrom.restoreJob
+      placement: .
+      nodeSelector: [.nodeSelector, spec.nodeSelector]
+      tolerations: [.tolerations, spec.tolerations]
+      resources: .resources
+      controller: Job
+    - <<: *mariadb-restore
+      name: replica restore
+      at: spec.replication.replica.bootstrapFrom.restoreJob
+      uncertainty: the operator may place the job beside the replica that it restores
 - group: k8s.mariadb.com
   kind: MaxScale
   templates: [{<<: *mariadb, claims: []}, *mariadb-exporter]
 
 - group: kafka.strimzi.io
   kind: Kafka
+  otherFields: spec.jmxTrans.template.pod
   templates:
     - &strimzi-cluster
       name: zookeeper
@@ -409,6 +424,7 @@
       merge: strimzi-pool
 - group: kafka.strimzi.io
   kind: [KafkaMirrorMaker2, KafkaBridge]
+  ignoredFields: spec.template.buildPod
   templates:
     - &strimzi-client
       placement: spec.template.pod
@@ -420,6 +436,7 @@
       requiredLabel: spec.rack.topologyKey
 - group: kafka.strimzi.io
   kind: KafkaConnect
+  ignoredFields: spec.template.buildPod
   templates:
     - *strimzi-client
     - name: build
@@ -447,6 +464,7 @@
 
 - group: ceph.rook.io
   kind: CephCluster
+  otherFields: [spec.placement.*.tolerations, spec.placement.*.nodeAffinity]
   templates:
     - &ceph-mon
       name: mon
@@ -537,6 +555,13 @@
     - {at: spec.workloadRef, replicas: spec.replicas, merge: argo-rollout-ref}
 - group: argoproj.io
   kind: [Workflow, WorkflowTemplate, ClusterWorkflowTemplate]
+  ignoredFields:
+    - spec.podSpecPatch
+    - spec.templateDefaults.podSpecPatch
+    - spec.templates[].podSpecPatch
+    - spec.templates[].steps[][].inline
+    - spec.templates[].dag.tasks[].inline
+  otherFields: spec.templates[].plugin
   templates:
     - &argo-template
       at: spec.templates[]
@@ -554,6 +579,13 @@
     - {at: spec.workflowTemplateRef, placement: spec, controller: Job, merge: argo-workflow-ref}
 - group: argoproj.io
   kind: CronWorkflow
+  ignoredFields:
+    - spec.workflowSpec.podSpecPatch
+    - spec.workflowSpec.templateDefaults.podSpecPatch
+    - spec.workflowSpec.templates[].podSpecPatch
+    - spec.workflowSpec.templates[].steps[][].inline
+    - spec.workflowSpec.templates[].dag.tasks[].inline
+  otherFields: spec.workflowSpec.templates[].plugin
   templates:
     - <<: *argo-template
       at: spec.workflowSpec.templates[]
@@ -659,6 +691,7 @@
       uncertainty: the TrainJob that uses this runtime may patch the pod
 - group: trainer.kubeflow.org
   kind: TrainJob
+  ignoredFields: [spec.runtimePatches, spec.podTemplateOverrides, spec.podSpecOverrides]
   templates:
     - at: spec.runtimeRef
       controller: Job
@@ -698,10 +731,12 @@
     - {at: spec.template.broadcastJobTemplate, podTemplate: .spec.template, controller: Job}
 - group: apps.kruise.io
   kind: UnitedDeployment
+  ignoredFields: ["spec.topology.subsets[].tolerations", "spec.topology.subsets[].patch"]
   templates:
     - {at: spec.template.*, podTemplate: .spec.template, claims: [{template: ".spec.volumeClaimTemplates[]"}], merge: kruise-subsets}
 - group: apps.kruise.io
   kind: WorkloadSpread
+  ignoredFields: ["spec.subsets[].tolerations", "spec.subsets[].patch"]
   templates:
     - at: spec.subsets[]
       controller: Job
@@ -742,6 +777,116 @@
       when: {apiVersion: tekton.dev/v1beta1}
       placement: [.taskPodTemplate, spec.podTemplate]
 
+- group: triggers.tekton.dev
+  kind: TriggerTemplate
+  optional: true
+  shapeNames: true
+  otherFields: spec
+  templates:
+    - at: spec.resourcetemplates[]
+      when: {.kind: [PipelineRun, TaskRun]}
+      controller: Job
+      uncertainty: Tekton's default pod template may add to the pod
+      merge: tekton-trigger
+- group: operator.tekton.dev
+  kind: TektonConfig
+  shapeNames: true
+  otherFields: spec
+  templates:
+    - &tekton-default
+      name: default-pod-template
+      decode: spec.pipeline.options.configMaps.config-defaults.data.default-pod-template
+      placement: .
+      controller: Job
+      uncertainty: a run's own pod template wins over this default
+    - {<<: *tekton-default, decode: spec.pipeline.default-pod-template}
+    - &tekton-assistant
+      <<: *tekton-default
+      name: default-affinity-assistant-pod-template
+      decode: spec.pipeline.options.configMaps.config-defaults.data.default-affinity-assistant-pod-template
+    - {<<: *tekton-assistant, decode: spec.pipeline.default-affinity-assistant-pod-template}
+    - &tekton-components
+      name: components
+      at: spec.config
+      nodeSelector: .nodeSelector
+      tolerations: .tolerations
+      uncertainty: the options of each component may change its pod
+- group: operator.tekton.dev
+  kind: TektonPipeline
+  shapeNames: true
+  otherFields: spec
+  templates:
+    - {<<: *tekton-default, decode: spec.options.configMaps.config-defaults.data.default-pod-template}
+    - {<<: *tekton-default, decode: spec.default-pod-template}
+    - *tekton-components
+
+- group: batch.volcano.sh
+  kind: Job
+  shapeNames: true
+  templates:
+    - at: spec.tasks[]
+      podTemplate: .template
+      controller: Job
+      uncertainty: Volcano's own scheduler places the pod, and its admission may add tolerations
+
+- group: flink.apache.org
+  kind: FlinkDeployment
+  shapeNames: true
+  templates:
+    - &flink
+      at: spec
+      podTemplate: spec.podTemplate
+      partial: true
+      controller: Job
+      uncertainties:
+        spec.flinkConfiguration.kubernetes.jobmanager.tolerations: &flink-setting its flinkConfiguration changes the pod
+        spec.flinkConfiguration.kubernetes.taskmanager.tolerations: *flink-setting
+        spec.flinkConfiguration.kubernetes.jobmanager.node-selector: *flink-setting
+        spec.flinkConfiguration.kubernetes.taskmanager.node-selector: *flink-setting
+        spec.flinkConfiguration.kubernetes.pod-template-file.default: *flink-setting
+        spec.flinkConfiguration.kubernetes.pod-template-file.jobmanager: *flink-setting
+        spec.flinkConfiguration.kubernetes.pod-template-file.taskmanager: *flink-setting
+      merge: flink
+    - &flink-role {<<: *flink, name: jobManager, at: spec.jobManager, when: {.podTemplate: "*"}, override: .podTemplate}
+    - {<<: *flink-role, name: taskManager, at: spec.taskManager}
+- group: flinkoperator.k8s.io
+  kind: FlinkCluster
+  optional: true
+  shapeNames: true
+  templates:
+    - &flink-cluster
+      name: jobManager
+      at: spec.jobManager
+      placement: .
+      lacks: [topologySpreadConstraints, schedulerName, runtimeClassName]
+      resources: .resources
+      replicas: .replicas
+      uncertainties: {spec.batchScheduler: &flink-batch a batch scheduler places the pod, spec.batchSchedulerName: *flink-batch}
+    - {<<: *flink-cluster, name: taskManager, at: spec.taskManager}
+    # In application mode the job runs in the job manager.
+    - {<<: *flink-cluster, name: job, at: spec.job, unless: {.mode: Application}, controller: Job}
+
+- group: serving.kserve.io
+  kind: InferenceService
+  shapeNames: true
+  templates:
+    - &kserve
+      at: spec.predictor
+      when: {.containers: "*"}
+      unless: &model-mesh {metadata.annotations.serving.kserve.io/deploymentMode: ModelMesh}
+      podSpec: .
+      operatorRequests: [cpu, memory]
+      controller: Job
+      uncertainties: {.model: &kserve-runtime its ServingRuntime may add a selector and tolerations}
+    - <<: *kserve
+      when: {}
+      unless: {<<: *model-mesh, .containers: "*"}
+      resources: {kserve-container: [.model.resources, .*.resources]}
+      uncertainty: *kserve-runtime
+    - {<<: *kserve, name: worker, at: spec.predictor.workerSpec, when: {}, uncertainty: *kserve-runtime}
+    - {<<: *kserve, name: transformer, at: spec.transformer, when: {}}
+    - {<<: *kserve, name: explainer, at: spec.explainer, when: {}}
+
 - group: kubevirt.io
   kind: VirtualMachine
   templates:
@@ -762,10 +907,29 @@
   kind: AutoscalingRunnerSet
   templates:
     - {podTemplate: spec.template, controller: Job}
-    - {name: listener, at: spec.listenerTemplate, podTemplate: ., partial: true}
+    - {name: listener, podTemplate: spec.listenerTemplate, partial: true}
+- group: actions.summerwind.dev
+  kind: [RunnerDeployment, RunnerReplicaSet]
+  shapeNames: true
+  templates:
+    - &runner
+      at: spec.template.spec
+      podSpec: .
+      resources: {runner: .resources, docker: .dockerdContainerResources}
+      controller: Job
+      uncertainty: the controller adds containers, and may replace their resources
+- group: actions.summerwind.dev
+  kind: Runner
+  shapeNames: true
+  templates: [{<<: *runner, at: spec}]
+- group: actions.summerwind.dev
+  kind: RunnerSet
+  shapeNames: true
+  templates: [{podTemplate: spec.template, partial: true, controller: Job}]
 
 - group: gateway.envoyproxy.io
   kind: EnvoyProxy
+  ignoredFields: spec.provider.kubernetes.*.patch
   templates:
     - unless: {spec.provider.type: Host, spec.provider.kubernetes.envoyDaemonSet: "*"}
       placement: spec.provider.kubernetes.envoyDeployment.pod
@@ -780,6 +944,214 @@
       controller: DaemonSet
       metadata: .pod
       uncertainties: {.patch: *envoy-patch}
+
+# Cluster services
+
+- group: cert-manager.io
+  kind: [Issuer, ClusterIssuer]
+  optional: true
+  shapeNames: true
+  templates:
+    - &solver
+      at: spec.acme.solvers[].http01.ingress
+      itemName: solver
+      placement: .podTemplate.spec
+      lacks: [topologySpreadConstraints, schedulerName, runtimeClassName]
+      controller: Job
+    - {<<: *solver, at: "spec.acme.solvers[].http01.gatewayHTTPRoute"}
+
+# A Plan runs a Job on each node that it selects, as a DaemonSet runs a pod. With no selector it selects none.
+- group: upgrade.cattle.io
+  kind: Plan
+  optional: true
+  templates:
+    - at: spec.nodeSelector
+      labelSelector: .
+      tolerations: spec.tolerations
+      controller: DaemonSet
+
+- group: operator.openshift.io
+  kind: IngressController
+  templates:
+    - labelSelector: spec.nodePlacement.nodeSelector
+      tolerations: spec.nodePlacement.tolerations
+      replicas: spec.replicas
+
+- group: observability.openshift.io
+  kind: ClusterLogForwarder
+  templates:
+    - &log-collector
+      unless: {spec.managementState: Unmanaged}
+      placement: spec.collector
+      lacks: [topologySpreadConstraints, schedulerName, runtimeClassName]
+      addedTolerations:
+        - {key: node-role.kubernetes.io/master, operator: Exists, effect: NoSchedule}
+        - {key: node.kubernetes.io/disk-pressure, operator: Exists, effect: NoSchedule}
+      resources: spec.collector.resources
+      controller: DaemonSet
+      uncertainties:
+        metadata.annotations.logging.openshift.io/dev-preview-enable-collector-as-deployment: >-
+          its annotation may make the collector a Deployment
+- group: logging.openshift.io
+  kind: ClusterLogging
+  optional: true
+  otherFields: spec
+  templates:
+    - <<: *log-collector
+      at: spec.collection
+      placement: [., .logs.fluentd]
+      resources: [.resources, .logs.fluentd.resources]
+      uncertainties: {}
+
+- group: nvidia.com
+  kind: ClusterPolicy
+  ignoredFields: spec.kataManager.config
+  templates:
+    - tolerations: spec.daemonsets.tolerations
+      controller: Job
+      uncertainty: the operator's DaemonSets run on the nodes with a GPU, so they are checked as a pod that asks for one
+      merge: gpu-operator
+
+# Pods that a program makes from its own settings
+
+- kind: ProwJobs
+  documentKeys: [periodics, presubmits, postsubmits]
+  templates:
+    - &prow
+      at: .periodics[]
+      when: {.spec: "*"}
+      podSpec: .spec
+      controller: Job
+      uncertainty: Prow may run the job in another cluster, and its defaults may add to the pod
+    - &prow-presubmit {<<: *prow, at: ".presubmits.*[]"}
+    - &prow-postsubmit {<<: *prow, at: ".postsubmits.*[]"}
+    # A repository's own .prow.yaml has no map of repositories.
+    - {<<: *prow, at: ".presubmits[]"}
+    - {<<: *prow, at: ".postsubmits[]"}
+
+- group: ""
+  kind: ConfigMap
+  otherFields: .
+  templates:
+    # A whole pod, such as Airflow's worker template. The helper pod of local-path-provisioner is given a nodeName.
+    - &pod-in-text
+      decode: data.*
+      when: {.kind: Pod, .spec: "*"}
+      unless: {.metadata.name: helper-pod}
+      podTemplate: .
+      controller: Job
+      uncertainty: the program that reads this pod may add to it
+    - {<<: *pod-in-text, when: {.spec.containers: "*"}, unless: {.kind: Pod}}
+    - &jenkins
+      decode: data.*
+      at: .jenkins.clouds[].kubernetes.templates[]
+      controller: Job
+      uncertainty: &jenkins-pipeline a pipeline may add to the agent's pod
+      merge: jenkins-agent
+    - &gitlab
+      decode: data.config.template.toml
+      format: toml
+      at: .runners[].kubernetes
+      itemName: jobs
+      nodeSelector: .node_selector
+      schedulerName: .scheduler_name
+      runtimeClassName: .runtime_class_name
+      controller: Job
+      uncertainty: the runner's environment and a job's variables may change the pod
+      merge: gitlab-runner
+    - {<<: *gitlab, decode: data.config.toml}
+    - {<<: *tekton-default, decode: data.default-pod-template}
+    - {<<: *tekton-assistant, decode: data.default-affinity-assistant-pod-template}
+    - &openshift-monitoring
+      decode: data.config.yaml
+      at: .*
+      when: {metadata.name: &monitoring-configs [cluster-monitoring-config, user-workload-monitoring-config], .nodeSelector: "*"}
+      placement: .
+      resources: .resources
+      controller: Job
+      uncertainty: OpenShift's monitoring operator has defaults of its own for some components
+    - <<: *openshift-monitoring
+      when: {metadata.name: *monitoring-configs, .tolerations: "*"}
+      unless: {.nodeSelector: "*"}
+    - {<<: *prow, decode: data.*}
+    - {<<: *prow-presubmit, decode: data.*}
+    - {<<: *prow-postsubmit, decode: data.*}
+
+# JupyterHub's chart hands its values to the hub in a Secret. Nothing else in a Secret is read.
+- group: ""
+  kind: Secret
+  ignoredFields: .
+  templates:
+    - decode: data.values.yaml
+      when: {.Chart.Name: "*", .singleuser: "*"}
+      operatorRequests: memory
+      controller: Job
+      uncertainties:
+        .hub.extraConfig: &hub-config the hub's own configuration may change the pod
+        .hub.extraFiles: *hub-config
+        .hub.existingSecret: *hub-config
+        .hub.config.JupyterHub.spawner_class: *hub-config
+        .hub.config.KubeSpawner: *hub-config
+        .hub.config.Spawner: *hub-config
+        .singleuser.extraPodConfig: singleuser.extraPodConfig may change the pod
+      merge: jupyterhub
+
+# The same programs, in the values of a chart that is not on disk
+
+- kind: JupyterHub
+  valuesKeys: singleuser
+  ignoredFields: [singleuser, scheduling.userPods]
+  templates: [{operatorRequests: memory, controller: Job, merge: jupyterhub}]
+- kind: Airflow
+  valuesKeys: [executor, podTemplate]
+  templates:
+    - {<<: *pod-in-text, name: podTemplate, decode: podTemplate}
+    - name: workers
+      when: {executor: "*", workers: "*"}
+      placement: [workers.kubernetes, workers, .]
+      resources: [workers.kubernetes.resources, workers.resources]
+      controller: Job
+- kind: Jenkins
+  valuesKeys: [controller, agent]
+  templates:
+    - {<<: *jenkins, decode: controller.JCasC.configScripts.*}
+    - {<<: *jenkins, decode: agent.podTemplates.*, at: ".[]"}
+    - name: agent
+      decode: agent.yamlTemplate
+      unless: {agent.enabled: false}
+      podTemplate: .
+      partial: true
+      nodeSelector: agent.nodeSelector
+      resources: {jnlp: agent.resources}
+      controller: Job
+      uncertainty: *jenkins-pipeline
+- kind: GitLabRunner
+  valuesKeys: runners
+  templates: [{<<: *gitlab, decode: runners.config}]
+
+# Kinds whose selectors and tolerations choose nodes or clusters for something other than a pod of their own.
+
+- {group: node.k8s.io, kind: RuntimeClass, templates: []}
+- {group: resource.k8s.io, kind: "*", templates: []}
+- {group: storage.k8s.io, kind: "*", templates: []}
+- {group: cilium.io, kind: "*", templates: []}
+- {group: projectcalico.org, kind: "*", templates: []}
+- {group: crd.projectcalico.org, kind: "*", templates: []}
+- {group: metallb.io, kind: [L2Advertisement, BGPAdvertisement, BGPPeer], templates: []}
+- {group: frrk8s.metallb.io, kind: FRRConfiguration, templates: []}
+- {group: nmstate.io, kind: NodeNetworkConfigurationPolicy, templates: []}
+- {group: sriovnetwork.openshift.io, kind: [SriovNetworkNodePolicy, SriovNetworkPoolConfig], templates: []}
+- {group: machineconfiguration.openshift.io, kind: MachineConfigPool, templates: []}
+- {group: kueue.x-k8s.io, kind: ResourceFlavor, templates: []}
+- {group: dashboard.opendatahub.io, kind: AcceleratorProfile, templates: []}
+- {group: infrastructure.opendatahub.io, kind: HardwareProfile, templates: []}
+- {group: grafana.integreatly.org, kind: GrafanaDashboard, templates: []}
+- {group: integreatly.org, kind: GrafanaDashboard, templates: []}
+- {group: policy.karmada.io, kind: "*", templates: []}
+- {group: cluster.open-cluster-management.io, kind: Placement, templates: []}
+- {group: longhorn.io, kind: [Volume, BackingImage], templates: []}
+- {group: capsule.clastix.io, kind: Tenant, templates: []}
+- {group: readiness.node.x-k8s.io, kind: NodeReadinessRule, templates: []}
 
 # Kinds that are not searched for pod templates. Anything in them that resembles a pod is a schema,
 # a pattern to match, a patch, an object for another cluster, or something that is checked after rendering.

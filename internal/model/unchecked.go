@@ -26,12 +26,14 @@ const (
 	LimitExceeded     UncheckedCode = "limit-exceeded"
 	Fragment          UncheckedCode = "fragment"
 	EmptyInput        UncheckedCode = "empty-input"
+	UnreadPlacement   UncheckedCode = "unread-placement"
 )
 
 // UncheckedCodes lists every cause.
 var UncheckedCodes = []UncheckedCode{
 	Unreadable, ParseFailure, RenderFailure, UpgradeFailure, MissingDependency,
 	RemoteChart, RemoteResource, RemoteSource, MissingValues, Unsupported, LimitExceeded, Fragment, EmptyInput,
+	UnreadPlacement,
 }
 
 // An Unchecked is something that could not be judged.

@@ -16,7 +16,6 @@ import (
 	"github.com/schedlint/schedlint/render/internal/helm"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
 	"github.com/schedlint/schedlint/render/internal/source"
-	"github.com/schedlint/schedlint/render/internal/workloads"
 )
 
 // A Source is a Helm release.
@@ -100,13 +99,13 @@ func Record(out *source.Output, env source.Env, release helm.Release, rendered h
 	if rendered.Chart != nil {
 		newRenderer(env.ForRender()).OfferDetails(release, rendered.Chart)
 		out.Charts = append(out.Charts, rendered.Chart)
-		out.Templates = append(out.Templates, templatesOfMissingDependencies(rendered)...)
+		out.Templates = append(out.Templates, templatesOfMissingDependencies(env, rendered)...)
 	} else if rendered.ValuesOnly != nil && declaration != nil {
-		out.Templates = append(out.Templates, workloads.FromValues(declaration, rendered.ValuesOnly)...)
+		out.Templates = append(out.Templates, env.Parser.Kinds.FromValues(declaration, rendered.ValuesOnly)...)
 	}
 }
 
-func templatesOfMissingDependencies(rendered helm.Result) []*model.Template {
+func templatesOfMissingDependencies(env source.Env, rendered helm.Result) []*model.Template {
 	if rendered.ValuesOnly == nil {
 		return nil
 	}
@@ -115,7 +114,8 @@ func templatesOfMissingDependencies(rendered helm.Result) []*model.Template {
 		Kind: subject.Kind, Name: subject.Name, Namespace: subject.Namespace, Pos: rendered.ValuesOnly.Pos,
 	}
 	// The global values lend their tolerations. They are no pods of their own, as the chart's may use them too.
-	return slices.DeleteFunc(workloads.FromValues(object, rendered.ValuesOnly), func(template *model.Template) bool {
+	templates := env.Parser.Kinds.FromValues(object, rendered.ValuesOnly)
+	return slices.DeleteFunc(templates, func(template *model.Template) bool {
 		return strings.HasPrefix(template.Name+".", "global.")
 	})
 }

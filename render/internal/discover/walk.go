@@ -158,7 +158,7 @@ func (w *walker) entry(path string, entry fs.DirEntry, patterns []gitignore.Patt
 		w.found.terraformDirs = append(w.found.terraformDirs, filepath.Dir(path))
 	case helm.IsArchive(name):
 		w.found.archives = append(w.found.archives, path)
-	case IsManifestName(strings.TrimSuffix(name, ".gotmpl")):
+	case IsManifestName(name) || IsTemplateName(name):
 		w.found.manifests = append(w.found.manifests, path)
 	}
 }

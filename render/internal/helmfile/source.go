@@ -19,11 +19,8 @@ import (
 var Tool = source.Tool{Open: open}
 
 func open(view *files.FS, root discover.Root) source.Source {
-	switch {
-	case IsRoot(view, root):
+	if IsRoot(view, root) {
 		return stateSource{root}
-	case root.Kind == discover.Manifest && isTemplateName(root.Path) && !root.Named:
-		return &source.Release{} // Any other template means nothing until a helmfile renders it.
 	}
 	return nil
 }

@@ -26,6 +26,8 @@ func open(_ *files.FS, root discover.Root) source.Source {
 		return nil
 	case root.Named:
 		return namedFile{root.Path}
+	case discover.IsTemplateName(root.Path):
+		return templateFile{root.Path}
 	}
 	return foundFile{path: root.Path, amongOverlays: root.AmongOverlays}
 }
@@ -41,7 +43,9 @@ func (stdin) Build(env source.Env) *source.Output {
 		out.List(discover.Unreadable(env.Files, "<stdin>", err))
 		return out
 	}
-	out.Add(env.Parser.Parse(yamldoc.Split(file), env.Namespace))
+	parsed := env.Parser.Parse(yamldoc.Split(file), env.Namespace)
+	out.Add(parsed)
+	out.AddUnreadFile(parsed)
 	return out
 }
 
@@ -61,7 +65,8 @@ func (f namedFile) Build(env source.Env) *source.Output {
 		out.List(model.Locked(file.Name))
 		return out
 	}
-	out.Add(env.Parser.Parse(yamldoc.Split(file), env.Namespace))
+	parsed := env.Parser.Parse(yamldoc.Split(file), env.Namespace)
+	out.Add(parsed)
 	if out.ObjectCount == 0 && len(out.Unchecked) == 0 && !env.Excluded(f.path) {
 		out.List(model.Unchecked{
 			Code: model.Unsupported, Pos: yamldoc.Pos{File: file},
@@ -69,6 +74,7 @@ func (f namedFile) Build(env source.Env) *source.Output {
 			Help:   "if it is a values file, name its chart and pass it with -f",
 		})
 	}
+	out.AddUnreadFile(parsed)
 	return out
 }
 
@@ -83,7 +89,8 @@ func (foundFile) Summary(*files.FS) source.Summary { return source.Summary{} }
 func (f foundFile) Build(env source.Env) *source.Output {
 	env.Parser.IsFragment = func(object *model.Object) bool { return workloads.IsFragment(object, f.amongOverlays) }
 	out := &source.Output{}
-	addAnyYAML(out, env, f.path)
+	parsed := addAnyYAML(out, env, f.path)
+	out.AddUnreadFile(parsed)
 	return out
 }
 
@@ -106,15 +113,16 @@ func (f Files) Build(env source.Env) *source.Output {
 }
 
 // addAnyYAML reads a file that need not be a manifest, and lists only the faults that may hide a pod.
-func addAnyYAML(out *source.Output, env source.Env, path string) {
+// It returns all that it parsed.
+func addAnyYAML(out *source.Output, env source.Env, path string) source.Parsed {
 	file, err := env.Files.Text(path)
 	if err != nil {
 		out.List(discover.Unreadable(env.Files, path, err))
-		return
+		return source.Parsed{}
 	}
 	if files.IsLocked(file.Text) {
 		out.List(model.Locked(file.Name))
-		return
+		return source.Parsed{}
 	}
 	parsed := env.Parser.Parse(yamldoc.Split(file), env.Namespace)
 	hasListed := false
@@ -134,6 +142,7 @@ func addAnyYAML(out *source.Output, env source.Env, path string) {
 		}
 	}
 	out.Add(whole)
+	return parsed
 }
 
 func describeFragment(object *model.Object) model.Unchecked {
@@ -162,10 +171,7 @@ func describeBroken(broken source.Broken) (entry model.Unchecked, mayHidePods bo
 	case !apiVersionLine.MatchString(file.Text) || !kindLine.MatchString(file.Text):
 		return entry, false
 	case source.IsTemplate(file.Text):
-		entry.Code = model.Unsupported
-		entry.Fatal = false
-		entry.Reason = file.Name + " is a template that belongs to no chart"
-		entry.Help = "render it and pipe that into `schedlint -`, or exclude it"
+		entry = describeTemplate(yamldoc.Pos{File: file, Line: entry.Pos.Line, Column: entry.Pos.Column})
 	}
 	return entry, true
 }

@@ -18,6 +18,7 @@ type Output struct {
 	NeedPeers    []*model.Object
 	Declarations []*Declaration
 	Unchecked    []model.Unchecked
+	Unread       []Unread
 	// Uncertainties each say, as a clause, why the real pods may differ from Templates.
 	Uncertainties []string
 
@@ -28,6 +29,14 @@ type Output struct {
 	// These are then not checked on their own.
 	Deploys          []string
 	UncertainFolders []UncertainFolder
+}
+
+// An Unread is an object or file that may place pods which this build did not check. It is listed as unchecked
+// unless another target uses it, as a release does its values.
+type Unread struct {
+	// Object is nil if the entry is about the whole file.
+	Object *model.Object
+	Entry  model.Unchecked
 }
 
 // An UncertainFolder is a folder that is deployed in a form which cannot be rendered here. What it holds
@@ -61,6 +70,7 @@ func (o *Output) Append(other *Output) {
 	o.NeedPeers = append(o.NeedPeers, other.NeedPeers...)
 	o.Declarations = append(o.Declarations, other.Declarations...)
 	o.List(other.Unchecked...)
+	o.Unread = append(o.Unread, other.Unread...)
 	o.Uncertainties = append(o.Uncertainties, other.Uncertainties...)
 	o.Charts = append(o.Charts, other.Charts...)
 	o.Deploys = append(o.Deploys, other.Deploys...)
@@ -108,6 +118,7 @@ func (o *Output) removeObjects(replacements []*model.Object) {
 	isReplaced := func(object *model.Object) bool { return replaced[object] }
 	o.Objects = slices.DeleteFunc(o.Objects, isReplaced)
 	o.NeedPeers = slices.DeleteFunc(o.NeedPeers, isReplaced)
+	o.Unread = slices.DeleteFunc(o.Unread, func(u Unread) bool { return replaced[u.Object] })
 	o.Declarations = slices.DeleteFunc(o.Declarations, func(d *Declaration) bool { return replaced[d.Object] })
 	o.Templates = slices.DeleteFunc(o.Templates, func(t *model.Template) bool { return replaced[t.Object] })
 }

@@ -31,6 +31,8 @@ type Parsed struct {
 	Broken []Broken
 	// SkippedCRDs counts the CustomResourceDefinitions, which are large and place no pod.
 	SkippedCRDs int
+	// unread holds an entry for each document that is no object and has scheduling fields.
+	unread []model.Unchecked
 }
 
 // An Item is an object and what it yields by itself.
@@ -46,6 +48,11 @@ type Item struct {
 	declaration *Declaration
 	// controller is set for an object of a live dump that a workload made.
 	controller *ObjectKey
+}
+
+// MayPlacePods reports whether the object has or deploys pods, or has fields that suggest so.
+func (item Item) MayPlacePods() bool {
+	return len(item.Templates)+len(item.unchecked) > 0 || item.NeedsPeers || item.declaration != nil
 }
 
 // Broken is a document that cannot be read as objects.
@@ -65,6 +72,7 @@ func (p Parser) Parse(documents []yamldoc.Document, namespace string) Parsed {
 		all.Items = append(all.Items, parsed.Items...)
 		all.Broken = append(all.Broken, parsed.Broken...)
 		all.SkippedCRDs += parsed.SkippedCRDs
+		all.unread = append(all.unread, parsed.unread...)
 	}
 	return all
 }
@@ -75,17 +83,29 @@ func (p Parser) parseDocument(document yamldoc.Document, namespace string) Parse
 	}
 	root, err := document.Parse()
 	if err != nil {
-		return Parsed{Broken: []Broken{{document, err}}}
+		return Parsed{Broken: []Broken{{document, err}}, unread: workloads.UnreadIn(document, nil)}
 	}
 	objects := model.Objects(document, root, namespace)
-	if len(objects) == 0 && lacksType(root) {
-		return Parsed{Broken: []Broken{{document, root.Errorf("this is not a Kubernetes object: %w", ErrNoType)}}}
+	if len(objects) == 0 {
+		return p.parseWithoutKind(document, root, namespace)
 	}
 	var parsed Parsed
 	for _, object := range objects {
 		if p.IsSkipped == nil || !p.IsSkipped(object) {
 			parsed.Items = append(parsed.Items, p.readObject(object))
 		}
+	}
+	return parsed
+}
+
+// parseWithoutKind reads a document that holds no Kubernetes object. The table of kinds may describe it.
+func (p Parser) parseWithoutKind(document yamldoc.Document, root *yamldoc.Node, namespace string) Parsed {
+	if object := p.Kinds.ObjectFor(document, root, namespace); object != nil {
+		return Parsed{Items: []Item{p.readObject(object)}}
+	}
+	parsed := Parsed{unread: workloads.UnreadIn(document, root)}
+	if lacksType(root) {
+		parsed.Broken = []Broken{{document, root.Errorf("this is not a Kubernetes object: %w", ErrNoType)}}
 	}
 	return parsed
 }
@@ -133,7 +153,13 @@ func (o *Output) Add(parsed Parsed) {
 	for _, item := range parsed.Items {
 		o.Objects = append(o.Objects, item.Object)
 		o.Templates = append(o.Templates, item.Templates...)
-		o.List(item.unchecked...)
+		for _, entry := range item.unchecked {
+			if entry.Code == model.UnreadPlacement {
+				o.Unread = append(o.Unread, Unread{Object: item.Object, Entry: entry})
+			} else {
+				o.List(entry)
+			}
+		}
 		switch {
 		case item.resources != nil:
 			o.Resources.Append(item.resources)
@@ -142,6 +168,13 @@ func (o *Output) Add(parsed Parsed) {
 		case item.NeedsPeers:
 			o.NeedPeers = append(o.NeedPeers, item.Object)
 		}
+	}
+}
+
+// AddUnreadFile notes that a file has scheduling fields outside its objects, unless the output lists it already.
+func (o *Output) AddUnreadFile(parsed Parsed) {
+	if len(parsed.unread) > 0 && len(o.Unchecked) == 0 {
+		o.Unread = append(o.Unread, Unread{Entry: parsed.unread[0]})
 	}
 }
 

@@ -45,9 +45,11 @@ func (b *templateBuilder) build() *model.Template {
 	b.keepClaimVolumes()
 	b.dropLimitsThatAreNoRequests()
 	t.Tree = b.treeFunc()
-	t.TolerationsPath = interned.internPath(b.location.pathOf(tolerations))
+	if !b.isDetached {
+		t.TolerationsPath = interned.internPath(b.location.pathOf(tolerations))
+	}
 
-	for _, metadata := range [...]*yamldoc.Node{b.root().Get("metadata"), b.metadata.value} {
+	for _, metadata := range [...]*yamldoc.Node{b.reader.root.value.Get("metadata"), b.metadata.value} {
 		b.waive(metadata.Get("annotations", ignoreAnnotation).Str())
 		if !metadata.Get("labels", kueueQueueLabel).IsEmpty() {
 			b.addUncertainty("Kueue admits it, and adds the tolerations and node labels of a ResourceFlavor")
@@ -71,18 +73,23 @@ func (b *templateBuilder) treeFunc() func() *yamldoc.Node {
 	object := b.reader.object
 	path := b.reader.table.interned.internPath(b.location.block)
 	spec := b.spec.tree
-	if b.location.isPodSpec && b.root().At(path) == spec {
+	if b.location.isPodSpec && !b.isDetached && b.root().At(path) == spec {
 		return func() *yamldoc.Node { return object.Root().At(path) }
 	}
 	return func() *yamldoc.Node { return spec }
 }
 
 func (b *templateBuilder) waive(annotation string) {
-	for _, rule := range strings.Fields(strings.ReplaceAll(annotation, ",", " ")) {
+	for _, rule := range waivedNames(annotation) {
 		if !slices.Contains(b.template.Waived, rule) {
 			b.template.Waived = append(b.template.Waived, rule)
 		}
 	}
+}
+
+// waivedNames splits the value of the ignore annotation.
+func waivedNames(annotation string) []string {
+	return strings.Fields(strings.ReplaceAll(annotation, ",", " "))
 }
 
 // isUnused reports whether a field has no effect on scheduling. Such a field is not decoded.

@@ -27,6 +27,9 @@ type templateBuilder struct {
 	scope scope
 	// layout is nil for a template that was found by its shape or in a chart's values.
 	layout *layout
+	// isDetached says that the pod was read from a decoded string or from a chart's values, so that its paths
+	// lead nowhere in the object itself.
+	isDetached bool
 }
 
 func (r *objectReader) newBuilder(s scope) *templateBuilder {

@@ -48,6 +48,12 @@ func (c condition) holds(s scope) bool {
 	return !slices.ContainsFunc(c.unless, func(unwanted comparison) bool { return unwanted.holds(s) })
 }
 
+// outsideText returns the part of the condition that can be tested before a text is decoded.
+func (c condition) outsideText() condition {
+	isRelative := func(c comparison) bool { return c.path.relative }
+	return condition{when: slices.DeleteFunc(slices.Clone(c.when), isRelative)}
+}
+
 // howToDisable says what a user can write so that the condition no longer holds. It returns "" if nothing helps.
 func (c condition) howToDisable() string {
 	for _, wanted := range c.when {

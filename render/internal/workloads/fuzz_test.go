@@ -36,7 +36,7 @@ func expectSound(t *testing.T, table *Table, o *model.Object, peers []*model.Obj
 	t.Helper()
 	IsFragment(o, true)
 	templates, _ := table.Templates(o, peers)
-	for _, template := range append(templates, FromValues(o, o.Root())...) {
+	for _, template := range append(templates, new(Table).FromValues(o, o.Root())...) {
 		if template.At == nil || template.Locate(yamldoc.Keys(tolerations).Index(0)) == nil || template.Replicas < 0 {
 			t.Errorf("%s has no position or a negative count: %v", template, o.Root().Value())
 		}

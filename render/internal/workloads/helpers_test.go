@@ -84,6 +84,11 @@ type templateCase struct {
 	want           []string
 }
 
+// unread is the line for an object named x whose fields no template reads.
+func unread(kind, fields string) string {
+	return "unchecked: " + kind + " ns/x has scheduling fields that no checked pod accounts for: " + fields
+}
+
 func lines(all ...string) []string { return all }
 
 func runTemplateCases(t *testing.T, table *Table, cases []templateCase) {

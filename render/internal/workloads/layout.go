@@ -15,13 +15,41 @@ type entry struct {
 	layouts []*layout
 	// declared says that the entry comes from the configuration, and so may mention only some of the kind's fields.
 	declared bool
+	// extend says that the entry adds to the built-in one for its kind, and does not replace it.
+	extend bool
+	// documentKeys and valuesKeys are set, in place of group, for YAML that is no Kubernetes object.
+	documentKeys, valuesKeys []string
+	// optional says that an object may have no pod at all.
+	optional bool
+	// shapeNames says that a pod spec which could be found by its shape is named as it would be then.
+	shapeNames bool
+	// otherFields lead to scheduling fields that the kind really has and that no layout reads. ignoredFields
+	// lead to those that a merge reads, or that place no pod.
+	otherFields, ignoredFields []*pattern
 }
+
+// describesObjects reports whether the entry is for a kind of Kubernetes object.
+func (e *entry) describesObjects() bool { return len(e.documentKeys)+len(e.valuesKeys) == 0 }
+
+// mayHaveNoPod reports whether it is normal that none of the entry's layouts finds anything in an object.
+func (e *entry) mayHaveNoPod() bool {
+	decodes := func(l *layout) bool { return l.decode != nil }
+	return e.optional || len(e.layouts) == 0 || !e.describesObjects() || slices.ContainsFunc(e.layouts, decodes)
+}
+
+// knowsAllFields reports whether a scheduling field that the entry does not mention is one that the kind lacks.
+func (e *entry) knowsAllFields() bool { return e != nil && !e.declared && e.describesObjects() }
 
 // A layout is one item of an entry's `templates`. Its fields are named after the keys in docs/kinds.md.
 type layout struct {
-	at, nameFrom *pattern
-	name         string
-	condition    condition
+	at, nameFrom   *pattern
+	name, itemName string
+	condition      condition
+	// declared says that the layout comes from the configuration.
+	declared bool
+
+	decode *pattern
+	isTOML bool
 
 	podTemplate, podSpec, override *pattern
 	partial                        bool
@@ -30,7 +58,9 @@ type layout struct {
 	lacks        []string
 	bareAffinity bool
 	// fields holds the paths of those separateFields that the layout names.
-	fields map[string][]*pattern
+	fields           map[string][]*pattern
+	labelSelector    *pattern
+	addedTolerations *yamldoc.Node
 
 	resources        []containerResources
 	containers       *pattern
@@ -90,7 +120,7 @@ func (l *layout) sources() []*pattern {
 	for _, container := range l.resources {
 		sources = append(sources, container.paths...)
 	}
-	return slices.DeleteFunc(append(sources, l.override), func(p *pattern) bool { return p == nil })
+	return slices.DeleteFunc(append(sources, l.override, l.labelSelector), func(p *pattern) bool { return p == nil })
 }
 
 // blockHolds reports whether the maps under the layout's `placement` may hold the field.
@@ -118,6 +148,9 @@ func (e *entry) hasFieldAt(path yamldoc.Path) bool {
 }
 
 func (l *layout) hasFieldAt(path yamldoc.Path) bool {
+	if l.decode != nil {
+		return false
+	}
 	for _, source := range l.sources() {
 		if leadsThrough(l.stepsFromRoot(source), path) {
 			return true

@@ -14,10 +14,12 @@ import (
 func (r *objectReader) applyLayout(l *layout, s scope) []*templateBuilder {
 	b := r.newBuilder(s)
 	b.layout = l
+	b.isDetached = l.decode != nil || len(r.entry.valuesKeys) > 0
 	if !b.readPodSpec() {
 		return nil
 	}
 	b.readFields()
+	b.readLabelSelector()
 	b.readResources()
 	b.readContainers()
 	b.readOverride()
@@ -127,6 +129,7 @@ func (b *templateBuilder) readOverride() {
 	patch := template.child("spec")
 	b.spec.tree = mergeSpecs(b.spec.tree, patch.value)
 	b.metadata = template.child("metadata")
+	b.location.override = patch.path
 	for _, field := range placementFields {
 		if at := patch.child(field); b.location.pathOf(field) == nil || !at.value.IsEmpty() {
 			b.location.setPath(field, at.path)
@@ -141,11 +144,14 @@ func (b *templateBuilder) readName() {
 	switch {
 	case l.at.repeats():
 		key := base.path[len(base.path)-1].Key
-		name = cmp.Or(name, base.value.Get("name").Str(), key, base.path.String())
+		name = cmp.Or(name, base.value.Get("name").Str(), l.itemName, key, base.path.String())
 		if l.name != "" {
 			name += " " + l.name
 		}
-	case l.name == "" && b.reader.entry.declared && len(l.sources()) > 0:
+	case l.decode.repeats() && l.at == nil:
+		// The template is named after the key that holds its text.
+		name = strings.TrimSpace(cmp.Or(name, base.path[len(base.path)-1].Key, base.path.String()) + " " + l.name)
+	case l.name == "" && l.declared && len(l.sources()) > 0:
 		// A configuration need not name its templates, so their paths tell them apart.
 		name = cmp.Or(name, b.scope.one(l.sources()[0]).path.String())
 	default:
@@ -231,6 +237,19 @@ func (b *templateBuilder) readOperatorRules() {
 	}
 	if key := b.scope.one(b.layout.requiredLabel).value; !key.IsEmpty() {
 		b.spec.requireLabel(key, nil)
+	}
+	if added := b.layout.addedTolerations; added != nil {
+		// The table's own positions would mean nothing to the user.
+		b.spec.join(tolerations, place{key: b.template.At, value: yamldoc.FromValue(added.Value(), b.template.At.Pos)})
+	}
+}
+
+// readLabelSelector turns a label selector for nodes into a node selector and required node affinity.
+func (b *templateBuilder) readLabelSelector() {
+	selector := b.scope.one(b.layout.labelSelector)
+	b.spec.inherit(nodeSelector, selector.child("matchLabels"))
+	if expressions := selector.child("matchExpressions"); !expressions.value.IsEmpty() {
+		b.spec.requireTerm(put(nil, expressions.key, expressions.value, "matchExpressions"))
 	}
 }
 

@@ -12,6 +12,8 @@ type specLocation struct {
 	block yamldoc.Path
 	// isPodSpec says that this map is a whole pod spec, and so can hold any field.
 	isPodSpec bool
+	// override is the path of a pod spec that is merged over the block, or nil.
+	override yamldoc.Path
 	// fields holds the path of each field that is written somewhere else. A nil path means that the field
 	// cannot be written in this object.
 	fields map[string]yamldoc.Path

@@ -17,6 +17,11 @@ func merges() map[string]*merge {
 		"argo-template":         {apply: mergeArgoTemplate, needsPeers: true},
 		"argo-workflow-ref":     {apply: mergeWorkflowRef, needsPeers: true},
 		"eck-zones":             {apply: mergeZoneAwareness},
+		"flink":                 {apply: mergeFlinkRole},
+		"gitlab-runner":         {apply: mergeGitLabRunner},
+		"gpu-operator":          {apply: mergeGPUOperator},
+		"jenkins-agent":         {apply: mergeJenkinsAgent},
+		"jupyterhub":            {apply: mergeJupyterHub},
 		"kruise-spread":         {apply: mergeWorkloadSpread, needsPeers: true},
 		"kruise-subsets":        {apply: mergeSubsets},
 		"kubeflow-runtime":      {apply: mergeTrainingRuntime, needsPeers: true},
@@ -29,6 +34,7 @@ func merges() map[string]*merge {
 		"spark":                 {apply: mergeSparkRole},
 		"strimzi-brokers":       {apply: mergeBrokers, needsPeers: true},
 		"strimzi-pool":          {apply: mergeNodePool, needsPeers: true},
+		"tekton-trigger":        {apply: mergeTriggeredRun},
 	}
 }
 

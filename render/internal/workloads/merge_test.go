@@ -112,7 +112,10 @@ func TestDataOperators(t *testing.T) {
 			"and switched off",
 			object(cnpg, "{affinity: {podAntiAffinityType: required, enablePodAntiAffinity: false}}"), lines("#"),
 		},
-		{"Zalando has no node selector", object("acid.zalan.do/v1 postgresql", "{nodeSelector: {a: b}}"), lines("#")},
+		{
+			"Zalando has no node selector", object("acid.zalan.do/v1 postgresql", "{nodeSelector: {a: b}}"),
+			lines("#", unread("postgresql", "spec.nodeSelector")),
+		},
 		{
 			"MariaDB's anti-affinity yields to the user's",
 			object(

@@ -74,12 +74,12 @@ func (f *misplacedFinder) report(key *yamldoc.Node, path, want yamldoc.Path) {
 // placement maps, the security context and the pod's metadata.
 func (f *misplacedFinder) searchOutsideSpec() {
 	block := f.location.block
-	if f.layout == nil || block == nil {
+	if f.layout == nil || block == nil || f.layout.decode != nil || len(f.reader.entry.valuesKeys) > 0 {
 		return
 	}
 	root := f.scope.root.value
 	isPodSpec := f.location.isPodSpec
-	declared := f.reader.entry.declared
+	declared := f.layout.declared || !f.reader.entry.knowsAllFields()
 	last := len(block)
 	if isPodSpec {
 		last-- // The decoder reports the pod spec's own keys to checkUnknownField.
@@ -122,7 +122,7 @@ func (f *misplacedFinder) searchMap(path yamldoc.Path, n *yamldoc.Node) {
 			if want := f.pathByValue(key.Text, value); want != nil {
 				f.report(key, path.Key(key.Text), f.location.block.Join(want))
 			}
-		case value.IsEmpty() || f.reader.entry.hasFieldAt(path.Key(key.Text)):
+		case value.IsEmpty() || f.reader.kindHasFieldAt(path.Key(key.Text)):
 			// The key has no effect, or is where the kind expects it.
 		case field == affinity && f.location.pathOf(affinity) == nil:
 			// The kind has the members of affinity without "affinity:" around them.
@@ -191,10 +191,7 @@ func (f *misplacedFinder) checkUnknownField(owner reflect.Type, path yamldoc.Pat
 	}
 	// If both paths in the pod spec start with the same steps, only the steps after those need to change in
 	// the object. Below a field of the pod spec, the object has the same structure.
-	common := 0
-	for common < min(len(path), len(want)) && path[common] == want[common] {
-		common++
-	}
+	common := commonSteps(path, want)
 	kept := len(inObject) - (len(inSpec) - common)
 	if common > 0 && kept >= 0 {
 		f.report(key, inObject, inObject[:kept].Join(want[common:]))

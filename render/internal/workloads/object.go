@@ -21,6 +21,11 @@ type objectReader struct {
 	unchecked []model.Unchecked
 	// misplacedPaths holds the misplaced keys found so far. A key that several templates share is reported once.
 	misplacedPaths []yamldoc.Path
+	// readPaths holds the paths of the scheduling fields that some layout reads, or would read if its part of
+	// the object were switched on.
+	readPaths []yamldoc.Path
+	// decoded holds the documents of each string that was parsed.
+	decoded map[decodedText][]*yamldoc.Node
 }
 
 func (t *Table) newObjectReader(o *model.Object, e *entry, peers []*model.Object) *objectReader {
@@ -33,20 +38,43 @@ func (r *objectReader) builders() []*templateBuilder {
 	if r.entry == nil {
 		return r.findByShape()
 	}
-	var builders []*templateBuilder
-	found := false
+	builders, found := r.applyEntry(r.root)
+	if !found && !r.entry.mayHaveNoPod() {
+		r.reportMissingSpec(r.root.key, r.entry.layouts[0].at.source.Text)
+	}
+	if r.entry.shapeNames {
+		return r.takeNamesFromShapes(builders)
+	}
+	if r.entry.mayHaveNoPod() {
+		makeNamesUnique(builders, nil)
+	}
+	return builders
+}
+
+// applyEntry applies each layout of the entry to a tree. It reports whether any layout's `at` led somewhere.
+func (r *objectReader) applyEntry(root place) (builders []*templateBuilder, found bool) {
 	for _, l := range r.entry.layouts {
-		for _, base := range l.bases(r.root) {
+		for _, s := range r.scopes(l, root) {
 			found = true
-			if s := (scope{r.root, base}); l.condition.holds(s) {
+			r.noteReadFields(l, s)
+			if l.condition.holds(s) {
 				builders = append(builders, r.applyLayout(l, s)...)
 			}
 		}
 	}
-	if !found && len(r.entry.layouts) > 0 {
-		r.reportMissingSpec(r.root.key, r.entry.layouts[0].at.source.Text)
+	return builders, found
+}
+
+// scopes returns a scope for each template that a layout may find in a tree.
+func (r *objectReader) scopes(l *layout, root place) []scope {
+	if l.decode != nil {
+		return r.decodedScopes(l, root)
 	}
-	return builders
+	var scopes []scope
+	for _, base := range l.bases(root) {
+		scopes = append(scopes, scope{root, base})
+	}
+	return scopes
 }
 
 // sentence puts the object's kind and name before a predicate such as "has no pod spec".

@@ -53,7 +53,8 @@ func TestBuiltInKinds(t *testing.T) {
 		},
 		{
 			"a kind of the same name in another group is not taken for it",
-			object("a.b/v1 Deployment", "{template: {spec: {nodeSelector: {a: b}}}}"), nil,
+			object("a.b/v1 Deployment", "{template: {spec: {nodeSelector: {a: b}}}}"),
+			lines(unread("Deployment", "spec.template.spec.nodeSelector")),
 		},
 	})
 }

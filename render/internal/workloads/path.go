@@ -37,6 +37,42 @@ func (p place) child(names ...string) place {
 	return p
 }
 
+// next takes the first of some steps of a pattern, and returns the remaining ones. If the map has no such key
+// but has one with dots in it, such as config.yaml, it takes all the steps that spell that key.
+func (p place) next(steps []string) (place, []string) {
+	if p.value.Is(yamldoc.Map) && p.value.Get(steps[0]) == nil {
+		for end := 2; end <= len(steps); end++ {
+			if name := strings.Join(steps[:end], "."); p.value.Get(name) != nil {
+				return p.child(name), steps[end:]
+			}
+		}
+	}
+	return p.child(steps[0]), steps[1:]
+}
+
+// follow returns each place that the steps of a pattern lead to and that holds a value.
+func (p place) follow(steps []string) []place {
+	var inner []place
+	switch {
+	case p.value.IsNull():
+		return nil
+	case len(steps) == 0:
+		return []place{p}
+	case steps[0] == eachItem:
+		inner = p.items()
+	case steps[0] == eachEntry:
+		inner = p.entries()
+	default:
+		child, rest := p.next(steps)
+		return child.follow(rest)
+	}
+	var places []place
+	for _, from := range inner {
+		places = append(places, from.follow(steps[1:])...)
+	}
+	return places
+}
+
 // parentPath returns the path of the map or list that holds this place.
 func (p place) parentPath() yamldoc.Path { return p.path[:max(len(p.path)-1, 0)] }
 
@@ -85,6 +121,11 @@ func parsePattern(n *yamldoc.Node) (*pattern, error) {
 	}
 	text, relative := strings.CutPrefix(n.Text, ".")
 	p := &pattern{relative: relative, source: n}
+	// A decoded text may be a list, whose items have no key before them.
+	for relative && strings.HasPrefix(text, eachItem) {
+		p.steps = append(p.steps, eachItem)
+		text = strings.TrimPrefix(text[len(eachItem):], ".")
+	}
 	if text == "" {
 		return p, nil
 	}
@@ -152,7 +193,11 @@ func (s scope) one(p *pattern) place {
 	if p == nil {
 		return place{}
 	}
-	return s.start(p).child(p.steps...)
+	at := s.start(p)
+	for steps := p.steps; len(steps) > 0; {
+		at, steps = at.next(steps)
+	}
+	return at
 }
 
 // all returns each place that a pattern leads to and that holds a value.
@@ -160,22 +205,7 @@ func (s scope) all(p *pattern) []place {
 	if p == nil {
 		return nil
 	}
-	places := []place{s.start(p)}
-	for _, step := range p.steps {
-		var next []place
-		for _, from := range places {
-			switch step {
-			case eachItem:
-				next = append(next, from.items()...)
-			case eachEntry:
-				next = append(next, from.entries()...)
-			default:
-				next = append(next, from.child(step))
-			}
-		}
-		places = next
-	}
-	return slices.DeleteFunc(places, func(at place) bool { return at.value.IsNull() })
+	return s.start(p).follow(p.steps)
 }
 
 // nonEmpty returns each place that a pattern leads to and that holds a value which is not empty.

@@ -32,6 +32,11 @@ func (r *objectReader) findByShape() []*templateBuilder {
 		if uses[b.template.Name] > 1 {
 			b.template.Name = b.location.block.String()
 		}
+		for _, field := range coreFields {
+			if b.spec.get(field) != nil {
+				r.readPaths = append(r.readPaths, b.location.block.Key(field))
+			}
+		}
 	}
 	return builders
 }

@@ -32,7 +32,8 @@ func TestUnknownKinds(t *testing.T) {
 		},
 		{
 			"a selector of the kind's own shape is not a pod's fault",
-			object(mystery, "{nodeSelector: {matchLabels: {a: b}}, APP}"), lines("# uncertain"),
+			object(mystery, "{nodeSelector: {matchLabels: {a: b}}, APP}"),
+			lines("# uncertain", unread("Mystery", "spec.nodeSelector")),
 		},
 		{"containers to inject are no pod", object(mystery, "{selector: {}, APP}"), nil},
 		{"a list of names is no list of containers", object(mystery, "{target: {spec: {containers: [a]}}}"), nil},
@@ -59,10 +60,8 @@ func TestLookAlikesPlaceNoPod(t *testing.T) {
 		"longhorn.io/v1beta2 Volume":                           "{nodeSelector: [ssd]}",
 		"capsule.clastix.io/v1beta2 Tenant":                    "{" + selector + "}",
 		"readiness.node.x-k8s.io/v1alpha1 NodeReadinessRule":   "{nodeSelector: {matchLabels: {a: b}}}",
-		"upgrade.cattle.io/v1 Plan": "{" + selector + ", " + tolerate +
-			", upgrade: {image: a}}",
-		"v1 PersistentVolume":         "{nodeAffinity: {required: {}}}",
-		"node.k8s.io/v1 RuntimeClass": "{}\nscheduling: {" + selector + "}",
+		"v1 PersistentVolume":                                  "{nodeAffinity: {required: {}}}",
+		"node.k8s.io/v1 RuntimeClass":                          "{}\nscheduling: {" + selector + "}",
 	} {
 		runTemplateCases(t, &Table{}, []templateCase{{typ, object(typ, spec), nil}})
 	}

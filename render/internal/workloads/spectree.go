@@ -54,6 +54,22 @@ func (s *specTree) setResources(name string, from place) {
 	s.set(containers, cmp.Or(key, from.key), mergeByName(existing, list(from.key.Pos, container)))
 }
 
+// An amount is a request or a limit that a program keeps as a setting of its own.
+type amount struct {
+	// side is "requests" or "limits".
+	side, resource string
+	from           place
+}
+
+// setAmounts gives the named container those of the amounts that are set.
+func (s *specTree) setAmounts(container string, amounts []amount) {
+	for _, a := range amounts {
+		if !a.from.value.IsEmpty() {
+			s.setResources(container, place{key: a.from.key, value: put(nil, a.from.key, a.from.value, a.side, a.resource)})
+		}
+	}
+}
+
 // selectLabel sets a label in the node selector, in place of any other value for it.
 func (s *specTree) selectLabel(label string, value *yamldoc.Node) {
 	s.tree = put(s.tree, value, value, nodeSelector, label)

@@ -13,11 +13,14 @@ import (
 
 // The keys of the table's format. A test compares them with schemas/kinds.schema.json and docs/kinds.md.
 var (
-	entryKeys  = []string{"group", "kind", "templates"}
+	entryKeys = []string{
+		"group", "kind", "templates", "documentKeys", "valuesKeys",
+		"extend", "optional", "shapeNames", "otherFields", "ignoredFields",
+	}
 	layoutKeys = slices.Concat(separateFields, []string{
-		"at", "name", "nameFrom", "when", "unless",
+		"at", "name", "nameFrom", "itemName", "when", "unless", "decode", "format",
 		"podTemplate", "podSpec", "override", "partial", "placement", "lacks", "bareAffinity",
-		"resources", "containers", "operatorRequests",
+		"labelSelector", "addedTolerations", "resources", "containers", "operatorRequests",
 		"controller", "daemonSetWhen", "replicas", "maxReplicas",
 		"metadata", "labels", "onePerNode", "requiredLabel", "claims", "defaultClaim",
 		"uncertainty", "uncertainties", "merge",
@@ -52,8 +55,11 @@ func parseEntries(table *yamldoc.Node, declared bool) ([]*entry, error) {
 	for _, item := range table.Items() {
 		e := r.entry(item)
 		e.declared = declared
+		for _, l := range e.layouts {
+			l.declared = declared
+		}
 		for _, kind := range e.kinds {
-			if findEntry(entries, e.group, kind) != nil {
+			if e.describesObjects() && findEntry(entries, e.group, kind) != nil {
 				r.Fail(item, "the kind %s of %q is declared twice; give one entry several templates", kind, e.group)
 			}
 		}
@@ -70,13 +76,25 @@ func (r *tableReader) checkMap(n *yamldoc.Node, what string, keys []string) {
 
 func (r *tableReader) entry(n *yamldoc.Node) *entry {
 	r.checkMap(n, "a kind", entryKeys)
-	e := &entry{group: r.Text(n, "group"), kinds: r.names(n, "kind")}
+	e := &entry{
+		group:         r.Text(n, "group"),
+		kinds:         r.names(n, "kind"),
+		documentKeys:  r.names(n, "documentKeys"),
+		valuesKeys:    r.names(n, "valuesKeys"),
+		extend:        r.Bool(n, "extend", false),
+		optional:      r.Bool(n, "optional", false),
+		shapeNames:    r.Bool(n, "shapeNames", false),
+		otherFields:   eachPath(n.Get("otherFields"), r.pattern),
+		ignoredFields: eachPath(n.Get("ignoredFields"), r.pattern),
+	}
 	for _, item := range r.Maps(n, "templates") {
 		e.layouts = append(e.layouts, r.layout(item))
 	}
 	group, _, hasVersion := strings.Cut(e.group, "/")
 	switch {
-	case n.Get("group") == nil:
+	case n.Get("group") != nil && !e.describesObjects():
+		r.Fail(n.Get("group"), "documentKeys and valuesKeys describe YAML that is no object, and so has no `group`")
+	case n.Get("group") == nil && e.describesObjects():
 		r.Fail(n, "a kind needs a `group`: its apiVersion without the version")
 	case hasVersion:
 		r.Fail(n.Get("group"), "a group has no version: write %q", group)
@@ -96,7 +114,11 @@ func (r *tableReader) layout(n *yamldoc.Node) *layout {
 		at:        r.pattern(n.Get("at")),
 		name:      r.Text(n, "name"),
 		nameFrom:  r.singlePath(n.Get("nameFrom")),
+		itemName:  r.Text(n, "itemName"),
 		condition: r.condition(n),
+
+		decode: r.pattern(n.Get("decode")),
+		isTOML: r.OneOf(n, "format", "toml", "yaml") == "toml",
 
 		podTemplate:  r.singlePath(n.Get("podTemplate")),
 		podSpec:      r.singlePath(n.Get("podSpec")),
@@ -106,6 +128,9 @@ func (r *tableReader) layout(n *yamldoc.Node) *layout {
 		lacks:        r.names(n, "lacks", placementFields...),
 		bareAffinity: r.Bool(n, "bareAffinity", false),
 		fields:       r.separateFields(n),
+
+		labelSelector:    r.singlePath(n.Get("labelSelector")),
+		addedTolerations: n.Get("addedTolerations"),
 
 		resources:        r.resources(n.Get("resources")),
 		containers:       r.singlePath(n.Get("containers")),
@@ -134,6 +159,10 @@ func (r *tableReader) layout(n *yamldoc.Node) *layout {
 			"or a field such as nodeSelector")
 	case l.podTemplate != nil && l.podSpec != nil:
 		r.Fail(n, "a template has a podTemplate or a podSpec, not both")
+	case l.decode == nil && n.Get("format") != nil:
+		r.Fail(n.Get("format"), "format needs `decode`, the path of the string to parse")
+	case !fitsPodSpec(tolerations, l.addedTolerations):
+		r.Fail(l.addedTolerations, "addedTolerations must be a list of tolerations")
 	case l.onePerNode != nil && len(l.labels) == 0:
 		r.Fail(n, "onePerNode needs `labels`, which its anti-affinity term selects")
 	}
@@ -144,12 +173,18 @@ func (r *tableReader) layout(n *yamldoc.Node) *layout {
 // tiePathsToBase makes the paths that lead through the layout's `at` relative to it, so that all of them refer
 // to the same item of a list. It refuses a path that would still lead to several values where one is needed.
 func (r *tableReader) tiePathsToBase(l *layout) {
-	if l.at == nil {
+	if l.at == nil && l.decode == nil {
 		l.at = r.impliedBase(l)
 	}
-	if l.at != nil {
+	switch {
+	case l.decode == nil && l.at != nil:
 		for _, p := range r.allPaths {
 			p.makeRelativeTo(l.at)
+		}
+	case l.decode != nil && !l.decodesFirst():
+		l.decode.makeRelativeTo(l.at)
+		if !l.decode.relative {
+			r.Fail(l.decode.source, "with both `at` and `decode`, start one of them with a dot: it lies inside the other")
 		}
 	}
 	for _, p := range r.singlePaths {

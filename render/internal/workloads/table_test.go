@@ -34,12 +34,20 @@ func readFile(t *testing.T, path string) string {
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
+// objectKinds leaves out the names that stand for documents and values.
+func objectKinds(e *entry) []string {
+	if !e.describesObjects() {
+		return nil
+	}
+	return e.kinds
+}
+
 func TestEveryKindOfTheTableIsFound(t *testing.T) {
 	if _, err := NewTable(parse(t, schemas.Kinds)); err != nil {
 		t.Fatal(err)
 	}
 	for _, e := range parseBuiltIn() {
-		for _, kind := range e.kinds {
+		for _, kind := range objectKinds(e) {
 			found := new(Table).lookUp(&model.Object{APIVersion: strings.TrimPrefix(e.group+"/v1", "/"), Kind: kind})
 			if found == nil || len(found.layouts) != len(e.layouts) {
 				t.Errorf("%s of %q is not found by its group", kind, e.group)
@@ -70,7 +78,7 @@ func TestEachKindHasAFailingAndAPassingFixture(t *testing.T) {
 		}
 	}
 	for _, e := range parseBuiltIn() {
-		for _, kind := range e.kinds {
+		for _, kind := range objectKinds(e) {
 			if key := e.group + " " + kind; len(e.layouts) > 0 && (!failing[key] || !passing[key]) {
 				t.Errorf(
 					"%s of %q needs an object that fails and one that passes in fixtures/cases/kinds", kind, e.group,
@@ -167,6 +175,9 @@ func TestABadDeclarationIsRefusedWithItsLine(t *testing.T) {
 			"paths through two lists", head + `{podSpec: "spec.a[]", replicas: "spec.b[].n"}`,
 			`"spec.b[].n" leads to several values`, true,
 		},
+		{"a format with nothing to decode", head + "{placement: spec, format: toml}", "format needs `decode`", true},
+		{"a text beside its place", head + "{at: a, decode: b, placement: .}", "start one of them with a dot", true},
+		{"a group for a file", "- {group: a.b, kind: Q, documentKeys: a, templates: []}", "has no `group`", false},
 		{"two whole pods", head + "{podSpec: spec.a, podTemplate: spec.b}", "not both", true},
 		{"anti-affinity with no labels", head + "{podSpec: spec, onePerNode: {}}", "onePerNode needs `labels`", true},
 		{
@@ -201,7 +212,10 @@ func TestDeclaredKinds(t *testing.T) {
 			object("a.b/v1 Queue", "{placement: {nodes: {a: b}, tolerate: [{key: k}]}}"),
 			lines("# selects a=b tolerates k"),
 		},
-		{"a field higher up may be the kind's own", object("a.b/v1 Queue", "{tolerations: [{key: k}]}"), lines("#")},
+		{
+			"a field higher up may be the kind's own", object("a.b/v1 Queue", "{tolerations: [{key: k}]}"),
+			lines("#", unread("Queue", "spec.tolerations")),
+		},
 		{
 			"paths through one list speak of one item",
 			object(
@@ -225,7 +239,7 @@ func TestDeclaredKinds(t *testing.T) {
 		{
 			"a declaration wins over the table",
 			object("monitoring.coreos.com/v1 Prometheus", "{nodeSelector: {a: b}, elsewhere: {nodeSelector: {c: d}}}"),
-			lines("# selects c=d"),
+			lines("# selects c=d", unread("Prometheus", "spec.nodeSelector")),
 		},
 	})
 }
@@ -246,7 +260,7 @@ func TestTheOlderNamesOfTheUncertaintyKeysStillWork(t *testing.T) {
 
 func TestTheManualListsTheTable(t *testing.T) {
 	doc := readFile(t, docPath)
-	for _, key := range layoutKeys {
+	for _, key := range slices.Concat(entryKeys, layoutKeys) {
 		if !strings.Contains(doc, "`"+key+"`") {
 			t.Errorf("docs/kinds.md does not explain the key %s", key)
 		}
@@ -272,7 +286,7 @@ func kindsByGroup(hasPods bool) string {
 	var groups []string
 	kinds := map[string][]string{}
 	for _, e := range parseBuiltIn() {
-		if len(e.layouts) > 0 != hasPods {
+		if len(e.layouts) > 0 != hasPods || !e.describesObjects() {
 			continue
 		}
 		if kinds[e.group] == nil {

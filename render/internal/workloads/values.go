@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,18 +12,60 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// FromValues returns a template for each map with scheduling fields in the values of a release whose chart is not
-// on disk. It skips a field that holds a template expression, or has a shape that only the chart knows.
-func FromValues(release *model.Object, values *yamldoc.Node) []*model.Template {
-	r := new(Table).newObjectReader(release, nil, nil)
+const chartIsAbsent = "the chart is not on disk, so its defaults and its use of these values are unknown"
+
+// FromValues returns the templates in the values of a release whose chart is not on disk: those that the table
+// describes, and one for each other map with scheduling fields. In such a map, it skips a field that holds a template
+// expression, or has a shape that only the chart knows.
+func (t *Table) FromValues(release *model.Object, values *yamldoc.Node) []*model.Template {
+	r := t.newObjectReader(release, nil, nil)
 	blocks := placementBlocks(values)
-	var templates []*model.Template
+	var others []*templateBuilder
 	for _, block := range blocks {
 		if b := r.fromBlock(block, blocks); b != nil {
-			templates = append(templates, b.build())
+			others = append(others, b)
 		}
 	}
+	described, ignored := t.describedInValues(release, values)
+	others, renamed := takeNames(described, others)
+	makeNamesUnique(described, renamed)
+	others = slices.DeleteFunc(others, func(b *templateBuilder) bool {
+		hasSameName := func(other *templateBuilder) bool { return other.template.Name == b.template.Name }
+		return slices.ContainsFunc(described, hasSameName) || slices.ContainsFunc(ignored, b.scope.base.path.HasPrefix)
+	})
+	var templates []*model.Template
+	for _, b := range slices.Concat(others, described) {
+		b.addUncertainty(chartIsAbsent)
+		templates = append(templates, b.build())
+	}
 	return templates
+}
+
+// describedInValues applies the entries that have valuesKeys. It does so at any depth, because a chart may be
+// another's dependency. It also returns the paths of those entries' ignoredFields.
+func (t *Table) describedInValues(
+	release *model.Object, values *yamldoc.Node,
+) (builders []*templateBuilder, ignored []yamldoc.Path) {
+	entries := t.entriesWithoutGroup()
+	values.Walk(func(path yamldoc.Path, key, value *yamldoc.Node) bool {
+		if !value.Is(yamldoc.Map) || value.IsEmpty() || isSwitchedOff(value) {
+			return false
+		}
+		for _, e := range entries {
+			if !hasAnyKey(value, e.valuesKeys) {
+				continue
+			}
+			root := place{slices.Clone(path), cmp.Or(key, value.Content[0]), value}
+			found, _ := t.newObjectReader(release, e, nil).applyEntry(root)
+			for _, b := range found {
+				b.template.Name = strings.Trim(path.String()+"."+b.template.Name, ".")
+			}
+			builders = append(builders, found...)
+			ignored = append(ignored, pathsOf(root, e.ignoredFields)...)
+		}
+		return true
+	})
+	return builders, ignored
 }
 
 // placementBlocks finds the maps that hold a scheduling field, outside the parts that are switched off.
@@ -85,7 +128,6 @@ func (r *objectReader) fromBlock(block place, blocks []place) *templateBuilder {
 	if path := pathTo(r.root.value, block.value.Content[0]); path != nil {
 		b.location.setPath(tolerations, path[:len(path)-1].Key(tolerations))
 	}
-	b.addUncertainty("the chart is not on disk, so its defaults and its use of these values are unknown")
 	return b
 }
 

@@ -53,7 +53,7 @@ func TestPlacementBlocksInValues(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			o := objectsIn(t, object(release, "{values: "+c.manifest+"}"))[0]
-			expectLines(t, summaries(FromValues(o, o.Root().Get("spec", "values"))), c.want)
+			expectLines(t, summaries(new(Table).FromValues(o, o.Root().Get("spec", "values"))), c.want)
 		})
 	}
 }
@@ -61,8 +61,8 @@ func TestPlacementBlocksInValues(t *testing.T) {
 func TestTolerationsGoIntoValuesOnlyIfTheReleaseHoldsThem(t *testing.T) {
 	const values = "{web: {nodeSelector: {a: b}}}"
 	o := objectsIn(t, object(release, "{values: "+values+"}"))[0]
-	inline := FromValues(o, o.Root().Get("spec", "values"))[0]
-	apart := FromValues(o, parse(t, values))[0]
+	inline := new(Table).FromValues(o, o.Root().Get("spec", "values"))[0]
+	apart := new(Table).FromValues(o, parse(t, values))[0]
 	expectLines(
 		t, lines(inline.TolerationsPath.String(), apart.TolerationsPath.String()),
 		lines("spec.values.web.tolerations", ""),
