@@ -22,13 +22,14 @@ type shell struct {
 }
 
 // newShell keeps git from the developer's hooks and signing, and from the repository of a hook that
-// runs these tests.
+// runs these tests. It keeps schedlint from the developer's cache.
 func newShell(t *testing.T, dir string) shell {
 	t.Helper()
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "GIT_") || strings.HasPrefix(variable, "GITHUB_")
 	})
 	return shell{t: t, dir: dir, env: env}.with(
+		"SCHEDLINT_CACHE="+t.TempDir(),
 		"GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_AUTHOR_DATE=2026-01-01T00:00:00Z",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com", "GIT_COMMITTER_DATE=2026-01-01T00:00:00Z",

@@ -3,12 +3,14 @@ package render
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/render/internal/discover"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
+	"github.com/schedlint/schedlint/render/internal/part"
 	"github.com/schedlint/schedlint/render/internal/resolve"
 	"github.com/schedlint/schedlint/render/internal/source"
 	"github.com/schedlint/schedlint/render/internal/workloads"
@@ -61,22 +63,31 @@ func (r *renderer) buildAll(ctx context.Context, units []*unit) {
 		u.reads = &files.Reads{}
 		u.output = &source.Output{}
 		if ctx.Err() == nil {
-			u.output = r.build(u, u.source, view.Recording(u.reads), model.Trial{})
+			u.output = r.build(u, u.source, view.Recording(u.reads), buildOptions{})
 		}
+		u.origins = sync.OnceValues(func() ([]part.Origin, bool) { return originsOf(u.output) })
+		u.declaredAt = sync.OnceValue(func() declarationIndex { return indexDeclarations(view, u.output) })
 		return struct{}{}
 	})
 }
 
+// buildOptions are empty for a real build.
+type buildOptions struct {
+	changes model.Trial
+	only    *part.Part
+}
+
 // build builds a unit's source, or the source that a trial puts in its place.
-func (r *renderer) build(u *unit, from source.Source, view *files.FS, changes model.Trial) *source.Output {
+func (r *renderer) build(u *unit, from source.Source, view *files.FS, options buildOptions) *source.Output {
 	request := r.request
 	cluster := cmp.Or(u.destination(), request.Cluster)
 	env := source.Env{
 		Files: view, Resolver: r.resolvers[u.root.Repository], Parser: r.parser, Memo: request.Memo,
-		Stdin: request.Stdin, Excluded: request.Excluded, Plain: request.Plain, Trial: changes,
+		Stdin: request.Stdin, Excluded: request.Excluded, Plain: request.Plain, Trial: options.changes,
 		Versions: func() (string, []string) { return request.VersionsFor(cluster) },
 		Target:   u.name, Namespace: cmp.Or(u.root.Input.Namespace, "default"),
 	}
+	env.Parser.Only = options.only
 	name := u.name
 	if u.isRoot(discover.Manifest) {
 		name = view.Name(u.root.Path)
@@ -89,15 +100,11 @@ func (r *renderer) build(u *unit, from source.Source, view *files.FS, changes mo
 	return output
 }
 
-// A lookup finds an object that a declaration refers to, or returns nil.
-type lookup func(source.ObjectKey) *model.Object
-
-// releasesOf says what a declaration in a unit's output deploys.
-func (r *renderer) releasesOf(u *unit, declaration *source.Declaration, view *files.FS, find lookup) []source.Release {
-	env := source.DeclarationEnv{
-		Files: view, Resolver: r.resolvers[u.root.Repository], Lookup: find,
-		Clusters: r.request.Clusters, Cluster: r.request.Cluster,
-	}
+// releasesOf says what a declaration in a unit's output deploys. It fills in what the request adds to env.
+func (r *renderer) releasesOf(u *unit, declaration *source.Declaration, env source.DeclarationEnv) []source.Release {
+	env.Resolver = r.resolvers[u.root.Repository]
+	env.Clusters = r.request.Clusters
+	env.Cluster = r.request.Cluster
 	name := declaration.Object.Pos.File.Name
 	releases, failure := guarded(r.request.Started, name, func() []source.Release { return declaration.Releases(env) })
 	if failure != nil {

@@ -8,12 +8,12 @@ import (
 	"github.com/schedlint/schedlint/render/internal/discover"
 )
 
-// inputsOf lists the absolute paths of the files that a target's units were made from, except fetched ones.
-func inputsOf(view *files.FS, group []*unit) []string {
+// inputsOf lists the absolute paths of the files in the records of a target's units, except fetched ones.
+func inputsOf(view *files.FS, group []*unit, recordsOf func(*unit) []record) []string {
 	var paths []string
 	for _, u := range group {
-		for _, reads := range u.allReads() {
-			paths = append(paths, reads.Files()...)
+		for _, r := range recordsOf(u) {
+			paths = append(paths, slices.DeleteFunc(r.reads.Files(), r.only.Omits)...)
 		}
 	}
 	paths = slices.DeleteFunc(paths, view.IsFetched)
@@ -23,15 +23,15 @@ func inputsOf(view *files.FS, group []*unit) []string {
 
 // dependsOn reports whether a change to one of the absolute paths can change a target's units.
 func dependsOn(view *files.FS, group []*unit, changed []string) bool {
-	var records []*files.Reads
+	var records []record
 	for _, u := range group {
-		records = append(records, u.allReads()...)
+		records = append(records, u.allRecords()...)
 	}
 	for _, path := range changed {
 		if isDeletedSibling(view, group[0], path) {
 			return true
 		}
-		if slices.ContainsFunc(records, func(reads *files.Reads) bool { return wasRead(view, reads, path) }) {
+		if slices.ContainsFunc(records, func(r record) bool { return wasRead(view, r.reads, path) }) {
 			return true
 		}
 	}

@@ -2,7 +2,7 @@ package render
 
 import (
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
@@ -21,6 +21,9 @@ type expansion struct {
 	// lookups holds the unit in which each object that it refers to was found.
 	lookups map[source.ObjectKey]*unit
 	reads   *files.Reads
+	// excerpt and objectRecords are worked out on first use, since only trials need them.
+	excerpt       func() *excerpt
+	objectRecords func() []record
 }
 
 func (e *expansion) declaration() *source.Declaration { return e.parent.output.Declarations[e.index] }
@@ -38,7 +41,9 @@ func (e *expansion) awaits() int {
 func (r *renderer) expand(at declarationID, objects objectIndex) *expansion {
 	e := &expansion{parent: at.parent, index: at.index, lookups: map[source.ObjectKey]*unit{}, reads: &files.Reads{}}
 	view := r.request.Files
-	e.written = writtenAt(view, e.declaration().Object, e.parent.output.Deploys)
+	e.excerpt = sync.OnceValue(func() *excerpt { return r.newExcerpt(e) })
+	e.objectRecords = sync.OnceValue(e.findObjectRecords)
+	e.written = writtenAt(e.parent, e.declaration().Object)
 	if view.IsFetched(e.written.File.Name) {
 		e.written = e.parent.position()
 	}
@@ -49,36 +54,51 @@ func (r *renderer) expand(at declarationID, objects objectIndex) *expansion {
 		}
 		return found.object
 	}
-	e.releases = r.releasesOf(e.parent, e.declaration(), view.Recording(e.reads), find)
+	env := source.DeclarationEnv{Files: view.Recording(e.reads), Lookup: find}
+	e.releases = r.releasesOf(e.parent, e.declaration(), env)
 	return e
 }
 
 // writtenAt finds where a built declaration was written, if exactly one of the build's inputs holds it whole.
 // Otherwise it returns the object's own position.
-func writtenAt(view *files.FS, object *model.Object, inputs []string) yamldoc.Pos {
+func writtenAt(parent *unit, object *model.Object) yamldoc.Pos {
 	if !object.Pos.File.Rendered {
 		return object.Pos
 	}
-	var found []yamldoc.Pos
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(inputs))) {
+	if found := parent.declaredAt()[kindAndName{object.Kind, object.Name}]; len(found) == 1 {
+		return found[0]
+	}
+	return object.Pos
+}
+
+type kindAndName struct{ kind, name string }
+
+// A declarationIndex holds the places where declarations are written.
+type declarationIndex map[kindAndName][]yamldoc.Pos
+
+// indexDeclarations searches the inputs of a build for the kinds of declaration that it gave.
+func indexDeclarations(view *files.FS, output *source.Output) declarationIndex {
+	isDeclared := map[string]bool{}
+	for _, declaration := range output.Declarations {
+		isDeclared[declaration.Object.Kind] = true
+	}
+	index := declarationIndex{}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(output.Deploys))) {
 		file, err := view.Text(path)
-		if err != nil || !strings.Contains(file.Text, object.Kind) || !strings.Contains(file.Text, object.Name) {
+		if err != nil {
 			continue
 		}
 		for _, document := range yamldoc.Split(file) {
-			if kind, _ := document.Peek("kind"); kind != object.Kind {
+			if kind, _ := document.Peek("kind"); !isDeclared[kind] {
 				continue
 			}
 			root, _ := document.Parse() // What does not parse holds no object.
-			for _, other := range model.Objects(document, root, "") {
-				if other.Name == object.Name && declarationOf(other) != nil {
-					found = append(found, other.Pos)
+			for _, object := range model.Objects(document, root, "") {
+				if key := (kindAndName{object.Kind, object.Name}); declarationOf(object) != nil {
+					index[key] = append(index[key], object.Pos)
 				}
 			}
 		}
 	}
-	if len(found) != 1 {
-		return object.Pos
-	}
-	return found[0]
+	return index
 }

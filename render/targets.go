@@ -79,7 +79,8 @@ func (r *renderer) assemble(group []*unit, outputOf func(*unit) *source.Output) 
 		Templates: out.Templates, Upgraded: out.Upgraded, Resources: out.Resources, Unchecked: out.Unchecked,
 		Charts: out.Charts, OverlayDir: out.OverlayDir, Overlay: out.Overlay,
 		Editable:  model.Editable{ValuesPaths: valuesPaths},
-		Inputs:    sync.OnceValue(func() []string { return inputsOf(view, group) }),
+		Inputs:    sync.OnceValue(func() []string { return inputsOf(view, group, (*unit).allRecords) }),
+		OwnInputs: sync.OnceValue(func() []string { return inputsOf(view, group, (*unit).ownRecords) }),
 		DependsOn: func(changed []string) bool { return dependsOn(view, group, changed) },
 		Retry:     func(changes model.Trial) *model.Target { return r.retry(group, changes) },
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/part"
 	"github.com/schedlint/schedlint/render/internal/source"
 )
 
@@ -22,9 +23,12 @@ type unit struct {
 	// children are the releases that its output declares.
 	children []*unit
 
-	// output and reads are nil until it is built.
+	// The other fields are nil until it is built.
 	output *source.Output
 	reads  *files.Reads
+	// origins is originsOf its output, and declaredAt is indexDeclarations of it.
+	origins    func() ([]part.Origin, bool)
+	declaredAt func() declarationIndex
 }
 
 // An origin says how a release came to be, well enough for a trial to bring it about again.
@@ -102,13 +106,13 @@ func (u *unit) dependencies() []*unit {
 	return all
 }
 
-// allReads lists the records of all that was read to make the unit's output.
-func (u *unit) allReads() []*files.Reads {
-	var all []*files.Reads
+// allRecords lists the records of all that was read to make the unit's output.
+func (u *unit) allRecords() []record {
+	var all []record
 	for _, dependency := range u.dependencies() {
-		all = append(all, dependency.reads)
+		all = append(all, record{reads: dependency.reads})
 		if dependency.origin != nil {
-			all = append(all, dependency.origin.expansion.reads)
+			all = append(all, record{reads: dependency.origin.expansion.reads})
 		}
 	}
 	return all

@@ -34,6 +34,9 @@ type Target struct {
 	Flags []Flag
 	// Inputs returns the absolute paths of all the files that the target was made from.
 	Inputs func() []string
+	// OwnInputs is Inputs without the files that only give other releases of the same parent. Retry takes no notice
+	// of an edit to those. The first call may take a small build.
+	OwnInputs func() []string
 	// DependsOn reports whether a change to one of these absolute paths can change the target. A path that
 	// does not exist is taken for a deleted file.
 	DependsOn func(changed []string) bool

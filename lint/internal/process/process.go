@@ -30,6 +30,7 @@ func Guard(work func(*Watchdog) int, abort func(cause error) int) {
 	colorable.EnableColorsStdout(nil) // A Windows console has to be asked to obey escape sequences.
 	blockNetworkAndPrograms()
 	silenceLibraries()
+	makeTemplateFunctionsRepeatable()
 	boundTemplateFunctions()
 	configureRuntime()
 

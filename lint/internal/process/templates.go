@@ -10,6 +10,7 @@ import (
 	_ "github.com/Masterminds/sprig/v3" // It defines the table that templateFunctions links to.
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/repeatable"
 )
 
 // templateFunctions is the table that Helm copies its functions from. Helm 3 offers no way to replace one,
@@ -18,6 +19,13 @@ import (
 //
 //go:linkname templateFunctions github.com/Masterminds/sprig/v3.genericMap
 var templateFunctions map[string]any
+
+// makeTemplateFunctionsRepeatable has a chart's random and clock functions give the same results on each run.
+func makeTemplateFunctionsRepeatable() {
+	if templateFunctions != nil {
+		repeatable.Replace(templateFunctions)
+	}
+}
 
 // boundTemplateFunctions wraps the functions that can return far more than they are given. Each then refuses a
 // result that is larger than the limit on a release's whole output. Only that target fails, and the error

@@ -38,6 +38,10 @@ func (b builder) applicationSet(spec *yamldoc.Node) []source.Release {
 	for _, generator := range b.Items(spec, "generators") {
 		template := set.templateOf(generator)
 		for _, row := range set.generate(generator, nil) {
+			if b.Env.Skips != nil && b.Env.Skips(len(releases)) {
+				releases = append(releases, source.Release{})
+				continue
+			}
 			application, err := set.fill(template, row)
 			if err != nil {
 				set.failTemplate(err)

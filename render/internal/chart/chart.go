@@ -33,7 +33,7 @@ func (s Source) Summary(*files.FS) source.Summary {
 	return source.Summary{Identity: []string{ref.Path, ref.Name}, Deploys: []string{ref.Path}}
 }
 
-// Build renders the release as an installation and, where that may differ, as an upgrade.
+// Build renders the release as an installation and as an upgrade.
 func (s Source) Build(env source.Env) *source.Output {
 	out := &source.Output{}
 	rendered := Render(env.ForRender(), s.Release)

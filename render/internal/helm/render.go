@@ -16,6 +16,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/repeatable"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -25,9 +26,6 @@ const MaxOutput = 128 << 20
 // Sprig takes seconds to generate a 4096-bit RSA key. The kind of a key does not affect scheduling, so charts
 // get an ECDSA key instead.
 var rsaKey, quickKey = []byte(`genPrivateKey "rsa"`), []byte(`genPrivateKey "ecdsa"`)
-
-// upgradeFields are the ways in which a template can tell an upgrade from an installation.
-var upgradeFields = []string{"IsUpgrade", "IsInstall", ".Revision", `"Revision"`}
 
 // A ChartFinder looks for a remote chart on disk. It passes over the charts at the paths in except.
 type ChartFinder func(ref ChartRef, except []string) FoundChart
@@ -51,7 +49,7 @@ type Result struct {
 	// Path is the chart's folder or archive, and LocalDependencies the folders of its file:// dependencies.
 	Path              string
 	LocalDependencies []string
-	// Installed and Upgraded hold one object each. Upgraded is empty unless it may differ.
+	// Installed and Upgraded hold one object each. Upgraded is empty unless it differs.
 	Installed, Upgraded []yamldoc.Document
 	Unchecked           []model.Unchecked
 	// Uncertainties say why the objects may differ from what Helm would render.
@@ -116,10 +114,14 @@ func (r *rendering) run() error {
 		}
 	}
 	r.result.Installed = installed
-	if r.release.InstallOnly || !slices.ContainsFunc(upgradeFields, r.mentions) {
+	if r.release.InstallOnly {
 		return nil
 	}
-	r.result.Upgraded, err = r.render(true)
+	// No search of the chart's text can show that an upgrade is the same, since tpl runs any text as a template.
+	upgraded, err := r.render(true)
+	if !slices.EqualFunc(upgraded, installed, func(a, b yamldoc.Document) bool { return a.Text == b.Text }) {
+		r.result.Upgraded = upgraded
+	}
 	if err != nil {
 		entry := r.describe(err)
 		entry.Code = model.UpgradeFailure
@@ -294,7 +296,8 @@ func (r *rendering) render(upgrade bool) ([]yamldoc.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	outputs, err := engine.Render(r.chart, top)
+	var outputs map[string]string
+	repeatable.Run(r.release.Namespace+"/"+r.release.Name, func() { outputs, err = engine.Render(r.chart, top) })
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/part"
 )
 
 // A Builder builds kustomizations. A build depends only on these fields and on the overlay.
@@ -30,6 +31,8 @@ type Builder struct {
 	AsYAML bool
 	// KeepCRDSchemas builds the schemas of CustomResourceDefinitions, which are slow and place no pod.
 	KeepCRDSchemas bool
+	// Only, if set, is the part to build.
+	Only *part.Part
 }
 
 // A Result is what became of a kustomization.

@@ -58,6 +58,9 @@ func (v view) ReadFile(path string) ([]byte, error) {
 		v.faults = append(v.faults, err)
 		return nil, err
 	}
+	if v.Only != nil && v.resources[path] {
+		file = &yamldoc.File{Name: file.Name, Text: joinDocuments(v.Only.Filter(yamldoc.Split(file))), Rendered: true}
+	}
 	if v.dropSchemas && v.resources[path] {
 		if short, cut := withoutSchemas(file); cut {
 			file = short

@@ -17,11 +17,7 @@ import (
 func (l *layer) relax() {
 	var patches []types.Patch
 	for _, old := range l.PatchesStrategicMerge {
-		patch := types.Patch{Patch: string(old)}
-		if l.files.Exists(join(l.dir, string(old))) {
-			patch = types.Patch{Path: string(old)}
-		}
-		patches = append(patches, l.targeted(patch)...)
+		patches = append(patches, l.targeted(l.asPatch(old))...)
 	}
 	for _, patch := range l.Patches {
 		patches = append(patches, l.targeted(patch)...)
@@ -39,6 +35,16 @@ func (l *layer) relax() {
 	l.SecretGenerator = slices.DeleteFunc(l.SecretGenerator, func(g types.SecretArgs) bool {
 		return extends(g.GeneratorArgs)
 	})
+}
+
+// asPatch reads an entry of patchesStrategicMerge, which is a file's name or else the patch itself.
+//
+//nolint:staticcheck // The deprecated field is still built.
+func (l *layer) asPatch(entry types.PatchStrategicMerge) types.Patch {
+	if l.files.Exists(join(l.dir, string(entry))) {
+		return types.Patch{Path: string(entry)}
+	}
+	return types.Patch{Patch: string(entry)}
 }
 
 // targeted gives each document of a strategic-merge patch an explicit target. Such a patch is passed

@@ -161,6 +161,9 @@ func (l *layer) pos(text string) yamldoc.Pos {
 }
 
 func (l *layer) screenFields() (err error) {
+	if l.Only != nil {
+		l.keepPart()
+	}
 	l.Resources, err = l.screenEntries(l.Resources, "resource")
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/part"
 	"github.com/schedlint/schedlint/render/internal/source"
 	"github.com/schedlint/schedlint/render/internal/workloads"
 )
@@ -107,8 +108,19 @@ func (f Files) Summary(*files.FS) source.Summary { return source.Summary{Identit
 func (f Files) Build(env source.Env) *source.Output {
 	out := &source.Output{Deploys: slices.Clone(f.Paths)}
 	for _, path := range f.Paths {
-		addAnyYAML(out, env, path)
+		if !env.Parser.Only.Omits(path) {
+			addAnyYAML(out, env, path)
+		}
 	}
+	objects := slices.Clone(out.Objects)
+	out.Origins = append(out.Origins, func() []part.Origin {
+		origins := []part.Origin{}
+		for _, object := range objects {
+			path := env.Files.Abs(object.Pos.File.Name)
+			origins = append(origins, part.Origin{Names: []string{object.Name}, Paths: []string{path}})
+		}
+		return origins
+	})
 	return out
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/schedlint/schedlint/render/internal/discover"
 	"github.com/schedlint/schedlint/render/internal/helm"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
+	"github.com/schedlint/schedlint/render/internal/part"
 	"github.com/schedlint/schedlint/render/internal/source"
 )
 
@@ -54,27 +55,45 @@ func (s Source) Summary(view *files.FS) source.Summary {
 type settings struct {
 	Overlay kustomize.Overlay
 	AsYAML  bool
+	Only    *part.Part
 }
 
-// build is the one place where kustomizations are built.
-func build(env source.RenderEnv, s settings) kustomize.Result {
-	builder := kustomize.Builder{
+func newBuilder(env source.RenderEnv, s settings) *kustomize.Builder {
+	return &kustomize.Builder{
 		Files:          env.Files,
 		Resolver:       env,
 		RenderChart:    func(release helm.Release) helm.Result { return chart.Render(env, release) },
 		AsYAML:         s.AsYAML || env.Plain,
 		KeepCRDSchemas: env.Plain,
+		Only:           s.Only,
 	}
-	return builder.Build(s.Overlay)
+}
+
+// build is the one place where kustomizations are built.
+func build(env source.RenderEnv, s settings) kustomize.Result {
+	return newBuilder(env, s).Build(s.Overlay)
+}
+
+func listOrigins(env source.RenderEnv, s settings) []part.Origin {
+	return newBuilder(env, s).Origins(s.Overlay)
 }
 
 // Build builds the kustomization and reads its objects.
 func (s Source) Build(env source.Env) *source.Output {
-	built := source.Remember(env.ForRender(), settings{Overlay: s.Overlay, AsYAML: s.Substitute != nil}, build)
+	chosen := settings{Overlay: s.Overlay, AsYAML: s.Substitute != nil, Only: env.Parser.Only}
+	built := source.Remember(env.ForRender(), chosen, build)
 	out := &source.Output{
 		OverlayDir: s.Overlay.Dir, Overlay: kustomize.File(env.Files, s.Overlay.Dir),
 		Unchecked: built.Unchecked, Uncertainties: built.Uncertainties, Deploys: built.Used,
 	}
+	// A part may build where the whole does not, and a post-renderer may name any object.
+	isDivisible := len(built.Uncertainties)+len(s.PostRenderers) == 0
+	out.Origins = append(out.Origins, func() []part.Origin {
+		if !isDivisible {
+			return nil
+		}
+		return source.Remember(env.ForRender(), chosen, listOrigins)
+	})
 	for _, inflated := range built.Charts {
 		chart.Record(out, env, inflated.Release, inflated.Result, objectFor(inflated, env.Namespace))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/render/internal/part"
 )
 
 // An Output is what a build made.
@@ -29,6 +30,9 @@ type Output struct {
 	// These are then not checked on their own.
 	Deploys          []string
 	UncertainFolders []UncertainFolder
+	// Origins has a function for each source that can leave files out of a build of a part. It says where the
+	// source's objects come from, or returns nil if it must be built whole after all.
+	Origins []func() []part.Origin
 }
 
 // An Unread is an object or file that may place pods which this build did not check. It is listed as unchecked
@@ -75,6 +79,7 @@ func (o *Output) Append(other *Output) {
 	o.Charts = append(o.Charts, other.Charts...)
 	o.Deploys = append(o.Deploys, other.Deploys...)
 	o.UncertainFolders = append(o.UncertainFolders, other.UncertainFolders...)
+	o.Origins = append(o.Origins, other.Origins...)
 	if other.OverlayDir != "" {
 		o.OverlayDir = other.OverlayDir
 		o.Overlay = other.Overlay

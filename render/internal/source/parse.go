@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/render/internal/part"
 	"github.com/schedlint/schedlint/render/internal/workloads"
 )
 
@@ -20,6 +21,8 @@ type Parser struct {
 	IsFragment func(object *model.Object) bool
 	// IsSkipped, if set, recognises the objects that are never applied.
 	IsSkipped func(object *model.Object) bool
+	// Only, if set, is the part of the source that is wanted.
+	Only *part.Part
 	// Plain parses CustomResourceDefinitions too, and keeps every tree in memory.
 	Plain bool
 }
@@ -68,7 +71,7 @@ var ErrNoType = errors.New("it needs both apiVersion and kind")
 func (p Parser) Parse(documents []yamldoc.Document, namespace string) Parsed {
 	var all Parsed
 	parse := func(document yamldoc.Document) Parsed { return p.parseDocument(document, namespace) }
-	for _, parsed := range parallel.Map(documents, parse) {
+	for _, parsed := range parallel.Map(p.Only.Filter(documents), parse) {
 		all.Items = append(all.Items, parsed.Items...)
 		all.Broken = append(all.Broken, parsed.Broken...)
 		all.SkippedCRDs += parsed.SkippedCRDs

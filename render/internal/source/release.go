@@ -32,6 +32,8 @@ type DeclarationEnv struct {
 	// Clusters are those that the configuration names, and Cluster is the name of the one being checked.
 	Clusters []model.Cluster
 	Cluster  string
+	// Skips, if set, reports whether the caller will not use the release with an index. It may then be left empty.
+	Skips func(index int) bool
 }
 
 // A Release is one thing that a declaration deploys. It is a Source, and becomes a target of its own.
