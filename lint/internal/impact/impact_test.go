@@ -283,3 +283,18 @@ func TestEachLossStopsWhenItIsCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestEachLossFindsTheOneCriticalNodeAmongManyThatDiffer(t *testing.T) {
+	inventory := "nodes:\n"
+	for i := range 40 {
+		inventory += fmt.Sprintf("  - {name: n%d, capacity: {cpu: %d}}\n", i, 1+i*7%40)
+	}
+	manifest := strings.Replace(deployment(""), "image: app", "image: app, resources: {requests: {cpu: 40}}", 1)
+	result, err := OfEachLoss(t.Context(), load(t, inventory, manifest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if findings := result.Clusters[0].Findings; len(findings) != 1 || !slices.Equal(findings[0].Nodes, []string{"n17"}) {
+		t.Errorf("got %+v", findings)
+	}
+}

@@ -16,6 +16,9 @@ var schedulingFields = []string{"tolerations", "nodeSelector", "affinity", "node
 
 // NamesSchedulingField reports whether a key has the name of a pod's scheduling field, or a misspelling of one.
 func NamesSchedulingField(name string) bool {
+	if name == "podSelector" {
+		return false // It is near nodeSelector, but is a field of a NetworkPolicy.
+	}
 	return slices.ContainsFunc(schedulingFields, func(field string) bool {
 		return name == field || spelling.Close(name, field)
 	})
