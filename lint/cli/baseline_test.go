@@ -50,9 +50,9 @@ func TestABaselineHoldsForARandomNameAndForNoOther(t *testing.T) {
 				"      nodeSelector: {pool: db}\n      containers: [{name: app, image: app}]\n"
 			w := newWorkspace(t, repository)
 			w.write("rules/templates/job.yaml", strings.Replace(job, "NAME", test.recorded, 1))
-			w.expect("rules --write-baseline b.json", exitClean)
+			w.expect("check rules --write-baseline b.json", exitClean)
 			w.write("rules/templates/job.yaml", strings.Replace(job, "NAME", test.name, 1))
-			w.expect("rules --baseline b.json", test.exit)
+			w.expect("check rules --baseline b.json", test.exit)
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"runtime"
 	"slices"
@@ -23,18 +22,9 @@ func manyReleases(t *testing.T, helm string) *workspace {
 	for i := range releaseCount {
 		name := fmt.Sprintf("r%02d", i)
 		w.write("rules/env/"+name+".yaml", w.read("pin.yaml"))
-		w.write("apps/"+name+".yaml", application(name, strings.ReplaceAll(helm, "NAME", name)))
+		w.write("apps/"+name+".yaml", chartApplication(name, strings.ReplaceAll(helm, "NAME", name)))
 	}
 	return w
-}
-
-func (w *workspace) report(line string) report.Report {
-	w.Helper()
-	var r report.Report
-	if got := w.run(line + " --format json"); json.Unmarshal([]byte(got.stdout), &r) != nil {
-		w.Fatalf("there is no report: %+v", got)
-	}
-	return r
 }
 
 func TestPastTheBudgetAFindingPointsToExplainWhichGivesTheRest(t *testing.T) {

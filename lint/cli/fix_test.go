@@ -15,8 +15,8 @@ func (w *workspace) link(name, target string) {
 	}
 }
 
-// application deploys the chart of the repository under a name, with the given fields of helm.
-func application(name, helm string) string {
+// chartApplication deploys the chart of the repository under a name, with the given fields of helm.
+func chartApplication(name, helm string) string {
 	return fmt.Sprintf(`---
 apiVersion: argoproj.io/v1alpha1
 kind: Application
@@ -45,8 +45,8 @@ func TestFixLeavesAValuesFileThatAPassingPodReads(t *testing.T) {
 			w.write("rules/common.yaml", spotToleration)
 			w.link("rules/alias.yaml", "common.yaml")
 			w.write("rules/prod.yaml", w.read("pin.yaml"))
-			w.write("apps/prod.yaml", application("prod", "valueFiles: [common.yaml, prod.yaml]"))
-			w.write("apps/dev.yaml", application("dev", "valueFiles: ["+test.passingReads+"]"))
+			w.write("apps/prod.yaml", chartApplication("prod", "valueFiles: [common.yaml, prod.yaml]"))
+			w.write("apps/dev.yaml", chartApplication("dev", "valueFiles: ["+test.passingReads+"]"))
 			w.expect("--fix "+test.line, exitClean, "fixed rules/prod.yaml", "1 fixed")
 			if w.read("rules/common.yaml") != spotToleration {
 				t.Error("the shared file was edited")

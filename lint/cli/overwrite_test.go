@@ -34,17 +34,17 @@ func TestAnEarlierOutputThatTheRunReadsIsReplaced(t *testing.T) {
 	w := newWorkspace(t, repository)
 	for _, flags := range []string{"rules", "rules", "rules -f pin.yaml", "rules -f pin.yaml"} {
 		for _, format := range report.Formats {
-			w.expect(flags+" --fail-on never --output "+string(format)+"=rules/out."+string(format), exitClean)
+			w.expect("check "+flags+" --fail-on never --output "+string(format)+"=rules/out."+string(format), exitClean)
 		}
-		w.expect(flags+" --write-baseline rules/baseline.json", exitClean)
+		w.expect("check "+flags+" --write-baseline rules/baseline.json", exitClean)
 	}
 }
 
 func TestAFailureDoesNotEchoTheValueOfAFlag(t *testing.T) {
 	w := newWorkspace(t, repository)
 	w.write("rules/templates/check.yaml", `{{ with .Values.password }}{{ fail (print "too short: " .) }}{{ end }}`)
-	w.expect("rules --set token=first,hunter2", exitFailure, "cannot read the argument of --set", "!hunter2")
-	w.expect("rules --set-string password=hunter2", exitFailure, "too short: ***", "!hunter2")
-	w.expect(`rules --set-json password={"a":"hunter2"}`, exitFailure, "too short", "!hunter2")
-	w.expect("rules --set nodeSelector=hunter2", exitFindings, "the value from --set", "!hunter2")
+	w.expect("check rules --set token=first,hunter2", exitFailure, "cannot read the argument of --set", "!hunter2")
+	w.expect("check rules --set-string password=hunter2", exitFailure, "too short: ***", "!hunter2")
+	w.expect(`check rules --set-json password={"a":"hunter2"}`, exitFailure, "too short", "!hunter2")
+	w.expect("check rules --set nodeSelector=hunter2", exitFindings, "the value from --set", "!hunter2")
 }

@@ -69,7 +69,7 @@ func traceWhere(ctx context.Context, targets []*tracedTarget, budget *trial.Budg
 	for _, t := range targets {
 		request := trace.Request{Runner: t.runner}
 		for _, f := range t.findings {
-			if !f.isTraced && test(t, f) {
+			if (!f.isTraced || f.PastBudget) && test(t, f) {
 				f.isTraced = true
 				request.Findings = append(request.Findings, &f.Finding)
 			}
@@ -121,14 +121,16 @@ func (p *Project) explainAll(ctx context.Context, targets []*tracedTarget, resul
 	if !p.explainsInFull {
 		budget = trial.BudgetFor(runnersOf(ordered))
 	}
-	// If the lines took the whole budget, not even the first finding would have its fix.
+	// If the lines took the whole budget, not even the first finding would have its fix. So they get half,
+	// and later whatever the fixes leave.
 	release := budget.Reserve()
 	traceWhere(ctx, ordered, budget, anyFinding)
 	release()
+	p.adviseAll(ctx, ordered, peersOf(results, results), budget)
+	traceWhere(ctx, ordered, budget, anyFinding)
 	for _, t := range targets {
 		slices.SortStableFunc(t.findings, compareSources)
 	}
-	p.adviseAll(ctx, ordered, peersOf(results, results), budget)
 }
 
 // inOrderOfNeed returns the targets that have findings in the order in which the budget serves them: those with an

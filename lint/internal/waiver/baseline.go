@@ -93,7 +93,11 @@ func Fingerprint(fs *files.FS, f report.Finding) string {
 func Baseline(fs *files.FS, path string, findings []report.Finding) []byte {
 	dir := folderOf(fs, path)
 	fallback := dir
-	if slices.ContainsFunc(findings, func(f report.Finding) bool { return !files.Within(dir, fs.Abs(f.Target)) }) {
+	liesElsewhere := func(f report.Finding) bool {
+		target, err := fs.Resolve(f.Target)
+		return err == nil && !files.Within(dir, target)
+	}
+	if slices.ContainsFunc(findings, liesElsewhere) {
 		fallback = fs.Root()
 	}
 	lines := make([][]byte, len(findings))
