@@ -21,14 +21,14 @@ func manyReleases(t *testing.T, helm string) *workspace {
 	w.write("rules/pin.yaml", w.read("pin.yaml"))
 	for i := range releaseCount {
 		name := fmt.Sprintf("r%02d", i)
-		w.write("rules/env/"+name+".yaml", w.read("pin.yaml"))
+		w.write("env/"+name+".yaml", w.read("pin.yaml"))
 		w.write("apps/"+name+".yaml", chartApplication(name, strings.ReplaceAll(helm, "NAME", name)))
 	}
 	return w
 }
 
 func TestPastTheBudgetAFindingPointsToExplainWhichGivesTheRest(t *testing.T) {
-	w := manyReleases(t, "valueFiles: [env/NAME.yaml]")
+	w := manyReleases(t, "valueFiles: [../env/NAME.yaml]")
 	r := w.report("apps")
 	if r.Summary.Errors != releaseCount {
 		t.Fatalf("got %+v", r.Summary)
@@ -43,7 +43,7 @@ func TestPastTheBudgetAFindingPointsToExplainWhichGivesTheRest(t *testing.T) {
 		}
 	}
 	explained := w.report("explain r23/Pod/web apps").Findings[0]
-	if explained.Location.File != "rules/env/r23.yaml" || explained.Fix == nil {
+	if explained.Location.File != "env/r23.yaml" || explained.Fix == nil {
 		t.Errorf("explain does not give the rest: %+v", explained)
 	}
 	if explained.Fingerprint != last.Fingerprint {
@@ -52,7 +52,7 @@ func TestPastTheBudgetAFindingPointsToExplainWhichGivesTheRest(t *testing.T) {
 }
 
 func TestTheBudgetDependsNeitherOnTheCoresNorOnTheCache(t *testing.T) {
-	w := manyReleases(t, "valueFiles: [env/NAME.yaml]")
+	w := manyReleases(t, "valueFiles: [../env/NAME.yaml]")
 	w.env = map[string]string{"SCHEDLINT_CACHE": t.TempDir()}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	cold := w.run("apps")
@@ -63,17 +63,14 @@ func TestTheBudgetDependsNeitherOnTheCoresNorOnTheCache(t *testing.T) {
 }
 
 func TestAWaiverByPathAndAFixNeedNoBudget(t *testing.T) {
-	w := manyReleases(t, "valueFiles: [env/NAME.yaml]")
-	w.write(".schedlint.yaml", "ignore: [{path: rules/env/r23.yaml, reason: It is known.}]\n")
+	w := manyReleases(t, "valueFiles: [../env/NAME.yaml]")
+	w.write(".schedlint.yaml", "ignore: [{path: env/r23.yaml, reason: It is known.}]\n")
 	w.expect("apps", exitFindings, "23 errors", "1 waived", "!r23/web")
 	w.expect("apps --fix", exitClean, "23 fixed")
 }
 
 func TestFindingsWithOneCauseAreAllExplainedByTheFirst(t *testing.T) {
 	w := manyReleases(t, "valueFiles: [pin.yaml]")
-	for i := range releaseCount {
-		w.write(fmt.Sprintf("rules/env/r%02d.yaml", i), "")
-	}
 	findings := w.report("apps").Findings
 	isUnexplained := func(f report.Finding) bool {
 		return f.Location.File != "rules/pin.yaml" || !strings.Contains(f.Help, "values key tolerations")

@@ -72,7 +72,7 @@ func TestFixSaysWhyItLeftAFinding(t *testing.T) {
 		w := newWorkspace(t, repository)
 		free := strings.Replace(w.read("rules/templates/pod.yaml"), ".Values.nodeSelector", "dict", 1)
 		w.write("rules/templates/free.yaml", strings.Replace(free, `"web"`, `"free"`, 1))
-		w.expect("--fix rules -f pin.yaml", exitFindings, "would also give the toleration to Pod default/free", "!fixed")
+		w.expect("check --fix rules -f pin.yaml", exitFindings, "would also give the toleration to Pod default/free", "!fixed")
 	})
 	t.Run("the pod passes in another cluster", func(t *testing.T) {
 		w := newWorkspace(t, repository)
@@ -84,7 +84,7 @@ func TestFixSaysWhyItLeftAFinding(t *testing.T) {
 	t.Run("the pod did not choose the nodes", func(t *testing.T) {
 		w := newWorkspace(t, repository)
 		w.write("nodes.yaml", "nodes: [{name: a, taints: [dedicated=db:NoSchedule]}]")
-		w.expect("--fix rules", exitFindings, "--fix left it: the pod does not ask for these nodes")
+		w.expect("check --fix rules", exitFindings, "--fix left it: the pod does not ask for these nodes")
 	})
 	t.Run("the finding is of another rule", func(t *testing.T) {
 		w := newWorkspace(t, repository)

@@ -11,7 +11,7 @@ func TestNoOutputIsWrittenOverAnInput(t *testing.T) {
 		"--write-baseline app.yaml app.yaml":                  "app.yaml",
 		"--write-baseline alias.json app.yaml":                "app.yaml",
 		"--output json=nodes.yaml app.yaml":                   "nodes.yaml",
-		"--output text=pin.yaml rules -f pin.yaml":            "pin.yaml",
+		"check --output text=pin.yaml rules -f pin.yaml":      "pin.yaml",
 		"--output json=b.json --baseline b.json app.yaml":     "b.json",
 		"explain p --output json=rules/Chart.yaml .":          "rules/Chart.yaml",
 		"impact --each-node --output junit=app.yaml app.yaml": "app.yaml",

@@ -75,9 +75,10 @@ func (x *Fixer) Together(ctx context.Context, requests []*Request) map[string]st
 // Each finds a fix for each request, as far as the budget goes. The earlier requests are served first. Every fix
 // is for the files as they are now, so two of them may conflict.
 func (x *Fixer) Each(ctx context.Context, requests []*Request) {
-	const firstSize, growth = 8, 4
+	// The budget pays for a batch whole or not at all, so the batches start small.
+	const growth = 4
 	pending := x.newSearches(requests)
-	for size := firstSize; len(pending) > 0 && !x.isSpent && ctx.Err() == nil; size *= growth {
+	for size := firstBatchSize(pending); len(pending) > 0 && !x.isSpent && ctx.Err() == nil; size *= growth {
 		size = min(size, len(pending))
 		b := x.newBatch()
 		b.run(ctx, pending[:size])
@@ -89,6 +90,16 @@ func (x *Fixer) Each(ctx context.Context, requests []*Request) {
 	for _, s := range pending {
 		s.Obstacle = Obstacle{Kind: PastBudget}
 	}
+}
+
+// firstBatchSize counts the first few searches that are in one target, and so share their trials.
+func firstBatchSize(searches []*search) int {
+	const most = 8
+	size := 1
+	for size < min(most, len(searches)) && searches[size].Runner == searches[0].Runner {
+		size++
+	}
+	return size
 }
 
 // spend takes work from the budget. After the first refusal it refuses everything.
