@@ -72,7 +72,8 @@ func TestFixSaysWhyItLeftAFinding(t *testing.T) {
 		w := newWorkspace(t, repository)
 		free := strings.Replace(w.read("rules/templates/pod.yaml"), ".Values.nodeSelector", "dict", 1)
 		w.write("rules/templates/free.yaml", strings.Replace(free, `"web"`, `"free"`, 1))
-		w.expect("check --fix rules -f pin.yaml", exitFindings, "would also give the toleration to Pod default/free", "!fixed")
+		const reason = "would also give the toleration to Pod default/free"
+		w.expect("check --fix rules -f pin.yaml", exitFindings, reason, "!fixed")
 	})
 	t.Run("the pod passes in another cluster", func(t *testing.T) {
 		w := newWorkspace(t, repository)
@@ -117,4 +118,21 @@ func TestFixMendsTheOtherPodsOfAFileInWhichOneCannotBeMended(t *testing.T) {
 	anchored := strings.Replace(pod, "metadata: {name: p}\nspec:", "metadata: {name: q}\nspec: &s", 1) + "copy: *s\n"
 	w.write("app.yaml", pod+"---\n"+anchored+"---\n"+strings.Replace(pod, "name: p", "name: r", 1))
 	w.expect("--fix app.yaml", exitFindings, "2 fixed", "Pod default/q", "app.yaml cannot be edited safely")
+}
+
+func TestFixEditsEachItemOfAListInItsPlace(t *testing.T) {
+	const item = "- apiVersion: v1\n  kind: Pod\n  metadata: {name: %s}\n  spec:\n    nodeSelector: {pool: db}\n" +
+		"    containers: [{name: app, image: app}]\n%s"
+	const added = "    tolerations: [{key: spot, operator: Exists}%s]\n"
+	list := func(more string) string {
+		tolerations := fmt.Sprintf(added, more)
+		return "# Pods.\n---\napiVersion: v1\nitems:\n" + fmt.Sprintf(item, "a", tolerations) + "# The other.\n" +
+			fmt.Sprintf(item, "b", tolerations) + "kind: List\n"
+	}
+	w := newWorkspace(t, repository)
+	w.write("app.yaml", list(""))
+	w.expect("--fix app.yaml", exitClean, "2 fixed")
+	if got := w.read("app.yaml"); got != list(", {key: dedicated, operator: Equal, value: db, effect: NoSchedule}") {
+		t.Errorf("got:\n%s", got)
+	}
 }

@@ -19,12 +19,19 @@ func (s *search) inManifest() []edit {
 	if !found {
 		return nil
 	}
-	root := documentRoot(object.Document.File.Name, index, nil).below(object.Within)
+	within := object.Within
+	var item yamldoc.Document
+	if len(within) > 0 && s.parsed.itemsOf(object.Document) != nil {
+		item = s.parsed.itemsOf(object.Document)[within[1].Index]
+		within = yamldoc.Path{}.Index(0).Join(within[2:])
+	}
+	root := documentRoot(object.Document.File.Name, index, nil).below(within)
 	root.node = object.Root()
 	var edits []edit
 	for _, inherited := range [][]corev1.Toleration{nil, s.pod().Spec.Tolerations} {
 		e := inList(s.Finding, root.below(s.pod().TolerationsPath), inherited)
 		e.inManifest = true
+		e.item = item
 		edits = append(edits, e)
 	}
 	return edits

@@ -44,12 +44,11 @@ func mayDescribe(root *yamldoc.Node, object *model.Object) bool {
 
 // overlayParts lists the documents and inline patches in the overlay's own files.
 func (s *search) overlayParts() []place {
-	target := s.Runner.Target
-	parts, known := s.parsed.overlayParts[target]
-	if known {
-		return parts
+	if s.target.overlayParts != nil {
+		return s.target.overlayParts
 	}
-	for _, path := range overlayFiles(target) {
+	parts := []place{}
+	for _, path := range overlayFiles(s.Runner.Target) {
 		if !s.Runner.IsUsersFile(path) {
 			continue
 		}
@@ -57,7 +56,7 @@ func (s *search) overlayParts() []place {
 			parts = append(parts, withInlinePatches(document)...)
 		}
 	}
-	s.parsed.overlayParts[target] = parts
+	s.target.overlayParts = parts
 	return parts
 }
 

@@ -2,11 +2,12 @@ package fix
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/files"
-	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
@@ -14,8 +15,8 @@ import (
 type parsedFiles struct {
 	files  *files.FS
 	byName map[string]*parsedFile
-	// overlayParts remembers the results of search.overlayParts.
-	overlayParts map[*model.Target][]place
+	// items remembers the results of itemsOf.
+	items map[yamldoc.Pos][]yamldoc.Document
 }
 
 type parsedFile struct {
@@ -28,7 +29,7 @@ type parsedFile struct {
 }
 
 func newParsedFiles(fs *files.FS) *parsedFiles {
-	return &parsedFiles{files: fs, byName: map[string]*parsedFile{}, overlayParts: map[*model.Target][]place{}}
+	return &parsedFiles{files: fs, byName: map[string]*parsedFile{}, items: map[yamldoc.Pos][]yamldoc.Document{}}
 }
 
 func (p *parsedFiles) get(name string) *parsedFile {
@@ -97,6 +98,54 @@ func (p *parsedFiles) document(name string, index int) (yamldoc.Document, bool) 
 func (p *parsedFiles) indexOf(document yamldoc.Document) (int, bool) {
 	byOffset := func(a, b yamldoc.Document) int { return cmp.Compare(a.Offset, b.Offset) }
 	return slices.BinarySearchFunc(p.get(document.File.Name).documents, document, byOffset)
+}
+
+var (
+	// itemStart matches the line on which an item of a block list starts with a key.
+	itemStart = regexp.MustCompile(`^ *- +\w`)
+	anchor    = regexp.MustCompile(`[:\-,\[]\s+&[\w-]+\s`)
+)
+
+// itemsOf cuts a document of the kind List into its items, each of which reads as a list of one. An edit then parses
+// only its own item. It returns nil if the items are not in block style, or may refer to each other.
+func (p *parsedFiles) itemsOf(document yamldoc.Document) []yamldoc.Document {
+	items, known := p.items[document.Pos()]
+	if !known {
+		items = splitItems(document)
+		p.items[document.Pos()] = items
+	}
+	return items
+}
+
+func splitItems(document yamldoc.Document) []yamldoc.Document {
+	root, err := document.Parse()
+	if err != nil || anchor.MatchString(document.Text) {
+		return nil
+	}
+	lines := slices.Collect(strings.Lines(document.Text))
+	offsets := []int{0}
+	for _, line := range lines {
+		offsets = append(offsets, offsets[len(offsets)-1]+len(line))
+	}
+	firstLine := document.Pos().Line
+	key, list := root.Entry("items")
+	end := len(lines)
+	for other := range root.Entries() {
+		if other.Line > key.Line {
+			end = min(end, int(other.Line-firstLine))
+		}
+	}
+	items := make([]yamldoc.Document, len(list.Items()))
+	for i, item := range slices.Backward(list.Items()) {
+		start := int(item.Line - firstLine)
+		if start >= end || !itemStart.MatchString(lines[start]) {
+			return nil
+		}
+		text := document.Text[offsets[start]:offsets[end]]
+		items[i] = yamldoc.Document{Offset: document.Offset + offsets[start], Text: text}
+		end = start
+	}
+	return items
 }
 
 // checkEncoding returns an error if the file cannot be written back as it was saved,

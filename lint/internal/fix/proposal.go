@@ -20,6 +20,8 @@ type edit struct {
 	at place
 	// apply returns the document's text with the edit made.
 	apply func(text string) (string, error)
+	// item is set if this item of a List stands for the document.
+	item yamldoc.Document
 	// patch is set if the edit appends this Kustomize patch to the list at its place. patched names what it changes.
 	patch   *yamldoc.Node
 	patched string
@@ -46,7 +48,7 @@ type proposalID struct {
 }
 
 func (p *proposal) id() proposalID {
-	return proposalID{slot(fmt.Sprintln(p.fix.File, p.at.document, p.at.Paths, p.patched)), p.fix.New}
+	return proposalID{slot(fmt.Sprintln(p.fix.File, p.fix.Offset, p.at.Paths, p.patched)), p.fix.New}
 }
 
 // propose makes an edit the search's current proposal, unless it cannot be made or was tried before.
@@ -57,6 +59,9 @@ func (x *Fixer) propose(s *search, e edit) {
 	}
 	name := x.files.Name(resolved)
 	document, found := x.parsed.document(e.at.file, e.at.document)
+	if e.item.Text != "" {
+		document = e.item
+	}
 	if !found || !x.spend(trial.Work(len(document.Text))) {
 		return
 	}
@@ -123,6 +128,9 @@ func editFile(file *yamldoc.File, proposals []*proposal) (string, error) {
 	var edited strings.Builder
 	copied := 0
 	for _, offset := range slices.Sorted(maps.Keys(byOffset)) {
+		if offset < copied {
+			return "", fmt.Errorf("two edits of %s overlap", file.Name)
+		}
 		text, err := editDocument(byOffset[offset])
 		if err != nil {
 			return "", err

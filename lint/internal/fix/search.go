@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/yamldoc"
+	"github.com/schedlint/schedlint/lint/internal/trace"
 	"github.com/schedlint/schedlint/lint/internal/trial"
 )
 
@@ -11,6 +13,7 @@ import (
 type search struct {
 	*Request
 	parsed *parsedFiles
+	target *targetState
 	// kinds make further edits. Each is called only when it is reached, because it takes trials too.
 	kinds []func() []edit
 	queue []edit
@@ -22,12 +25,22 @@ type search struct {
 	isOver   bool
 }
 
+// A targetState is what the searches of one target work out once for all of them.
+type targetState struct {
+	// overlayParts is nil until search.overlayParts is called.
+	overlayParts []place
+	// sources holds the results of search.templateSource, and untraced the pods that it has not seen yet.
+	sources  map[*yamldoc.Node]trace.Source
+	untraced []*model.Template
+}
+
 // maxAttempts is the number of edits that are tried for one finding.
 const maxAttempts = 12
 
 // newSearches starts a search for each request that may get a fix, and answers the others.
 func (x *Fixer) newSearches(requests []*Request) []*search {
 	var searches []*search
+	states := map[*trial.Runner]*targetState{}
 	for _, request := range requests {
 		request.Obstacle = obstacleIn(request.Finding.Finding)
 		if request.Obstacle.Kind != NoObstacle {
@@ -35,6 +48,11 @@ func (x *Fixer) newSearches(requests []*Request) []*search {
 		}
 		request.Runner.Budget = x.budget
 		s := &search{Request: request, parsed: x.parsed, tried: map[proposalID]bool{}, refusals: request.Runner.Refusals}
+		if states[s.Runner] == nil {
+			states[s.Runner] = &targetState{sources: map[*yamldoc.Node]trace.Source{}}
+		}
+		s.target = states[s.Runner]
+		s.target.untraced = append(s.target.untraced, s.pod())
 		s.kinds = []func() []edit{s.inValues, s.inTemplate, s.inOverlay}
 		if file := s.pod().Object.Document.File; file != nil && !file.Rendered {
 			s.kinds = []func() []edit{s.inManifest}

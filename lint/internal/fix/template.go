@@ -26,13 +26,11 @@ func (s *search) inTemplate() []edit {
 		if node == nil {
 			return templateLine{}, false
 		}
-		source := trace.Node(runner, f.Template, node)
+		source := s.templateSource(node)
 		path := runner.Files.Abs(source.Pos.File.Name)
 		return templateLine{source}, source.Pos.Line > 0 && isTemplateOf(charts[index], path)
 	}
-	path := f.Template.TolerationsPath
-	listName := path[len(path)-1].Key
-	podSpec := f.Template.Object.Root().At(path[:len(path)-1])
+	podSpec, listName := podSpecOf(f.Template)
 	items := tolerationNodes(f.Tolerations.Needed())
 	if key, list := podSpec.Entry(listName); key != nil {
 		edits := repairInTemplate(f, list, findLine)
@@ -41,7 +39,7 @@ func (s *search) inTemplate() []edit {
 		}
 		return edits
 	}
-	for _, name := range []string{"nodeSelector", "affinity", "nodeAffinity", "nodeName", "containers"} {
+	for _, name := range neighbourKeys {
 		key, _ := podSpec.Entry(name)
 		// If the template has the list under a condition, a second one would be a duplicate key.
 		if line, found := findLine(key); found && !line.hasSibling(listName) {
@@ -49,6 +47,38 @@ func (s *search) inTemplate() []edit {
 		}
 	}
 	return nil
+}
+
+// neighbourKeys are the keys of a pod spec beside which a new list may stand, the most fitting first.
+var neighbourKeys = []string{"nodeSelector", "affinity", "nodeAffinity", "nodeName", "containers"}
+
+// podSpecOf returns the map that holds a pod's tolerations, and their key in it.
+func podSpecOf(pod *model.Template) (podSpec *yamldoc.Node, listName string) {
+	path := pod.TolerationsPath
+	return pod.Object.Root().At(path[:len(path)-1]), path[len(path)-1].Key
+}
+
+// templateSource traces a key or value of the pod. The first call for a target also traces the key that each of its
+// other pods will ask for first, so that they share trials.
+func (s *search) templateSource(node *yamldoc.Node) trace.Source {
+	if source, known := s.target.sources[node]; known {
+		return source
+	}
+	wanted := []model.Finding{{Template: s.pod(), At: node}}
+	for _, pod := range s.target.untraced {
+		podSpec, listName := podSpecOf(pod)
+		for _, name := range slices.Concat([]string{listName}, neighbourKeys) {
+			if key, _ := podSpec.Entry(name); key != nil {
+				wanted = append(wanted, model.Finding{Template: pod, At: key})
+				break
+			}
+		}
+	}
+	s.target.untraced = nil
+	for _, traced := range trace.Findings(s.Runner, wanted) {
+		s.target.sources[traced.At] = traced.Source
+	}
+	return s.target.sources[node]
 }
 
 // repairInTemplate corrects a toleration that is wrong in one word, if the template spells that word out.

@@ -95,15 +95,15 @@ func TestAValueThatHasItsUseIsNotReported(t *testing.T) {
 	const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {all: {{ toJson .Values | quote }} }\n"
 	const peer = "networkPolicy:\n  from:\n    - podSelector: {matchLabels: {app: web}}\n"
 	for name, files := range map[string]tree{
-		"the pod has it":                         {"a.yaml": selector + tolerations},
-		"it is empty":                            {"a.yaml": "worker: {nodeSelector: {}}\n"},
-		"its component is switched off":          {"a.yaml": "worker:\n  enabled: false\n  " + selector},
-		"an alias repeats it":                    {"a.yaml": "base: {nodeSelector: &s {pool: web}}\nnodeSelector: *s\n"},
-		"another object holds it":                {"app/templates/c.yaml": configMap, "a.yaml": "worker:\n  " + selector},
-		"a later list replaces an unneeded one":  {"a.yaml": spot, "b.yaml": tolerations},
-		"it is a default, and no pod fails":      {"app/values.yaml": "worker:\n  " + selector},
-		"it selects pods for a NetworkPolicy":    {"a.yaml": peer},
-		"a template reads it under other values": {"app/templates/w.yaml": underCondition, "a.yaml": "worker:\n  " + selector},
+		"the pod has it":                        {"a.yaml": selector + tolerations},
+		"it is empty":                           {"a.yaml": "worker: {nodeSelector: {}}\n"},
+		"its component is switched off":         {"a.yaml": "worker:\n  enabled: false\n  " + selector},
+		"an alias repeats it":                   {"a.yaml": "base: {nodeSelector: &s {pool: web}}\nnodeSelector: *s\n"},
+		"another object holds it":               {"app/templates/c.yaml": configMap, "a.yaml": "worker:\n  " + selector},
+		"a later list replaces an unneeded one": {"a.yaml": spot, "b.yaml": tolerations},
+		"it is a default, and no pod fails":     {"app/values.yaml": "worker:\n  " + selector},
+		"it selects pods for a NetworkPolicy":   {"a.yaml": peer},
+		"a condition hides its use":             {"app/templates/w.yaml": underCondition, "a.yaml": "worker:\n  " + selector},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if found := ignoredValues(t, files); len(found) > 0 {

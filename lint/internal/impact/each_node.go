@@ -32,7 +32,10 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 	for _, cluster := range project.Clusters {
 		before := check(project, cluster, cluster.Inventory)
 		losses := newLossFindings()
-		search := lossSearch{project: project, before: before, losses: losses, mayRuleOutMany: lossesOnlyHarm(before)}
+		search := lossSearch{
+			project: project, before: before, losses: losses,
+			mayRuleOutMany: lossesOnlyHarm(before), isOnlyNode: onlyNodes(before),
+		}
 		search.try(ctx, interchangeableNodes(before))
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
@@ -54,55 +57,6 @@ func OfEachLoss(ctx context.Context, project *pipeline.Project) (Result, error) 
 		return Result{}, errOnlyPools
 	}
 	return result, nil
-}
-
-// A lossSearch finds the nodes whose loss causes a finding.
-type lossSearch struct {
-	project *pipeline.Project
-	before  indexedResult
-	losses  *lossFindings
-	// mayRuleOutMany says that if the cluster can lose several nodes at once, it can lose any one of them.
-	mayRuleOutMany bool
-}
-
-// try loses one node of each set at once. If that causes a finding, it tries each half of the sets. Most nodes are
-// not critical, so this takes far fewer checks than there are sets.
-func (s lossSearch) try(ctx context.Context, sets [][]*model.Node) {
-	if len(sets) == 0 || ctx.Err() != nil {
-		return
-	}
-	var lost []*model.Node
-	for _, nodes := range sets {
-		lost = append(lost, nodes[0])
-	}
-	if len(sets) == 1 {
-		s.losses.add(findingsWithout(s.project, s.before, lost), sets[0])
-		return
-	}
-	// The loss of every node is not worth trying.
-	isWorthTrying := s.mayRuleOutMany && len(lost) < len(s.before.Inventory.Nodes)
-	if !isWorthTrying || len(findingsWithout(s.project, s.before, lost)) > 0 {
-		s.try(ctx, sets[:len(sets)/2])
-		s.try(ctx, sets[len(sets)/2:])
-	}
-}
-
-// lossesOnlyHarm reports whether no loss of a node can help a pod. One can, if it takes out of a topology spread
-// the domain that has the fewest places.
-func lossesOnlyHarm(result indexedResult) bool {
-	for _, p := range result.Placements {
-		toleratesOutage := slices.ContainsFunc(p.Template.Spec.Tolerations, func(t corev1.Toleration) bool {
-			return placement.Tolerates(t, markUnreachable.addTaints[0])
-		})
-		for _, spread := range p.Template.Spec.TopologySpreadConstraints {
-			policy := spread.NodeTaintsPolicy
-			forgetsLostNodes := toleratesOutage || policy != nil && *policy == corev1.NodeInclusionPolicyHonor
-			if forgetsLostNodes && spread.WhenUnsatisfiable != corev1.ScheduleAnyway {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func countPools(inventory *model.Inventory) int {

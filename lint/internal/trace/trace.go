@@ -94,11 +94,6 @@ func Findings(runner *trial.Runner, findings []model.Finding) []Finding {
 	return traced
 }
 
-// Node traces one key or value of a template.
-func Node(runner *trial.Runner, template *model.Template, node *yamldoc.Node) Source {
-	return Findings(runner, []model.Finding{{Template: template, At: node}})[0].Source
-}
-
 // sourceWithoutTrial is exact for a plain manifest. For a rendered value it gives only a file.
 func sourceWithoutTrial(runner *trial.Runner, f model.Finding) Source {
 	target := runner.Target
