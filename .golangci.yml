@@ -3,7 +3,7 @@ version: "2"
 run:
   tests: true
   timeout: 30m
-  build-tags: [bench, conformance, helmfile, integration]
+  build-tags: [bench, conformance, helmfile, integration, opentofu]
 
 issues:
   max-issues-per-linter: 0
