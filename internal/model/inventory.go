@@ -19,6 +19,8 @@ type Inventory struct {
 	APIVersions       []string
 	// LateLabels are patterns of the label keys that add-ons set later on any node.
 	LateLabels []string
+	// Complete says that the inventory and the manifests declare every object of the cluster.
+	Complete bool
 	// StorageComplete says that every StorageClass and static volume is declared.
 	StorageComplete bool
 	Provider        Provider

@@ -1,8 +1,11 @@
 package model
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -21,60 +24,82 @@ type Claim = Declared[corev1.PersistentVolumeClaim]
 // Resources are the objects that place no pod but bear on where pods go. Namespaced ones have their
 // namespace filled in. Of two with one name, the later counts, but a Namespace, StorageClass or
 // PersistentVolume keeps the metadata that the later does not mention.
+//
+// To add a kind, give it a field here and a line in resourceKinds. Manifests and inventories then both take it.
 type Resources struct {
-	RuntimeClasses []Declared[nodev1.RuntimeClass]
-	Namespaces     []Declared[corev1.Namespace]
-	LimitRanges    []Declared[corev1.LimitRange]
-	StorageClasses []Declared[storagev1.StorageClass]
-	Volumes        []Declared[corev1.PersistentVolume]
-	Claims         []Claim
+	RuntimeClasses         []Declared[nodev1.RuntimeClass]
+	Namespaces             []Declared[corev1.Namespace]
+	LimitRanges            []Declared[corev1.LimitRange]
+	StorageClasses         []Declared[storagev1.StorageClass]
+	Volumes                []Declared[corev1.PersistentVolume]
+	Claims                 []Claim
+	CSIDrivers             []Declared[storagev1.CSIDriver]
+	PriorityClasses        []Declared[schedulingv1.PriorityClass]
+	Quotas                 []Declared[corev1.ResourceQuota]
+	DeviceClasses          []Declared[metav1.PartialObjectMetadata]
+	ResourceClaims         []Declared[ResourceClaim]
+	ResourceClaimTemplates []Declared[ResourceClaimTemplate]
+}
+
+// resourceKinds lists the kinds of object that Resources holds, each with its field.
+func (r *Resources) resourceKinds() []resourceKind {
+	return []resourceKind{
+		clusterScoped("node.k8s.io", "RuntimeClass", &r.RuntimeClasses),
+		clusterScoped("", "Namespace", &r.Namespaces),
+		namespaced("", "LimitRange", &r.LimitRanges),
+		clusterScoped("storage.k8s.io", "StorageClass", &r.StorageClasses),
+		clusterScoped("", "PersistentVolume", &r.Volumes),
+		namespaced("", "PersistentVolumeClaim", &r.Claims),
+		clusterScoped("storage.k8s.io", "CSIDriver", &r.CSIDrivers),
+		clusterScoped("scheduling.k8s.io", "PriorityClass", &r.PriorityClasses),
+		namespaced("", "ResourceQuota", &r.Quotas),
+		clusterScoped("resource.k8s.io", "DeviceClass", &r.DeviceClasses),
+		namespaced("resource.k8s.io", "ResourceClaim", &r.ResourceClaims),
+		namespaced("resource.k8s.io", "ResourceClaimTemplate", &r.ResourceClaimTemplates),
+	}
+}
+
+// allResourceKinds serves to recognise a kind without building the list for each object.
+var allResourceKinds = new(Resources).resourceKinds()
+
+// ResourceKinds names the kinds of object that Resources holds.
+func ResourceKinds() []string {
+	var names []string
+	for _, kind := range allResourceKinds {
+		if !slices.Contains(names, kind.name) {
+			names = append(names, kind.name)
+		}
+	}
+	return names
 }
 
 // Add keeps the object if it is of one of these kinds, and reports whether it is. One that does not
 // decode is not kept.
 func (r *Resources) Add(object *Object) (bool, error) {
-	switch {
-	case object.Is("node.k8s.io", "RuntimeClass"):
-		return true, declare(&r.RuntimeClasses, object, "")
-	case object.Is("", "Namespace"):
-		return true, declare(&r.Namespaces, object, "")
-	case object.Is("", "LimitRange"):
-		return true, declare(&r.LimitRanges, object, object.Namespace)
-	case object.Is("storage.k8s.io", "StorageClass"):
-		return true, declare(&r.StorageClasses, object, "")
-	case object.Is("", "PersistentVolume"):
-		return true, declare(&r.Volumes, object, "")
-	case object.Is("", "PersistentVolumeClaim"):
-		return true, declare(&r.Claims, object, object.Namespace)
+	i := slices.IndexFunc(allResourceKinds, func(kind resourceKind) bool { return object.Is(kind.group, kind.name) })
+	if i < 0 {
+		return false, nil
 	}
-	return false, nil
-}
-
-func declare[T any, P interface {
-	*T
-	metav1.Object
-}](list *[]Declared[T], object *Object, namespace string) error {
-	value := new(T)
-	if err := object.Root().Decode(value); err != nil {
-		return err
+	kind := r.resourceKinds()[i]
+	if kind.isNamespaced {
+		return true, kind.list.add(object, object.Namespace)
 	}
-	P(value).SetNamespace(namespace)
-	*list = append(*list, Declared[T]{value, object.Root()})
-	return nil
+	return true, kind.list.add(object, "")
 }
 
 // Append adds another set's objects after these.
 func (r *Resources) Append(other *Resources) {
-	r.RuntimeClasses = append(r.RuntimeClasses, other.RuntimeClasses...)
-	r.Namespaces = append(r.Namespaces, other.Namespaces...)
-	r.LimitRanges = append(r.LimitRanges, other.LimitRanges...)
-	r.StorageClasses = append(r.StorageClasses, other.StorageClasses...)
-	r.Volumes = append(r.Volumes, other.Volumes...)
-	r.Claims = append(r.Claims, other.Claims...)
+	own := r.resourceKinds()
+	for i, kind := range other.resourceKinds() {
+		// Several kinds may share one field.
+		isSameField := func(earlier resourceKind) bool { return earlier.list == own[i].list }
+		if !kind.list.isEmpty() && !slices.ContainsFunc(own[:i], isSameField) {
+			own[i].list.extend(kind.list)
+		}
+	}
 }
 
 // IsEmpty reports whether there is no object.
 func (r *Resources) IsEmpty() bool {
-	return len(r.RuntimeClasses)+len(r.Namespaces)+len(r.LimitRanges)+
-		len(r.StorageClasses)+len(r.Volumes)+len(r.Claims) == 0
+	return !slices.ContainsFunc(r.resourceKinds(), func(kind resourceKind) bool { return !kind.list.isEmpty() })
 }

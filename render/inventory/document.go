@@ -89,6 +89,6 @@ func (l *loader) readObject(object *model.Object) {
 		l.resourceObjects = append(l.resourceObjects, object)
 	case !someImporterAllows(l.input, object):
 		l.FailAt(object.Pos, "%s (%s) has no place in an inventory, which takes nodes, their definitions, "+
-			"RuntimeClass, Namespace, LimitRange, StorageClass and PersistentVolume", object.Kind, object.APIVersion)
+			"and these kinds: %s", object.Kind, object.APIVersion, strings.Join(model.ResourceKinds(), ", "))
 	}
 }

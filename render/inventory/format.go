@@ -18,8 +18,8 @@ const (
 
 var (
 	inventoryKeys = []string{
-		"version", "kubernetesVersion", "apiVersions", "lateLabels", "storageComplete", "provider", "admission",
-		"nodes", "pools",
+		"version", "kubernetesVersion", "apiVersions", "lateLabels", "complete", "storageComplete", "provider",
+		"admission", "nodes", "pools",
 	}
 	nodeKeys = []string{"name", "labels", "taints", "capacity", "reserved", "lateLabels", "unschedulable", "ready"}
 	poolKeys = []string{

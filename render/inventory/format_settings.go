@@ -33,6 +33,9 @@ func (s *statedSettings) read(r *reader, root *yamldoc.Node) {
 		provider := r.OneOf(root, "provider", string(model.EKS), string(model.GKE), string(model.AKS))
 		s.values.Provider = model.Provider(provider)
 	}
+	if s.record(r, root, "complete") {
+		s.values.Complete = r.Bool(root, "complete", false)
+	}
 	if s.record(r, root, "storageComplete") {
 		s.values.StorageComplete = r.Bool(root, "storageComplete", false)
 	}

@@ -58,6 +58,9 @@ func (w *writer) settings(inventory *model.Inventory, sharedLateLabels []string)
 	if inventory.Provider != "" {
 		w.line("provider: " + string(inventory.Provider))
 	}
+	if inventory.Complete {
+		w.line("complete: true")
+	}
 	if inventory.StorageComplete {
 		w.line("storageComplete: true")
 	}

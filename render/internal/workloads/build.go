@@ -96,7 +96,10 @@ func waivedNames(annotation string) []string {
 func isUnused(owner reflect.Type, field string) bool {
 	switch owner {
 	case podSpecType:
-		alsoUsed := []string{volumes, "priorityClassName", "resourceClaims", "restartPolicy"}
+		alsoUsed := []string{
+			volumes, "priorityClassName", "priority", "preemptionPolicy", "resourceClaims", "restartPolicy",
+			"activeDeadlineSeconds",
+		}
 		return !isSchedulingField(field) && !slices.Contains(alsoUsed, field)
 	case containerType:
 		return field != "name" && field != "ports" && field != resources && field != "restartPolicy"
