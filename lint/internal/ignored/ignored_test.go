@@ -92,7 +92,8 @@ func TestAValueThatChangesNothingIsReported(t *testing.T) {
 }
 
 func TestAValueThatHasItsUseIsNotReported(t *testing.T) {
-	const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {all: {{ toJson .Values | quote }} }\n"
+	const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\n" +
+		"data: {all: {{ .Values | toString | quote }} }\n"
 	const peer = "networkPolicy:\n  from:\n    - podSelector: {matchLabels: {app: web}}\n"
 	for name, files := range map[string]tree{
 		"the pod has it":                        {"a.yaml": selector + tolerations},

@@ -29,6 +29,8 @@ type Plan struct {
 
 	// stdin reads standard input once, for whichever of the inputs, values and inventories names it.
 	stdin func() (*yamldoc.File, error)
+	// memo keeps the renders of all clusters, inventories and trials.
+	memo *render.Memo
 	// observer watches the renders of inventories too. It may be nil.
 	observer Observer
 }
@@ -79,6 +81,7 @@ func New(options Options) (*Plan, error) {
 		Clusters:   clusters,
 		Notes:      s.notes,
 		stdin:      render.OnceStdin(options.Stdin),
+		memo:       newMemo(fs, options),
 	}, nil
 }
 

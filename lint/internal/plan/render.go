@@ -93,6 +93,9 @@ func (p *Plan) newRequest(settings RenderSettings) (render.Request, error) {
 	request := render.Request{
 		Files: p.Files, Stdin: p.stdin, ChartDirs: dirs, Remotes: remotes, Kinds: p.Config.Kinds, Plain: settings.Plain,
 	}
+	if !settings.Plain {
+		request.Memo = p.memo
+	}
 	if settings.Observer != nil {
 		request.Started = settings.Observer.Started
 	}
@@ -100,6 +103,14 @@ func (p *Plan) newRequest(settings RenderSettings) (render.Request, error) {
 		request.Clusters = append(request.Clusters, cluster.Cluster)
 	}
 	return request, nil
+}
+
+// newMemo returns a memo that uses the cache, unless there is none or the options turn it off.
+func newMemo(fs *files.FS, options Options) *render.Memo {
+	if options.CacheDir == "" || options.NoCache {
+		return render.NewMemo("")
+	}
+	return render.NewMemo(filepath.Join(fs.Abs(options.CacheDir), "renders"))
 }
 
 // versionsFor lets a chart see the versions of the cluster that its release is addressed to. If that
