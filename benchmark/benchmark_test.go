@@ -3,108 +3,46 @@
 // Package benchmark_test times whole schedlint processes beside a reference, and prints a Markdown table.
 // It needs helm 3 and kustomize on the PATH.
 //
-//	go test -tags bench ./benchmark -bench . -benchtime 15x
-//	go test -tags bench ./benchmark -bench /overlay -benchtime 15x -inputs /tmp/inputs
+//	go test -tags bench ./benchmark -bench . -benchtime 5x -timeout 20m
+//	go test -tags bench ./benchmark -bench '/^overlay$' -benchtime 15x -inputs /tmp/inputs -cpu-time
 package benchmark_test
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 )
 
 var (
-	inputsFlag = flag.String("inputs", "", "generate the inputs in this `folder`, and keep them")
-	binaryFlag = flag.String("schedlint", "", "time this `binary`, and build none")
+	inputsFlag  = flag.String("inputs", "", "generate the inputs in this `folder`, and keep them")
+	binaryFlag  = flag.String("schedlint", "", "time this `binary`, and build none")
+	cpuTimeFlag = flag.Bool("cpu-time", false, "compare CPU time and not wall time, for a machine that is busy")
 )
+
+// rows lists the table's rows in order. Each group has a file of its own.
+func rows() []row {
+	return slices.Concat(
+		renderRows(),
+		manifestRows(),
+	)
+}
 
 // A row is one comparison, with its targets.
 type row struct {
-	name, work string
-	// generate writes the inputs, and returns how many pod templates they hold.
-	generate func(folder) int
-	// args are schedlint's. The reference is a whole command, and against names it in the table.
-	args, reference []string
-	against         string
-	maxRatio        float64
+	// name is for -bench. The table says work for schedlint's command, and against for the reference.
+	name, work, against string
+	// setUp writes the inputs. The folder already holds the inventory fewNodes. A row with no reference returns the
+	// zero command for it.
+	setUp func(f folder) (ours, reference command)
+	// The target for the time is maxRatio times the reference's, plus allowance.
+	maxRatio  float64
+	allowance time.Duration
 	// maxMiB is 0 where memory has no target.
 	maxMiB float64
-}
-
-func rows(schedlint, self string) []row {
-	const deploymentCount = 5000
-	lint := func(nodes, path string) []string { return []string{"--nodes", nodes, path} }
-	plain := append([]string{schedlint}, lint(fewNodes, "apps")...)
-	helm := []string{"helm", "template", "chart"}
-	kustomize := []string{"kustomize", "build", "prod"}
-	return []row{
-		{
-			name: "chart", work: "An ordinary chart (about 20 templates)",
-			generate: func(f folder) int { return f.chart(0) },
-			args:     lint(fewNodes, "chart"), reference: helm, against: "`helm template`", maxRatio: 0.8,
-		},
-		{
-			name: "chart-crds", work: "A chart with 1 MB of CRDs among its templates",
-			generate: func(f folder) int { return f.chart(1e6) },
-			args:     lint(fewNodes, "chart"), reference: helm, against: "`helm template`", maxRatio: 0.3,
-		},
-		{
-			name: "overlay", work: "An ordinary overlay (50 workloads)",
-			generate: func(f folder) int { return f.overlay(0) },
-			args:     lint(fewNodes, "prod"), reference: kustomize, against: "`kustomize build`", maxRatio: 1,
-		},
-		{
-			name: "overlay-crds", work: "An overlay with 5 MB of CRDs",
-			generate: func(f folder) int { return f.overlay(5e6) },
-			args:     lint(fewNodes, "prod"), reference: kustomize, against: "`kustomize build`", maxRatio: 0.15,
-		},
-		{
-			name: "deployments", work: "5,000 Deployments in 500 files, 50 nodes",
-			generate: func(f folder) int { return f.deployments("apps", deploymentCount) },
-			args:     lint(fewNodes, "apps"), reference: []string{self, parseOnlyArgument, "apps"},
-			against: "only parsing them", maxRatio: 1.8, maxMiB: 100,
-		},
-		{
-			name: "many-nodes", work: "The same against 5,000 nodes in 20 groups",
-			generate: func(f folder) int {
-				f.inventory(manyNodes, 5000)
-				return f.deployments("apps", deploymentCount)
-			},
-			args: lint(manyNodes, "apps"), reference: plain, against: "50 nodes", maxRatio: 1.5,
-		},
-		{
-			name: "tenfold", work: "Ten times the Deployments",
-			generate: func(f folder) int {
-				f.deployments("apps", deploymentCount)
-				return f.deployments("more-apps", 10*deploymentCount)
-			},
-			args: lint(fewNodes, "more-apps"), reference: plain, against: "5,000 Deployments", maxRatio: 11, maxMiB: 600,
-		},
-		{
-			name: "small-file", work: "One small file",
-			generate: func(f folder) int {
-				f.inventory("five-nodes.yaml", 5)
-				f.write("app.yaml", f.expand("deployment", newApp(0)))
-				return 1
-			},
-			args: lint("five-nodes.yaml", "app.yaml"), reference: []string{schedlint, "--version"},
-			against: "`schedlint --version`", maxRatio: 1.3,
-		},
-	}
-}
-
-func TestMain(m *testing.M) {
-	if len(os.Args) == 3 && os.Args[1] == parseOnlyArgument {
-		if err := parseOnly(os.Args[2]); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-		return
-	}
-	m.Run()
 }
 
 // BenchmarkProcesses runs schedlint and the reference once each in an iteration, so that whatever else
@@ -115,31 +53,40 @@ func BenchmarkProcesses(b *testing.B) {
 	if inputs == "" {
 		inputs = b.TempDir()
 	}
-	self, err := os.Executable()
-	must(b, err)
 	var results []result
-	for _, row := range rows(schedlint, self) {
+	for _, row := range rows() {
 		b.Run(row.name, func(b *testing.B) {
-			f := newFolder(b, filepath.Join(inputs, row.name))
-			f.inventory(fewNodes, 50)
-			ours := &series{dir: f.dir, command: append([]string{schedlint}, row.args...)}
-			theirs := &series{dir: f.dir, command: row.reference}
-			ours.verify(b, row.generate(f))
-			theirs.run(b) // Like verify, this warms the file cache and is not counted.
-			for pair := [2]*series{ours, theirs}; b.Loop(); pair[0], pair[1] = pair[1], pair[0] {
-				pair[0].sample(b)
-				pair[1].sample(b)
-			}
-			r := result{row, ours, theirs}
-			b.ReportMetric(float64(ours.median()), "ns/op")
-			b.ReportMetric(r.ratio(), "ratio")
-			b.ReportMetric(ours.peakMiB, "peak-MiB")
-			results = append(results, r)
+			results = append(results, measure(b, row, schedlint, filepath.Join(inputs, row.name)))
 		})
 	}
 	if len(results) > 0 {
 		printTable(os.Stdout, results)
 	}
+}
+
+func measure(b *testing.B, row row, schedlint, dir string) result {
+	b.Helper()
+	f := newFolder(b, dir)
+	f.inventory(fewNodes, 50)
+	ours, reference := row.setUp(f)
+	r := result{row: row, ours: newSeries(b, ours, schedlint, dir)}
+	all := []*series{r.ours}
+	if reference.args != nil {
+		r.reference = newSeries(b, reference, schedlint, dir)
+		all = append(all, r.reference)
+	}
+	for b.Loop() {
+		for _, s := range all {
+			s.sample(b)
+		}
+		slices.Reverse(all)
+	}
+	b.ReportMetric(float64(r.ours.median()), "ns/op")
+	b.ReportMetric(r.ours.peakMiB, "peak-MiB")
+	if r.reference != nil {
+		b.ReportMetric(r.ratio(), "ratio")
+	}
+	return r
 }
 
 func binary(b *testing.B) string {

@@ -36,6 +36,12 @@ func newFolder(tb testing.TB, dir string) folder {
 	return folder{tb, dir, pieces}
 }
 
+// in returns a folder below this one.
+func (f folder) in(dir string) folder {
+	f.dir = filepath.Join(f.dir, dir)
+	return f
+}
+
 func (f folder) write(name, text string) {
 	path := filepath.Join(f.dir, name)
 	must(f.tb, os.MkdirAll(filepath.Dir(path), 0o755))
@@ -89,24 +95,43 @@ func (f folder) deployments(dir string, count int) int {
 	return count
 }
 
-func (f folder) chart(crdTotal int) int {
-	components := []string{"api", "web", "worker", "gateway"}
+// chart writes a chart with a Deployment for each component, and returns how many pod templates it has.
+func (f folder) chart(dir string, components ...string) int {
 	for _, name := range []string{"Chart.yaml", "values.yaml"} {
-		f.write("chart/"+name, f.expand("chart/"+name, components))
+		f.write(dir+"/"+name, f.expand("chart/"+name, components))
 	}
 	for _, name := range []string{"_helpers.tpl", "NOTES.txt", "rbac.yaml", "ingress.yaml", "secret.yaml", "test.yaml"} {
-		f.write("chart/templates/"+name, f.expand("chart/"+name, nil))
+		f.write(dir+"/templates/"+name, f.expand("chart/"+name, nil))
 	}
 	for _, component := range components {
 		for _, name := range []string{"deployment.yaml", "service.yaml", "configmap.yaml", "pdb.yaml"} {
-			f.write("chart/templates/"+component+"/"+name, f.expand("chart/"+name, component))
+			f.write(dir+"/templates/"+component+"/"+name, f.expand("chart/"+name, component))
 		}
 	}
+	return len(components) + 1 // The chart's test is a pod too.
+}
+
+// shopChart writes a chart of four components, with so many bytes of CRDs.
+func (f folder) shopChart(crdTotal int) int {
 	for i := range crdTotal / crdBytes {
 		crd := f.crd(i, `{{- include "shop.labels" . | nindent 4 }}`)
 		f.write(fmt.Sprintf("chart/templates/crds/crd-%d.yaml", i), "{{- if .Values.installCRDs }}\n"+crd+"{{- end }}\n")
 	}
-	return len(components) + 1 // The chart's test is a pod too.
+	return f.chart("chart", "api", "web", "worker", "gateway")
+}
+
+// prefixOverlay gives Kustomize almost nothing to do.
+func (f folder) prefixOverlay() int {
+	const workloads = 50
+	var resources []string
+	for i := range workloads {
+		app := newApp(i)
+		f.write("base/"+app.Name+".yaml", f.expand("deployment", app))
+		resources = append(resources, app.Name+".yaml")
+	}
+	f.write("base/kustomization.yaml", f.expand("base", resources))
+	f.write("prod/kustomization.yaml", "namePrefix: prod-\nnamespace: prod\nresources: [../base]\n")
+	return workloads
 }
 
 func (f folder) overlay(crdTotal int) int {

@@ -3,11 +3,13 @@
 package benchmark_test
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"syscall"
@@ -15,91 +17,116 @@ import (
 	"time"
 )
 
+// A command is what a row times.
+type command struct {
+	// program is "" for schedlint.
+	program string
+	args    []string
+	// dir is the working directory, relative to the row's folder.
+	dir string
+	// isWarm keeps schedlint's cache from run to run. Otherwise each run starts with an empty one, and writes it.
+	isWarm bool
+	// before, if set, is called before each run, and is not timed.
+	before func()
+	// want, if set, is what schedlint's report must count. Any error among that gives the exit code 1.
+	want *counts
+}
+
+// counts are the figures of a report that show how much work a run did.
+type counts struct{ Templates, Errors, Warnings, Fixed, Unchecked int }
+
+// passing is a cold run of schedlint that finds nothing wrong with so many pod templates.
+func passing(templates int, args ...string) command {
+	return command{args: args, want: &counts{Templates: templates}}
+}
+
 // A series is the timed runs of one command.
 type series struct {
-	dir     string
-	command []string
+	command
+	cache   string
 	times   []time.Duration
 	peakMiB float64
 }
 
-func (s *series) prepare(b *testing.B, extra ...string) *exec.Cmd {
+// newSeries runs the command once without timing it, which fills the system's file cache and schedlint's own.
+func newSeries(b *testing.B, c command, schedlint, dir string) *series {
 	b.Helper()
-	command := exec.CommandContext(b.Context(), s.command[0], slices.Concat(s.command[1:], extra)...)
-	command.Dir = s.dir
-	command.Stderr = os.Stderr
-	return command
+	c.program = cmp.Or(c.program, schedlint)
+	c.dir = filepath.Join(dir, c.dir)
+	s := &series{command: c, cache: b.TempDir()}
+	if c.want == nil {
+		s.run(b, nil)
+	} else {
+		s.verify(b)
+	}
+	return s
 }
 
-// verify refuses to time a run that is quick because it judged less than it was given.
-func (s *series) verify(b *testing.B, templates int) {
+// verify refuses to time a run that is quick because it checked less than it was given.
+func (s *series) verify(b *testing.B) {
 	b.Helper()
-	output, err := s.prepare(b, "--format", "json").Output()
+	var output bytes.Buffer
+	s.run(b, &output, "--format", "json")
 	var report struct {
-		Findings, Unchecked []struct{}
-		Summary             struct{ Templates int }
+		Unchecked []struct{}
+		Summary   counts
 	}
-	if err == nil {
-		err = json.Unmarshal(output, &report)
-	}
-	if err != nil || report.Summary.Templates != templates || len(report.Findings)+len(report.Unchecked) > 0 {
-		b.Fatalf("%q should pass %d pod templates with no remark (%v):\n%.2000s", s.command, templates, err, output)
+	must(b, json.Unmarshal(output.Bytes(), &report))
+	got := report.Summary
+	got.Unchecked = len(report.Unchecked)
+	if got != *s.want {
+		b.Fatalf("schedlint %q counts %+v, want %+v:\n%.3000s", s.args, got, *s.want, &output)
 	}
 }
 
-// run runs the command with its output discarded.
-func (s *series) run(b *testing.B) (elapsed time.Duration, peakMiB float64) {
+// run runs the command, and discards its output if stdout is nil.
+func (s *series) run(b *testing.B, stdout io.Writer, moreArgs ...string) (wall time.Duration, state *os.ProcessState) {
 	b.Helper()
-	command := s.prepare(b)
+	if !s.isWarm {
+		must(b, os.RemoveAll(s.cache))
+	}
+	if s.before != nil {
+		s.before()
+	}
+	process := exec.CommandContext(b.Context(), s.program, slices.Concat(s.args, moreArgs)...)
+	process.Dir = s.dir
+	process.Env = append(os.Environ(), "SCHEDLINT_CACHE="+s.cache)
+	process.Stdout = stdout
+	var stderr bytes.Buffer
+	process.Stderr = &stderr
 	start := time.Now()
-	if err := command.Run(); err != nil {
-		b.Fatalf("%q: %v", s.command, err)
+	err := process.Run()
+	wall = time.Since(start)
+	wantedExit := 0
+	if s.want != nil && s.want.Errors > 0 {
+		wantedExit = 1
 	}
-	elapsed = time.Since(start)
-	// Linux starts a child's peak at its parent's, so a small figure is too high, but never too low.
-	peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS == "darwin" {
-		return elapsed, peak / (1 << 20)
+	if process.ProcessState.ExitCode() != wantedExit {
+		b.Fatalf("%q should exit with %d (%v):\n%s%.3000v", process.Args, wantedExit, err, &stderr, stdout)
 	}
-	return elapsed, peak / (1 << 10)
+	return wall, process.ProcessState
 }
 
 func (s *series) sample(b *testing.B) {
 	b.Helper()
-	elapsed, peakMiB := s.run(b)
+	elapsed, state := s.run(b, nil)
+	if *cpuTimeFlag {
+		elapsed = state.UserTime() + state.SystemTime()
+	}
 	s.times = append(s.times, elapsed)
-	s.peakMiB = max(s.peakMiB, peakMiB)
+	s.peakMiB = max(s.peakMiB, peakMiB(state))
+}
+
+// peakMiB is never too low. A small figure is too high, because Linux starts a child's peak at its parent's.
+func peakMiB(state *os.ProcessState) float64 {
+	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS == "darwin" {
+		return peak / (1 << 20)
+	}
+	return peak / (1 << 10)
 }
 
 func (s *series) median() time.Duration {
 	sorted := slices.Sorted(slices.Values(s.times))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
-
-type result struct {
-	row
-	ours, theirs *series
-}
-
-func (r result) ratio() float64 { return float64(r.ours.median()) / float64(r.theirs.median()) }
-
-func printTable(w io.Writer, results []result) {
-	fmt.Fprintf(w, "\nMedian wall time and highest resident memory, on %d cores.\n\n", runtime.NumCPU())
-	fmt.Fprintln(w, "| Work | schedlint | Reference | Ratio | Memory | Target | Met | Runs |")
-	fmt.Fprintln(w, "|---|--:|---|--:|--:|---|---|--:|")
-	for _, r := range results {
-		target := fmt.Sprintf("%g ×", r.maxRatio)
-		met := "yes"
-		if r.maxMiB > 0 {
-			target += fmt.Sprintf(", %g MiB", r.maxMiB)
-		}
-		if r.ratio() > r.maxRatio || (r.maxMiB > 0 && r.ours.peakMiB > r.maxMiB) {
-			met = "no"
-		}
-		fmt.Fprintf(w, "| %s | %s | %s: %s | %.2f × | %.0f MiB | %s | %s | %d |\n", r.work, milliseconds(r.ours.median()),
-			r.against, milliseconds(r.theirs.median()), r.ratio(), r.ours.peakMiB, target, met, len(r.ours.times))
-	}
-	fmt.Fprintln(w)
-}
-
-func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
