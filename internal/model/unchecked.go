@@ -8,7 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// An UncheckedCode names a cause for which something could not be judged.
+// An UncheckedCode names a cause for which something could not be checked.
 type UncheckedCode string
 
 // The causes.
@@ -36,7 +36,7 @@ var UncheckedCodes = []UncheckedCode{
 	UnreadPlacement,
 }
 
-// An Unchecked is something that could not be judged.
+// An Unchecked is something that could not be checked.
 type Unchecked struct {
 	Code   UncheckedCode
 	Reason string
