@@ -18,6 +18,8 @@ type Mismatch struct {
 	At   *Node
 	// Message completes a sentence that starts with the path: "must be a string, not a boolean".
 	Message string
+	// WantsString says that the field takes a string, so that quotes would mend a number or a boolean.
+	WantsString bool
 }
 
 // Err gives the mismatch as an error with its position.
@@ -53,15 +55,19 @@ func (d Decoder) Decode(n *Node, pointer any) []Mismatch {
 
 // refuse records a mismatch. It returns false, which is what the decode methods return for one.
 func (d *Decoder) refuse(n *Node, path Path, format string, args ...any) bool {
-	d.mismatches = append(d.mismatches, Mismatch{slices.Clone(path), n, fmt.Sprintf(format, args...)})
+	mismatch := Mismatch{Path: slices.Clone(path), At: n, Message: fmt.Sprintf(format, args...)}
+	d.mismatches = append(d.mismatches, mismatch)
 	return false
 }
 
 func (d *Decoder) expect(n *Node, kind Kind, path Path) bool {
-	if n.Kind != kind {
-		return d.refuse(n, path, "must be %s, not %s", kind, n.Kind)
+	if n.Kind == kind {
+		return true
 	}
-	return true
+	message := fmt.Sprintf("must be %s, not %s", kind, n.Kind)
+	mismatch := Mismatch{Path: slices.Clone(path), At: n, Message: message, WantsString: kind == String}
+	d.mismatches = append(d.mismatches, mismatch)
+	return false
 }
 
 func (d *Decoder) decode(n *Node, out reflect.Value, path Path) bool {

@@ -23,7 +23,8 @@ func parseOne(t *testing.T, text string) *Node {
 func TestValuesMeanWhatTheyMeanToKubectl(t *testing.T) {
 	for name, text := range map[string]string{
 		"old booleans":                   `{a: yes, b: "yes", c: Off, d: n, e: !!str on, y: 1}`,
-		"numbers":                        `{a: 010, b: 0x1F, c: 1_000, d: 1.10, e: 1e3, f: "1", g: 2024-01-02, h: 08, i: -.5}`,
+		"whole numbers":                  `{a: 010, b: 0x1F, c: 1_000, f: "1", h: 08}`,
+		"fractions and dates":            `{d: 1.10, e: 1e3, g: 2024-01-02, i: -.5}`,
 		"the last duplicate wins":        "a: {x: 1}\na: {z: 2}",
 		"a later key overrides a merge":  "b: &b {x: 1, z: 1}\nc:\n  <<: *b\n  x: 2",
 		"a later merge overrides a key":  "b: &b {x: 1}\nc:\n  x: 2\n  <<: *b",
@@ -87,7 +88,9 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 		"a looped alias":     {"a: &a [*a]", "contains itself", false},
 		"an alias bomb":      {bomb, "aliases expand", true},
 		"deep YAML":          {strings.Repeat("[", 20000), "nesting is over the limit", true},
-		"deep JSON":          {strings.Repeat(`{"a":`, 600) + "1" + strings.Repeat("}", 600), "nesting is over the limit", true},
+		"deep JSON": {
+			strings.Repeat(`{"a":`, 600) + "1" + strings.Repeat("}", 600), "nesting is over the limit", true,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := ParseAll(&File{Name: "f.yaml", Text: c.text})
@@ -135,7 +138,8 @@ func TestDecodeReportsEachValueOfTheWrongType(t *testing.T) {
 }
 
 func FuzzSplit(f *testing.F) {
-	for _, seed := range []string{"a: 1\n---\nb: [2]\n...\n", "{\"a\": 1}\n{}", "--- |\n x\r---\r\n", "a: &a {b: 1}\nc: {<<: *a}",
+	for _, seed := range []string{
+		"a: 1\n---\nb: [2]\n...\n", "{\"a\": 1}\n{}", "--- |\n x\r---\r\n", "a: &a {b: 1}\nc: {<<: *a}",
 		"a: &a 1\n---\nb: *a\n---\nc: [\n---\n# none\n---\nd: 4\n---\ne: 5",
 	} {
 		f.Add(seed)
