@@ -15,7 +15,8 @@ import (
 	"github.com/schedlint/schedlint/render/internal/source"
 )
 
-// tools lists every kind of source. Of those that can open a path, the first does.
+// tools lists every kind of source. Of those that can open a path, the first does, so manifests.Tool, which
+// opens any YAML file, stays last.
 var tools = []source.Tool{
 	argocd.Tool,
 	overlay.Tool,

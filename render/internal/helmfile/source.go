@@ -67,19 +67,13 @@ func (s stateSource) Build(env source.Env) *source.Output {
 			isOptional: input.Environment+input.OnlyEnvironment == "" && (len(names) > 1 || !complete),
 		}
 		object := &model.Object{Kind: "Helmfile", Name: name, Pos: yamldoc.Pos{File: file}}
-		release := source.Release{Declaration: object, Environment: name, Sources: []source.Source{part}}
-		release.IsGroup = true
+		release := source.Release{Environment: name, Sources: []source.Source{part}, IsGroup: true}
+		declaration := source.Declare(object, release)
 		// The nested helmfiles and the charts must be known as deployed before any release is rendered.
-		out.Declarations = append(out.Declarations, declare(object, []source.Release{release}, true))
+		declaration.DeploysFolders = true
+		out.Declarations = append(out.Declarations, declaration)
 	}
 	return out
-}
-
-func declare(object *model.Object, releases []source.Release, deploysFolders bool) *source.Declaration {
-	return &source.Declaration{
-		Object: object, DeploysFolders: deploysFolders,
-		Releases: func(source.DeclarationEnv) []source.Release { return releases },
-	}
 }
 
 // An environmentSource is a helmfile in one environment.
@@ -123,7 +117,7 @@ func (s environmentSource) Build(env source.Env) *source.Output {
 	for _, release := range evaluation.Releases {
 		releases = append(releases, s.sourceOf(release))
 	}
-	out.Declarations = []*source.Declaration{declare(env.Release.Declaration, releases, false)}
+	out.Declarations = []*source.Declaration{source.Declare(env.Release.Declaration, releases...)}
 	return out
 }
 

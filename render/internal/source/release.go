@@ -23,6 +23,15 @@ type Declaration struct {
 	KustomizationPath yamldoc.Path
 }
 
+// Declare makes the declaration of a source whose releases are known once it is built, as a helmfile's are.
+// The object stands for the file: it needs a kind, a name and a position.
+func Declare(object *model.Object, releases ...Release) *Declaration {
+	for i := range releases {
+		releases[i].Declaration = cmp.Or(releases[i].Declaration, object)
+	}
+	return &Declaration{Object: object, Releases: func(DeclarationEnv) []Release { return releases }}
+}
+
 // A DeclarationEnv is what a declaration can refer to.
 type DeclarationEnv struct {
 	Files    *files.FS
