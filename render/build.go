@@ -88,6 +88,7 @@ func (r *renderer) build(u *unit, from source.Source, view *files.FS, options bu
 		Target:   u.name, Namespace: cmp.Or(u.root.Input.Namespace, "default"),
 	}
 	env.Parser.Only = options.only
+	env.Parser.Installation.Name = u.name
 	name := u.name
 	if u.isRoot(discover.Manifest) {
 		name = view.Name(u.root.Path)

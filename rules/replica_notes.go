@@ -125,7 +125,7 @@ func (finding *findingBuilder) noteShortage(shortage *capacity.Shortage, daemonS
 		finding.note("each pod asks for %s", request)
 		finding.note("%s at most %s left%s", nodesWithVerb(nodes, "has", "each have"), amount(shortage.Free), beside)
 		if shortage.PodsThatFit > 0 && !shortage.DuringUpdate {
-			finding.note("that is enough for %d of its %d replicas", shortage.PodsThatFit, p.Template.Replicas)
+			finding.note("that is enough for %d of its %d replicas", shortage.PodsThatFit, p.Count.Min)
 		}
 	}
 }

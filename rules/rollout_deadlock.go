@@ -58,11 +58,11 @@ func runRolloutDeadlock(pass *Pass) {
 		return
 	}
 	rollout := p.Template.Rollout
-	replicas := p.Template.Replicas
+	replicas := p.Count.Min
 	finding := pass.newFinding()
 	finding.setNodes(p.Open())
 	finding.Headline = "can never finish a rolling update"
-	finding.At = cmp.Or(rollout.At, p.Template.ReplicasAt)
+	finding.At = cmp.Or(rollout.At, p.Count.At)
 	finding.Label = fmt.Sprintf("needs a place for pod %d", replicas+1)
 	finding.note("maxUnavailable is %s of %s, so a new pod must start before an old one stops",
 		&rollout.MaxUnavailable, spelling.Count(replicas, "replica"))

@@ -62,7 +62,7 @@ func runTooManyReplicas(pass *Pass) {
 	finding := pass.newFinding()
 	finding.setNodes(p.Open())
 	finding.TooFewPlaces = true
-	replicas := p.Template.Replicas
+	replicas := p.Count.Min
 	if fitsWithOtherPods(pass) {
 		finding.Uncertainties = []string{
 			"its selector also matches another workload's pods, which may let more replicas run",
@@ -70,16 +70,16 @@ func runTooManyReplicas(pass *Pass) {
 	}
 	never := finding.byCertainty("can never", "may never")
 	finding.Headline = fmt.Sprintf("%s run more than %d of its %d replicas", never, p.ReplicaBound.Max, replicas)
-	if p.Template.ReplicasUnfilled() {
+	if p.Count.Unfilled() {
 		finding.Headline = "has a place for only " + spelling.Count(p.ReplicaBound.Max, "replica")
 	}
-	finding.At = p.Template.ReplicasAt
+	finding.At = p.Count.At
 	finding.Label = fmt.Sprintf("only %d can run at once", p.ReplicaBound.Max)
 	if len(p.ReplicaBound.Limits) > 0 {
 		finding.At = cmp.Or(p.Locate(p.ReplicaBound.Limits[0].Path(p)), finding.At)
 	}
-	if finding.At != p.Template.ReplicasAt {
-		finding.cite("the number of replicas", p.Template.ReplicasAt.Position())
+	if finding.At != p.Count.At {
+		finding.cite("the number of replicas", p.Count.At.Position())
 	}
 	advice := finding.noteReplicaBound(p.ReplicaBound)
 	finding.Help = fmt.Sprintf("run at most %d, add nodes, or %s", p.ReplicaBound.Max, advice)
@@ -103,5 +103,5 @@ func fitsWithOtherPods(pass *Pass) bool {
 		}
 	}
 	bound := p.BoundWithOtherPods(otherLabels)
-	return bound == nil || bound.Max >= own.Replicas
+	return bound == nil || bound.Max >= p.Count.Min
 }

@@ -108,7 +108,7 @@ func (finding *findingBuilder) noteUnbound(binding placement.ClaimBinding) strin
 		help = "make the claim and the volume agree"
 	case placement.TooFewVolumes:
 		finding.note("%s needs %s, and can get only %s", claim,
-			spelling.Count(finding.placement.Template.Replicas, "volume"), finding.citeVolumes(binding.Candidates))
+			spelling.Count(finding.placement.Count.Min, "volume"), finding.citeVolumes(binding.Candidates))
 		help = fmt.Sprintf("declare a PersistentVolume for each replica, or run at most %d", len(binding.Candidates))
 	case placement.ConflictingClaims:
 		finding.note("the claims %s need a volume each, and can get only %s", joinFew(binding.Conflict.Claims),

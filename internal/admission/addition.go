@@ -22,6 +22,7 @@ const (
 	LimitRange                 SourceKind = "LimitRange"
 	Namespace                  SourceKind = "Namespace"
 	RuntimeClass               SourceKind = "RuntimeClass"
+	PriorityClass              SourceKind = "PriorityClass"
 	Injection                  SourceKind = "admission.inject"
 	Provider                   SourceKind = "provider"
 )

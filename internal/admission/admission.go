@@ -25,6 +25,9 @@ type Pod struct {
 	// Requests are what the scheduler counts, overhead included, sorted by name. None is zero.
 	Requests  []Amount
 	HostPorts []HostPort
+	Priority  Priority
+	// Spec is the template's, with the defaults of its resources and the overhead filled in.
+	Spec *corev1.PodSpec
 
 	// Additions are what admission gave the pod.
 	Additions []Addition
@@ -53,13 +56,16 @@ type Refusal struct {
 // A Chain is the admission plugins of one cluster, with the objects that they read.
 // It is safe for concurrent use.
 type Chain struct {
-	plugins        model.Admission
-	provider       model.Provider
-	runtimeClasses map[string]model.Declared[nodev1.RuntimeClass]
-	namespaces     map[string]*namespace
-	limits         map[string]*limits
+	plugins         model.Admission
+	provider        model.Provider
+	runtimeClasses  map[string]model.Declared[nodev1.RuntimeClass]
+	priorityClasses priorityClasses
+	namespaces      map[string]*namespace
+	limits          map[string]*limits
 	// withDefaultTolerations names the namespaces that have default tolerations, in order.
 	withDefaultTolerations []string
+	// complete says that all objects of the cluster are declared.
+	complete bool
 	// checksAffinityValues is false before Kubernetes 1.33, which let any text pass there.
 	checksAffinityValues bool
 }
@@ -71,6 +77,8 @@ func NewChain(inv *model.Inventory, declared *model.Resources) *Chain {
 		plugins:              inv.Admission,
 		provider:             inv.Provider,
 		runtimeClasses:       map[string]model.Declared[nodev1.RuntimeClass]{},
+		priorityClasses:      newPriorityClasses(declared.PriorityClasses),
+		complete:             inv.Complete,
 		namespaces:           map[string]*namespace{},
 		limits:               limitsByNamespace(declared.LimitRanges),
 		checksAffinityValues: err != nil || release.AtLeast(version.MajorMinor(1, 33)),
@@ -123,6 +131,7 @@ func (c *Chain) Admit(t *model.Template) *Pod {
 	r.defaultRequests()
 	r.applyLimitDefaults()
 	r.applyNamespaceSelector()
+	r.applyPriority()
 	r.addDefaultTolerations()
 	r.addNamespaceTolerations()
 	r.addDeviceTolerations()
@@ -133,6 +142,7 @@ func (c *Chain) Admit(t *model.Template) *Pod {
 	r.checkLimits()
 	r.checkWhitelist()
 
+	r.pod.Spec = &r.spec
 	r.pod.Requests = totalRequests(&r.spec)
 	r.pod.Tolerations = slices.Clip(r.tolerations)
 	if t.Controller == model.DaemonSet {

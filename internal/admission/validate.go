@@ -51,7 +51,7 @@ func (r *review) validate() {
 var tolerationsPath = yamldoc.Keys("tolerations")
 
 func mismatchHelp(m yamldoc.Mismatch) string {
-	if m.At.IsScalar() && !m.At.Is(yamldoc.String) && strings.Contains(m.Message, "a string") {
+	if m.At.IsScalar() && m.WantsString {
 		return fmt.Sprintf("put it in quotes: %q", m.At.Text)
 	}
 	return "give it the type that the field takes"

@@ -37,7 +37,7 @@ func concurrentPods(p *placement.Placement) int {
 	if p.Template.Controller == model.Job || p.IsDaemonSet() {
 		return 1
 	}
-	return p.Template.Replicas
+	return p.Count.Min
 }
 
 // longRunningPods returns how many of a workload's pods never finish, and so never free their resources.
@@ -45,16 +45,16 @@ func longRunningPods(p *placement.Placement) int64 {
 	t := p.Template
 	policy := t.Spec.RestartPolicy
 	mayFinish := policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
-	if t.Controller == model.Job || mayFinish && t.Object.Is("", "Pod") {
+	if t.Controller == model.Job || p.Count.MayBeIdle() || mayFinish && t.Object.Is("", "Pod") {
 		return 0
 	}
-	return int64(t.Replicas)
+	return int64(p.Count.Min)
 }
 
 // NeedsSurgePod reports whether a rolling update must start a new pod before it may stop an old one.
 func NeedsSurgePod(p *placement.Placement) bool {
 	t := p.Template
-	if t.Rollout == nil || t.ReplicasUnfilled() {
+	if t.Rollout == nil || p.Count.Unfilled() {
 		return false
 	}
 	// The controllers round maxSurge up and maxUnavailable down. A value that does not parse is not taken for zero.
@@ -65,6 +65,6 @@ func NeedsSurgePod(p *placement.Placement) bool {
 	if p.IsDaemonSet() {
 		return true
 	}
-	unavailable, err := intstr.GetScaledValueFromIntOrPercent(&t.Rollout.MaxUnavailable, t.Replicas, false)
+	unavailable, err := intstr.GetScaledValueFromIntOrPercent(&t.Rollout.MaxUnavailable, p.Count.Min, false)
 	return err == nil && unavailable == 0
 }

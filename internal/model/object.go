@@ -18,6 +18,8 @@ type Object struct {
 	// Document is the text that holds the object, and Within the way to it there if it is in a List.
 	Document yamldoc.Document
 	Within   yamldoc.Path
+	// Order says when the object is made, among the others of its target.
+	Order Order
 
 	mu   sync.Mutex
 	root *yamldoc.Node

@@ -1,6 +1,10 @@
 package model
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // A resourceKind is a kind of object together with the field of a Resources that holds it.
 type resourceKind struct {
@@ -15,6 +19,8 @@ type resourceList interface {
 	// extend takes the same field of another Resources.
 	extend(other resourceList)
 	isEmpty() bool
+	find(test func(*Object) bool) *Object
+	remove(test func(*Object) bool)
 }
 
 // pointerToObject is satisfied by *T if T embeds metav1.ObjectMeta.
@@ -39,7 +45,7 @@ func (l typedList[T, P]) add(object *Object, namespace string) error {
 		return err
 	}
 	P(value).SetNamespace(namespace)
-	*l.field = append(*l.field, Declared[T]{Value: value, Tree: object.Root()})
+	*l.field = append(*l.field, Declared[T]{Value: value, Tree: object.Root(), Object: object})
 	return nil
 }
 
@@ -49,3 +55,16 @@ func (l typedList[T, P]) extend(other resourceList) {
 }
 
 func (l typedList[T, P]) isEmpty() bool { return len(*l.field) == 0 }
+
+func (l typedList[T, P]) find(test func(*Object) bool) *Object {
+	for _, declared := range *l.field {
+		if test(declared.Object) {
+			return declared.Object
+		}
+	}
+	return nil
+}
+
+func (l typedList[T, P]) remove(test func(*Object) bool) {
+	*l.field = slices.DeleteFunc(*l.field, func(declared Declared[T]) bool { return test(declared.Object) })
+}

@@ -16,6 +16,8 @@ import (
 type Declared[T any] struct {
 	Value *T
 	Tree  *yamldoc.Node
+	// Object is nil for a template of a claim.
+	Object *Object
 }
 
 // A Claim is a PersistentVolumeClaim or a template for one.
@@ -39,6 +41,8 @@ type Resources struct {
 	DeviceClasses          []Declared[metav1.PartialObjectMetadata]
 	ResourceClaims         []Declared[ResourceClaim]
 	ResourceClaimTemplates []Declared[ResourceClaimTemplate]
+	// Autoscalers are read from their trees, by ReadAutoscaler.
+	Autoscalers []Declared[metav1.PartialObjectMetadata]
 }
 
 // resourceKinds lists the kinds of object that Resources holds, each with its field.
@@ -56,6 +60,8 @@ func (r *Resources) resourceKinds() []resourceKind {
 		clusterScoped("resource.k8s.io", "DeviceClass", &r.DeviceClasses),
 		namespaced("resource.k8s.io", "ResourceClaim", &r.ResourceClaims),
 		namespaced("resource.k8s.io", "ResourceClaimTemplate", &r.ResourceClaimTemplates),
+		namespaced("autoscaling", "HorizontalPodAutoscaler", &r.Autoscalers),
+		namespaced("keda.sh", "ScaledObject", &r.Autoscalers),
 	}
 }
 
@@ -102,4 +108,24 @@ func (r *Resources) Append(other *Resources) {
 // IsEmpty reports whether there is no object.
 func (r *Resources) IsEmpty() bool {
 	return !slices.ContainsFunc(r.resourceKinds(), func(kind resourceKind) bool { return !kind.list.isEmpty() })
+}
+
+// Find returns an object that passes a test, or nil.
+func (r *Resources) Find(test func(*Object) bool) *Object {
+	for _, kind := range r.resourceKinds() {
+		if object := kind.list.find(test); object != nil {
+			return object
+		}
+	}
+	return nil
+}
+
+// Without returns a copy that lacks the objects which pass a test.
+func (r *Resources) Without(test func(*Object) bool) *Resources {
+	rest := &Resources{}
+	rest.Append(r)
+	for _, kind := range rest.resourceKinds() {
+		kind.list.remove(test)
+	}
+	return rest
 }

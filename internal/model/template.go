@@ -31,10 +31,15 @@ type Template struct {
 	Controller Controller
 	// FirstOrdinal is the number of a StatefulSet's first pod. It is negative if it is unknown.
 	FirstOrdinal int32
-	// Replicas is the number of pods that must run at once. It is 1 if it is unstated or unknown.
+	// Replicas is the number of pods as written. It is 1 if it is unstated or unknown. An autoscaler may override it,
+	// so rules read the placement's Count.
 	Replicas int
 	// ReplicasAt is where the number is written, or nil.
 	ReplicasAt *yamldoc.Node
+	// Suspended says that a Job or CronJob makes no pod until something resumes it.
+	Suspended bool
+	// StartsSuspended says so of the Job itself. Whatever resumes it may first change where its pods go.
+	StartsSuspended bool
 	// Rollout is set for a Deployment or DaemonSet that is updated by rolling.
 	Rollout *Rollout
 
@@ -77,9 +82,6 @@ func (t *Template) Locate(path yamldoc.Path) *yamldoc.Node {
 	}
 	return t.At
 }
-
-// ReplicasUnfilled reports whether the number of replicas is a placeholder. The real number may be higher.
-func (t *Template) ReplicasUnfilled() bool { return Unfilled(t.ReplicasAt.Str()) }
 
 // String names the template as reports do: "Elasticsearch logging/logs (cold)".
 func (t *Template) String() string {

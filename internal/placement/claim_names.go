@@ -17,24 +17,24 @@ import (
 func claimNamesKnown(t *model.Template) bool { return admission.IsWholePod(t) && t.FirstOrdinal >= 0 }
 
 // isReplicaClaim reports whether a claim's name is the prefix and the ordinal of a replica that is to run.
-func isReplicaClaim(t *model.Template, prefix, name string) bool {
+func isReplicaClaim(t *model.Template, replicas int, prefix, name string) bool {
 	suffix, prefixed := strings.CutPrefix(name, prefix)
 	if !prefixed {
 		return false
 	}
 	ordinal, _ := strconv.Atoi(suffix) // Any other text fails the comparison below.
 	index := ordinal - int(t.FirstOrdinal)
-	return strconv.Itoa(ordinal) == suffix && index >= 0 && index < max(t.Replicas, 1)
+	return strconv.Itoa(ordinal) == suffix && index >= 0 && index < max(replicas, 1)
 }
 
 // ownClaims returns the names of the replicas' claims that are declared or that a volume's claimRef names.
 // An operator chooses its own names, so any claim whose name contains the object's may be one.
-func (s *storage) ownClaims(t *model.Template, template string) []string {
+func (s *storage) ownClaims(t *model.Template, replicas int, template string) []string {
 	var names []string
 	prefix := template + "-" + t.Object.Name + "-"
 	sure := claimNamesKnown(t)
 	consider := func(namespace, name string) {
-		mayBeOwn := isReplicaClaim(t, prefix, name) || !sure && strings.Contains(name, t.Object.Name)
+		mayBeOwn := isReplicaClaim(t, replicas, prefix, name) || !sure && strings.Contains(name, t.Object.Name)
 		if namespace == t.Object.Namespace && mayBeOwn {
 			names = append(names, name)
 		}

@@ -49,7 +49,7 @@ type RejectedVolume struct {
 
 // bindings resolves the pod's claims. A claim that is not declared, and that no volume names, may be made
 // elsewhere, so it is left out.
-func (s *storage) bindings(t *model.Template) []ClaimBinding {
+func (s *storage) bindings(t *model.Template, replicas int) []ClaimBinding {
 	if !s.complete && len(s.classes)+len(s.volumes)+len(s.claims) == 0 {
 		return nil
 	}
@@ -80,12 +80,12 @@ func (s *storage) bindings(t *model.Template) []ClaimBinding {
 		}
 	}
 	for _, claim := range t.Claims {
-		bindings = append(bindings, s.resolveTemplate(t, claim))
+		bindings = append(bindings, s.resolveTemplate(t, replicas, claim))
 	}
 	if t.Spec.NodeName != "" {
 		ignoreZones(bindings)
 	}
-	s.findConflicts(t, bindings)
+	s.findConflicts(t, replicas, bindings)
 	for i := range bindings {
 		bindings[i].uncertainty = cmp.Or(bindings[i].uncertainty, s.placeholderFor(bindings[i]))
 	}
@@ -93,13 +93,13 @@ func (s *storage) bindings(t *model.Template) []ClaimBinding {
 }
 
 // resolveTemplate collects the candidates of all the claims that the replicas make from a claim template.
-func (s *storage) resolveTemplate(t *model.Template, template model.Claim) ClaimBinding {
+func (s *storage) resolveTemplate(t *model.Template, replicas int, template model.Claim) ClaimBinding {
 	binding := ClaimBinding{Name: template.Value.Name, Claim: template, perReplica: true}
-	names := s.ownClaims(t, template.Value.Name)
-	if len(names) < max(t.Replicas, 1) || !claimNamesKnown(t) {
+	names := s.ownClaims(t, replicas, template.Value.Name)
+	if len(names) < max(replicas, 1) || !claimNamesKnown(t) {
 		binding = s.resolve(binding)
 	}
-	someUndeclared := len(names) > 0 && len(names) < t.Replicas
+	someUndeclared := len(names) > 0 && len(names) < replicas
 	if someUndeclared && binding.Unbound == nil && len(binding.Candidates) == 0 {
 		return binding // The volume of an undeclared claim may be anywhere.
 	}
@@ -124,7 +124,7 @@ func (s *storage) resolveTemplate(t *model.Template, template model.Claim) Claim
 		binding.uncertainty = ""
 		binding.bound = false
 	}
-	if runsAllReplicasAtOnce(t) && binding.onlyStaticVolumes() && len(binding.Candidates) < t.Replicas {
+	if runsAllReplicasAtOnce(t) && binding.onlyStaticVolumes() && len(binding.Candidates) < replicas {
 		return s.markUnbound(binding, &Unbound{Cause: TooFewVolumes})
 	}
 	return binding

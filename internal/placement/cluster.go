@@ -221,9 +221,11 @@ func (c *cache[T]) get(key string, build func() T) T {
 // A Scope is a cluster with the objects of the targets that are checked together. It is safe for concurrent use.
 type Scope struct {
 	*Cluster
-	chain   *admission.Chain
-	storage *storage
-	objects *model.Resources
+	chain       *admission.Chain
+	storage     *storage
+	objects     *model.Resources
+	autoscalers autoscalers
+	hookScopes  cache[*Scope]
 }
 
 // Scope returns the cluster with some declared objects added to the inventory's own. They may be nil.
@@ -233,10 +235,15 @@ func (c *Cluster) Scope(declared *model.Resources) *Scope {
 	if declared != nil {
 		all.Append(declared)
 	}
+	return c.newScope(all)
+}
+
+func (c *Cluster) newScope(all *model.Resources) *Scope {
 	return &Scope{
-		Cluster: c,
-		chain:   admission.NewChain(c.Inventory, all),
-		storage: newStorage(c.Inventory, all),
-		objects: all,
+		Cluster:     c,
+		chain:       admission.NewChain(c.Inventory, all),
+		storage:     newStorage(c.Inventory, all),
+		objects:     all,
+		autoscalers: newAutoscalers(all),
 	}
 }

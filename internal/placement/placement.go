@@ -12,6 +12,7 @@ type Placement struct {
 	Cluster  *Cluster
 	Template *model.Template
 	Pod      *admission.Pod
+	Count    Count
 	// Bindings are the pod's claims, with the volumes that they can get. A claim that nothing declares is left out.
 	Bindings []ClaimBinding
 	// Groups divide all nodes of the cluster, in the order of their names. A refused pod has none.
@@ -99,13 +100,21 @@ func (p *Placement) OpenNodes() NodeSet {
 
 // Place runs a template through admission and then through every step.
 func (s *Scope) Place(t *model.Template) *Placement {
-	written := &Placement{Cluster: s.Cluster, Template: t, Pod: s.chain.Admit(t), scope: s}
+	count := s.autoscalers.count(t)
+	if t.Object.IsHook() {
+		return s.placeHook(t, count)
+	}
+	return s.place(t, count)
+}
+
+func (s *Scope) place(t *model.Template, count Count) *Placement {
+	written := &Placement{Cluster: s.Cluster, Template: t, Count: count, Pod: s.chain.Admit(t), scope: s}
 	if len(written.Pod.Refusals) > 0 {
 		written.FailsAt = Admission
 		written.Uncertainties = t.Uncertainties
 		return written
 	}
-	written.Bindings = s.storage.bindings(t)
+	written.Bindings = s.storage.bindings(t, count.Min)
 	written.runSteps()
 	if written.FailsAt == None {
 		return written
@@ -135,7 +144,7 @@ func (p *Placement) runSteps() {
 		p.FailsAt = furthest
 	default:
 		p.ReplicaBound = p.replicaBound(f, oneRevision)
-		if p.ReplicaBound != nil && (p.ReplicaBound.Max < p.Template.Replicas || p.Template.ReplicasUnfilled()) {
+		if p.ReplicaBound != nil && (p.ReplicaBound.Max < p.Count.Min || p.Count.Unfilled()) {
 			p.FailsAt = Replicas
 		}
 	}
@@ -144,7 +153,8 @@ func (p *Placement) runSteps() {
 // Schedulable reports whether the template passes every step.
 func (p *Placement) Schedulable() bool { return p.FailsAt == None }
 
-// Objects returns the objects that make no pods, from both the inventory and the manifests.
+// Objects returns the objects that make no pods, from both the inventory and the manifests. For a hook, they lack
+// those that it never meets.
 func (p *Placement) Objects() *model.Resources { return p.scope.objects }
 
 // RuledOutAt returns the groups that pass every step before this one, and fail it.

@@ -41,7 +41,7 @@ func (f *filter) maxReplicas(limits []Limit, c podSet) int {
 	most := 0
 	for _, batches := range choices {
 		most = max(most, f.maxReplicasOn(batches, limits, c))
-		if most > f.Template.Replicas {
+		if most > f.Count.Min {
 			break
 		}
 	}
@@ -67,7 +67,7 @@ func splitByDomain(choices [][]*nodeBatch, key string) [][]*nodeBatch {
 }
 
 func (f *filter) maxReplicasOn(batches []*nodeBatch, limits []Limit, c podSet) int {
-	k := &replicaCounter{batches: batches, total: f.Template.Replicas + 1}
+	k := &replicaCounter{batches: batches, total: f.Count.Min + 1}
 	for _, l := range limits {
 		switch l.Kind {
 		case ByExclusiveClaim:
@@ -108,7 +108,7 @@ func (f *filter) nodeBatches(limits []Limit) []*nodeBatch {
 }
 
 func (f *filter) podsPerNode(g Group, v variant, limits []Limit) int {
-	pods := int64(f.Template.Replicas + 1)
+	pods := int64(f.Count.Min + 1)
 	for i := range limits {
 		if l := &limits[i]; l.Kind == ByResources {
 			pods = min(pods, f.allocatable(g.nodeType, v, l.Request.Name)/l.Request.Value)
@@ -126,9 +126,9 @@ func (f *filter) maxNodes(g Group) int {
 	case f.Pod.NodeName != "":
 		return 1
 	case node.MaxNodes == model.Unbounded:
-		return f.Template.Replicas + 1
+		return f.Count.Min + 1
 	default:
-		return min(node.MaxNodes, f.Template.Replicas+1)
+		return min(node.MaxNodes, f.Count.Min+1)
 	}
 }
 

@@ -125,14 +125,14 @@ func (l Limit) onePerNode() bool {
 // replicaBound counts the pods that can run at once, and keeps only the limits that decide the count.
 func (p *Placement) replicaBound(f *filter, c podSet) *ReplicaBound {
 	t := p.Template
-	countable := runsAllReplicasAtOnce(t) && t.Replicas >= 1 && t.Replicas <= math.MaxInt32
-	neverMoreThanOne := t.Replicas == 1 && t.Rollout == nil && !t.ReplicasUnfilled()
+	countable := runsAllReplicasAtOnce(t) && p.Count.Min >= 1 && p.Count.Min <= math.MaxInt32
+	neverMoreThanOne := p.Count.Min == 1 && t.Rollout == nil && !p.Count.Unfilled()
 	if !countable || neverMoreThanOne || p.assumed.ignoreReplicas {
 		return nil
 	}
 	limits := f.limits(c)
 	most := f.maxReplicas(limits, c)
-	if most > t.Replicas {
+	if most > p.Count.Min {
 		return nil
 	}
 	for i := len(limits) - 1; i >= 0; i-- {

@@ -75,7 +75,9 @@ func (p *Placement) wholePodUncertainties() []string {
 
 // bestCase returns the placement that results if each of the uncertainties turns out well.
 func (p *Placement) bestCase(uncertainties ...uncertainty) *Placement {
-	best := &Placement{Cluster: p.Cluster, Template: p.Template, Pod: new(*p.Pod), Bindings: p.Bindings, scope: p.scope}
+	best := &Placement{
+		Cluster: p.Cluster, Template: p.Template, Count: p.Count, Pod: new(*p.Pod), Bindings: p.Bindings, scope: p.scope,
+	}
 	best.Pod.Affinity = p.Pod.Affinity.DeepCopy()
 	best.Pod.NodeSelector = maps.Clone(p.Pod.NodeSelector)
 	best.Pod.Tolerations = slices.Clone(p.Pod.Tolerations)
@@ -97,8 +99,8 @@ func (p *Placement) fieldUncertainties() []uncertainty {
 		text := fmt.Sprintf("%s holds %s, which is filled in later", placeholder.Path, placeholder.At.Str())
 		add(text, func(best *Placement) { best.relaxField(placeholder.Path) })
 	}
-	if p.Template.ReplicasUnfilled() {
-		text := fmt.Sprintf("the number of replicas is %s, which is filled in later", p.Template.ReplicasAt.Str())
+	if p.Count.Unfilled() {
+		text := fmt.Sprintf("the number of replicas is %s, which is filled in later", p.Count.At.Str())
 		add(text, func(best *Placement) { best.assumed.ignoreReplicas = true })
 	}
 	for _, change := range p.Pod.PossibleChanges {

@@ -16,7 +16,7 @@ type VolumeConflict struct {
 }
 
 // findConflicts finds, for each claim, the other claims whose candidates are all among its own.
-func (s *storage) findConflicts(t *model.Template, bindings []ClaimBinding) {
+func (s *storage) findConflicts(t *model.Template, replicas int, bindings []ClaimBinding) {
 	if len(bindings) < 2 || !s.complete && !s.partial {
 		return
 	}
@@ -25,7 +25,7 @@ func (s *storage) findConflicts(t *model.Template, bindings []ClaimBinding) {
 		binding := &bindings[i]
 		// One claim may be mounted twice, and which of an operator's claims is which is a guess.
 		repeated := slices.ContainsFunc(competitors, func(other *ClaimBinding) bool { return other.Name == binding.Name })
-		guessed := binding.Path == nil && !claimNamesKnown(t) && len(s.ownClaims(t, binding.Name)) > 0
+		guessed := binding.Path == nil && !claimNamesKnown(t) && len(s.ownClaims(t, replicas, binding.Name)) > 0
 		if binding.onlyStaticVolumes() && binding.Unbound == nil && !repeated && !guessed {
 			competitors = append(competitors, binding)
 		}

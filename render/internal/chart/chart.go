@@ -130,6 +130,7 @@ func (s Source) addObjects(out *source.Output, env source.Env, rendered helm.Res
 		return err
 	}
 	env.Namespace = cmp.Or(s.Release.Namespace, "default")
+	env.Parser.Installation.Installer = cmp.Or(env.Parser.Installation.Installer, model.Helm)
 	out.Add(env.Parser.Parse(installed, env.Namespace))
 	addUpgrade(out, env, changedDocuments(installed, upgraded))
 	return nil

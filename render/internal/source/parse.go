@@ -21,6 +21,8 @@ type Parser struct {
 	IsFragment func(object *model.Object) bool
 	// IsSkipped, if set, recognises the objects that are never applied.
 	IsSkipped func(object *model.Object) bool
+	// Installation decides which objects are hooks.
+	Installation model.Installation
 	// Only, if set, is the part of the source that is wanted.
 	Only *part.Part
 	// Plain parses CustomResourceDefinitions too, and keeps every tree in memory.
@@ -125,6 +127,7 @@ func (p Parser) readObject(object *model.Object) Item {
 	if !p.Plain {
 		defer object.DropTree()
 	}
+	object.Order = p.Installation.OrderOf(object)
 	item := Item{Object: object, controller: controllerOf(object), declaration: p.Declaration(object)}
 	var resources model.Resources
 	switch isResource, err := resources.Add(object); {

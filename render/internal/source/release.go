@@ -65,6 +65,8 @@ type Release struct {
 	Sources []Source
 	// IsSkipped, if set, recognises the objects that the tool does not apply.
 	IsSkipped func(object *model.Object) bool
+	// Installer is set if the tool runs hooks in a way of its own.
+	Installer model.Installer
 	// Unchecked lists the parts that cannot be had offline.
 	Unchecked []model.Unchecked
 	// Uncertainties each say, as a clause, why the pods may differ from what Sources render.
@@ -79,6 +81,7 @@ type Release struct {
 func (r *Release) Build(env Env) *Output {
 	env.Release = r
 	env.Parser.IsSkipped = r.IsSkipped
+	env.Parser.Installation.Installer = r.Installer
 	env.Namespace = cmp.Or(r.Namespace, "default")
 	out := &Output{
 		Unchecked:        slices.Clone(r.Unchecked),

@@ -170,6 +170,7 @@ func (b *templateBuilder) readReplicas() {
 	if isBuiltIn(b.reader.object) {
 		b.template.Rollout = rolloutOf(b.reader.object, b.root().Get("spec"))
 		b.template.FirstOrdinal = firstOrdinal(b.root().Get("spec", "ordinals"))
+		b.readSuspension()
 	}
 	if b.template.Controller == model.DaemonSet {
 		return
@@ -182,6 +183,20 @@ func (b *templateBuilder) readReplicas() {
 	if most, ok := podCount(b.scope.one(l.maxReplicas).value); ok {
 		b.template.Replicas = min(b.template.Replicas, most)
 	}
+}
+
+// readSuspension reads whether a Job or CronJob is suspended. Only the pods of a suspended Job can still be edited.
+func (b *templateBuilder) readSuspension() {
+	if b.template.Controller != model.Job {
+		return
+	}
+	spec := b.root().Get("spec")
+	job := spec
+	if b.reader.object.Kind == "CronJob" {
+		job = spec.Get("jobTemplate", "spec")
+	}
+	b.template.StartsSuspended = job.Get("suspend").IsTrue()
+	b.template.Suspended = b.template.StartsSuspended || spec.Get("suspend").IsTrue()
 }
 
 // firstOrdinal returns -1 if the number is still a placeholder.
