@@ -28,8 +28,9 @@ type FS struct {
 	dir, root string
 	// fetched is the folder of fetched copies, or "".
 	fetched string
-	// allowed and stored are shared with the views that are made from this one.
+	// allowed, tracked and stored are shared with the views that are made from this one.
 	allowed *allowedPaths
+	tracked *trackedPaths
 	stored  *storedFiles
 	// edits holds the files that differ from the stored ones, and nil for a deleted file.
 	edits map[string]*yamldoc.File
@@ -45,7 +46,7 @@ func New(dir string) (*FS, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding the working directory: %w", err)
 	}
-	view := &FS{dir: dir, root: dir, stored: newStoredFiles(Disk)}
+	view := &FS{dir: dir, root: dir, tracked: newTrackedPaths(), stored: newStoredFiles(Disk)}
 	if root, ok := view.workTree(dir); ok {
 		view.root = root
 	}
@@ -56,7 +57,11 @@ func New(dir string) (*FS, error) {
 // Over returns a view of another store, such as a git revision. It has the same working directory and
 // the same allowed paths, and no edits.
 func (f *FS) Over(store Store) *FS {
-	return &FS{dir: f.dir, root: f.root, fetched: f.fetched, allowed: f.allowed, stored: newStoredFiles(store)}
+	view := *f
+	view.stored = newStoredFiles(store)
+	view.edits = nil
+	view.reads = nil
+	return &view
 }
 
 // Dir is the working directory.

@@ -28,7 +28,7 @@ type tree struct {
 // chartParts belong to a chart, and so are not checked on their own.
 var chartParts = []string{"values.yaml", "templates", "crds", "ci", "files", "tests", "unittests"}
 
-// A walker fills a tree, honouring .gitignore and the configuration's exclusions.
+// A walker fills a tree, less what git ignores and what the configuration excludes.
 type walker struct {
 	found    tree
 	files    *files.FS
@@ -122,7 +122,8 @@ func (w *walker) folder(dir string, patterns []gitignore.Pattern) {
 		if name == ".git" || name == ".terraform" || isChart && w.skipsChartPart(name) {
 			continue
 		}
-		if !ignored.Match(append(parts, name), entry.IsDir()) && !w.excluded(path) {
+		isIgnored := ignored.Match(append(parts, name), entry.IsDir()) && !w.files.IsTracked(w.root, path)
+		if !isIgnored && !w.excluded(path) {
 			w.entry(path, entry, patterns)
 		}
 	}
