@@ -36,6 +36,12 @@ type (
 	UncheckedCode = model.UncheckedCode
 	// A Summary counts what was checked and found.
 	Summary = report.Summary
+	// Since says with which git revision a run was compared, and counts what is therefore not reported.
+	Since = report.Since
+	// A Change says whether a finding is "new" or "worse" since that revision.
+	Change = model.Change
+	// ChangedBy says what was changed to bring a finding about: "nodes", "workload", "both" or "other".
+	ChangedBy = model.ChangedBy
 	// Severity says whether a finding is an error or a warning.
 	Severity = model.Severity
 )

@@ -14,6 +14,8 @@ type Report struct {
 	// Notes are about the run as a whole, such as an ignore entry that matches nothing.
 	Notes   []string `json:"notes"`
 	Summary Summary  `json:"summary"`
+	// Since is nil unless the run was compared with a git revision.
+	Since *Since `json:"since,omitempty"`
 }
 
 // A Finding is a problem that one rule found in one pod template.
@@ -43,6 +45,9 @@ type Finding struct {
 	Fix *Fix `json:"fix,omitempty"`
 	// Fingerprint identifies the finding, and stays the same when its lines move.
 	Fingerprint string `json:"fingerprint"`
+	// Change and ChangedBy are "" unless the run was compared with a git revision.
+	Change    model.Change    `json:"change,omitempty"`
+	ChangedBy model.ChangedBy `json:"changedBy,omitempty"`
 	// Snippet is nil where the line is unknown.
 	Snippet *Snippet `json:"-"`
 }
@@ -108,6 +113,8 @@ type Unchecked struct {
 	Location Location `json:"location"`
 	// Fatal says that the run could not do its job.
 	Fatal bool `json:"fatal"`
+	// Existing says that it could not be checked at the git revision either, with which the run was compared.
+	Existing bool `json:"existing,omitempty"`
 }
 
 // A Summary counts what was checked and what was found.
