@@ -87,6 +87,7 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	settleValuesFiles(units)
 	markUncertainRoots(units)
 	softenUndeployedCharts(roots, units)
 	r.usage = findUsage(request.Files, units)

@@ -3,6 +3,7 @@ package render
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/files"
@@ -84,6 +85,9 @@ func (r *renderer) assemble(group []*unit, outputOf func(*unit) *source.Output) 
 		DependsOn: func(changed []string) bool { return dependsOn(view, group, changed) },
 		Retry:     func(changes model.Trial) *model.Target { return r.retry(group, changes) },
 	}
+	if first.root.Kind == discover.ValuesFile {
+		t.UndeployedValues = first.root.Path
+	}
 	for _, standIn := range r.request.Remotes.StandIns {
 		if !files.Within(standIn.Dir, first.root.Path) {
 			t.Editable.Copies = append(t.Editable.Copies, standIn.Dir)
@@ -101,6 +105,7 @@ func (r *renderer) assemble(group []*unit, outputOf func(*unit) *source.Output) 
 	}
 	if first.origin == nil {
 		t.Flags = first.root.Input.Flags
+		offerInlineValues(t, view, first.root.Input.InlineValues)
 	} else {
 		describeRelease(t, first)
 	}
@@ -128,8 +133,28 @@ func (r *renderer) joinOutputs(group []*unit, outputOf func(*unit) *source.Outpu
 	for _, ancestor := range group[0].lineage()[1:] {
 		all.Uncertainties = append(all.Uncertainties, ancestor.output.Uncertainties...)
 	}
+	if first := group[0]; first.origin != nil && first.root.Kind == discover.ValuesFile {
+		all.Uncertainties = append(all.Uncertainties, first.root.Uncertainties...)
+	}
 	addUncertainties(all, all.Uncertainties)
 	return all
+}
+
+// offerInlineValues lets a fix write to the values that the configuration holds, and nowhere else in that file.
+func offerInlineValues(t *model.Target, view *files.FS, inline []model.InlineValues) {
+	if len(inline) == 0 {
+		return
+	}
+	t.Editable.ValuesPaths = func(document *yamldoc.Node) []yamldoc.Path {
+		if file := document.Position().File; file == nil || view.Abs(file.Name) != inline[0].File {
+			return valuesPaths(document)
+		}
+		var paths []yamldoc.Path
+		for _, values := range slices.Backward(inline) {
+			paths = append(paths, values.Path)
+		}
+		return paths
+	}
 }
 
 // describeRelease says in a target what declares it, and points its unchecked entries at the declaration

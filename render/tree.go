@@ -46,18 +46,25 @@ func buildTree(ctx context.Context, r *renderer, roots []*unit) []*unit {
 		renderer: r, followed: map[declarationID]bool{},
 		deployedByOther: map[*unit]bool{}, deployedBySelf: map[*unit]bool{},
 	}
-	// A chart is checked with its defaults only if no release deploys it, so charts come last.
-	t.roots = slices.DeleteFunc(slices.Clone(roots), func(u *unit) bool { return u.isRoot(discover.Chart) })
+	// A chart is checked with its defaults only if no release deploys it, so charts come later.
+	t.roots = slices.DeleteFunc(slices.Clone(roots), func(u *unit) bool {
+		return u.isRoot(discover.Chart) || u.isRoot(discover.ValuesFile)
+	})
 	r.buildAll(ctx, t.roots)
 	t.followDeclarations(ctx)
 
 	t.roots = roots
 	t.markDeployedRoots()
 	remaining := slices.DeleteFunc(slices.Clone(roots), func(u *unit) bool {
-		return u.output != nil || t.deployedByOther[u]
+		return u.output != nil || t.deployedByOther[u] || u.isRoot(discover.ValuesFile)
 	})
 	r.buildAll(ctx, remaining)
 	t.followDeclarations(ctx)
+
+	if undeployed := undeployedValuesFiles(r.request.Files, roots, t.units()); len(undeployed) > 0 {
+		r.buildAll(ctx, undeployed)
+		t.followDeclarations(ctx)
+	}
 	return slices.DeleteFunc(t.units(), func(u *unit) bool { return t.deployedBySelf[u] })
 }
 
@@ -182,6 +189,7 @@ func (t *tree) markIfDeployed(u *unit, deployers []*unit) {
 		chain := deployer.lineage()
 		switch top := chain[len(chain)-1]; {
 		case deployer.isRoot(discover.Chart) || t.deployedByOther[top]:
+		case top.isRoot(discover.ValuesFile): // It may never be deployed.
 		case deployer.isRoot(discover.Kustomization) && isNamedOverlay: // The user asked for this base too.
 		case top != u:
 			t.deployedByOther[u] = true

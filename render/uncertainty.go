@@ -14,7 +14,9 @@ import (
 func markUncertainRoots(units []*unit) {
 	var folders []source.UncertainFolder
 	for _, u := range units {
-		folders = append(folders, u.output.UncertainFolders...)
+		if u.root.Kind != discover.ValuesFile {
+			folders = append(folders, u.output.UncertainFolders...)
+		}
 	}
 	for _, u := range units {
 		if u.origin != nil || u.root.Named || u.root.Input.HasValues() {

@@ -26,12 +26,23 @@ type usedObject struct {
 	key    source.ObjectKey
 }
 
-// findUsage works out the usage from what the units read and looked up.
+// findUsage is usageOf, if any unit has something unread.
 func findUsage(view *files.FS, units []*unit) usage {
-	used := usage{files: map[string]bool{}, objects: map[usedObject]bool{}}
 	if !slices.ContainsFunc(units, func(u *unit) bool { return len(u.output.Unread) > 0 }) {
-		return used
+		return usage{}
 	}
+	return usageOf(view, units)
+}
+
+// hasFile reports whether the file at an absolute path went into a target, or may belong to one that was left out.
+func (used usage) hasFile(path string) bool {
+	holdsPath := func(dir string) bool { return files.Within(dir, path) }
+	return used.files[path] || slices.ContainsFunc(used.partlyRead, holdsPath)
+}
+
+// usageOf works out the usage from what the units read and looked up.
+func usageOf(view *files.FS, units []*unit) usage {
+	used := usage{files: map[string]bool{}, objects: map[usedObject]bool{}}
 	expansions := map[*expansion]bool{}
 	for _, u := range units {
 		for _, path := range filesUsedBy(view, u) {
@@ -77,9 +88,7 @@ func (used usage) stillUnread(u *unit, out *source.Output) []model.Unchecked {
 	if len(out.Unread) == 0 || !u.root.Named && isTestData(u.root) {
 		return nil
 	}
-	holdsRoot := func(dir string) bool { return files.Within(dir, u.root.Path) }
-	isFileUsed := u.isRoot(discover.Manifest) &&
-		(used.files[u.root.Path] || slices.ContainsFunc(used.partlyRead, holdsRoot))
+	isFileUsed := u.isRoot(discover.Manifest) && used.hasFile(u.root.Path)
 	var entries []model.Unchecked
 	for _, unread := range out.Unread {
 		isUsed := isFileUsed

@@ -30,6 +30,9 @@ type Target struct {
 	Release *Release
 	// Environment is the helmfile environment that deploys it, or "". Environments are alternatives to each other.
 	Environment string
+	// UndeployedValues is the absolute path of a values file beside a chart, if the target comes of that file and
+	// nothing deploys it. Such a target is an alternative to every other.
+	UndeployedValues string
 	// Flags are the assignments that came from a command line or the configuration.
 	Flags []Flag
 	// Inputs returns the absolute paths of all the files that the target was made from.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/remote"
@@ -60,10 +62,28 @@ func Load(fs *files.FS, path string) (*Config, error) {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
 	config, err := parse(file, path)
-	if err == nil && outside {
+	if err != nil {
+		return nil, err
+	}
+	patterns := expander{files: fs, config: config, trusted: named || outside}
+	for i, cluster := range config.Clusters {
+		config.Clusters[i].Targets = patterns.expand(cluster.Targets)
+	}
+	if outside {
 		config.allowNamedPaths(fs)
 	}
-	return config, err
+	return config, nil
+}
+
+// Excludes reports whether a pattern of Exclude matches an absolute path.
+func (c *Config) Excludes(path string) bool {
+	if len(c.Exclude) == 0 {
+		return false
+	}
+	relative, err := filepath.Rel(c.Dir, path)
+	return err == nil && slices.ContainsFunc(c.Exclude, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(relative))
+	})
 }
 
 // Find returns the nearest configuration file from the working directory upward, or "".

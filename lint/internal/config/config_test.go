@@ -138,6 +138,22 @@ var refusals = []struct {
 	},
 	{name: "a target needs a path", text: "clusters: {prod: {targets: [{release: a}]}}", want: "a target needs a path"},
 	{
+		name: "a target is local or remote", text: "clusters: {prod: {targets: [{path: a, chart: b/c}]}}",
+		want: "a path or a chart, not both",
+	},
+	{
+		name: "a version needs a chart", text: "clusters: {prod: {targets: [{path: a, version: 1.0.0}]}}",
+		want: "repo and version go with chart",
+	},
+	{
+		name: "a chart needs a repo", text: "clusters: {prod: {targets: [{chart: ./web}]}}",
+		want: "a chart on disk is given as path", beyondSchema: true,
+	},
+	{
+		name: "a repo is a URL", text: "clusters: {prod: {targets: [{chart: web, repo: charts.example.com}]}}",
+		want: "repo must be a URL", beyondSchema: true,
+	},
+	{
 		name: "set is not a map", text: "clusters: {prod: {targets: [{path: a, set: {a: b}}]}}",
 		want: "set must be a list, not a map",
 	},

@@ -24,7 +24,7 @@ func parse(file *yamldoc.File, path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{dir: filepath.Dir(path)}
+	r := &reader{file: path, dir: filepath.Dir(path)}
 	// The version is checked first, because a newer format may have keys that this release does not know.
 	if stated := root.Get("version"); !stated.IsNull() && stated.Str() != "1" {
 		r.Fail(stated, "this schedlint reads version %d of the configuration, not %q", version, stated.Str())

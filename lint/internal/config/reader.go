@@ -15,8 +15,8 @@ import (
 // A reader reads the fields of one configuration file. It adds paths and patterns to the common kinds of field.
 type reader struct {
 	yamlfield.Reader
-	// dir is the file's folder, to which its paths are relative.
-	dir string
+	// file is the absolute path of the file, and dir its folder, to which its paths are relative.
+	file, dir string
 }
 
 // entries returns the items of a list, none of which may be empty. A single value counts as a list of one.
@@ -49,10 +49,15 @@ func (r *reader) path(value *yamldoc.Node, what string) string {
 	case text == "":
 		r.Fail(value, "%s is empty", what)
 		return ""
-	case filepath.IsAbs(text):
-		return filepath.Clean(text)
 	}
-	return filepath.Join(r.dir, text)
+	return absolute(r.dir, text)
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
 }
 
 // pattern returns a doublestar pattern. It drops the leading and trailing slashes that people know from .gitignore.

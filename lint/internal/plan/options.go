@@ -64,6 +64,7 @@ func (o Options) input(target config.Target) render.Input {
 		Release:   cmp.Or(o.Release, target.Release),
 		Namespace: cmp.Or(o.Namespace, target.Namespace),
 
+		Name: target.Name, Chart: target.Chart, InlineValues: target.InlineValues,
 		Environment: target.Environment, Env: target.Env, OnlyEnvironment: o.Environment,
 	}
 	addFlags := func(name string, texts []string, pos yamldoc.Pos) {
@@ -72,6 +73,7 @@ func (o Options) input(target config.Target) render.Input {
 		}
 	}
 	addFlags("--set", target.Set, target.Pos)
+	addFlags("--set-string", target.SetString, target.Pos)
 	// Helm applies its flags in this order, wherever they stand on the command line.
 	addFlags("--set-json", o.SetJSON, yamldoc.Pos{})
 	addFlags("--set", o.Set, yamldoc.Pos{})

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/config"
@@ -159,7 +157,7 @@ func chartDirs(fs *files.FS, cfg *config.Config, fromFlags []string) ([]string, 
 // An exclusion says which paths of a tree are not linted.
 type exclusion struct {
 	config *config.Config
-	// ownFiles holds the absolute paths of the configuration, of all inventories and of the cache.
+	// ownFiles holds the absolute paths of the configuration and its values files, of all inventories and of the cache.
 	ownFiles []string
 }
 
@@ -172,6 +170,11 @@ func (p *Plan) exclusion() exclusion {
 		sources = append(sources, c.NodeSources...)
 	}
 	ownFiles := []string{p.Config.Path, p.cacheDir(), p.Files.FetchedPath("")}
+	for _, c := range p.Config.Clusters {
+		for _, target := range c.Targets {
+			ownFiles = append(ownFiles, target.Values...)
+		}
+	}
 	for _, path := range model.NamedPaths(sources) {
 		// A folder of Terraform source may hold workloads too.
 		if !isFolder(p.Files, path) {
@@ -182,14 +185,5 @@ func (p *Plan) exclusion() exclusion {
 }
 
 func (e exclusion) excludes(path string) bool {
-	if slices.Contains(e.ownFiles, path) {
-		return true
-	}
-	if len(e.config.Exclude) == 0 {
-		return false
-	}
-	relative, err := filepath.Rel(e.config.Dir, path)
-	return err == nil && slices.ContainsFunc(e.config.Exclude, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(relative))
-	})
+	return slices.Contains(e.ownFiles, path) || e.config.Excludes(path)
 }

@@ -149,9 +149,11 @@ func (s *selector) inputsAt(path string, targets []config.Target) ([]render.Inpu
 		return nil, nil
 	}
 	abs := s.files.Abs(path)
-	below := slices.DeleteFunc(slices.Clone(targets), func(t config.Target) bool { return !files.Within(abs, t.Path) })
+	below := slices.DeleteFunc(slices.Clone(targets), func(t config.Target) bool {
+		return !files.Within(abs, t.Path) && !files.Within(abs, t.Name)
+	})
 	if len(below) > 0 {
-		if !slices.ContainsFunc(below, func(t config.Target) bool { return t.Path == abs }) {
+		if !slices.ContainsFunc(below, func(t config.Target) bool { return t.Path == abs || t.Name == abs }) {
 			s.notes = appendOnce(s.notes, "only the targets that the configuration lists in "+s.files.Name(abs)+
 				" were linted; pass --nodes to lint all of it")
 		}
@@ -175,8 +177,8 @@ func (s *selector) inputsOf(targets []config.Target) ([]render.Input, error) {
 		if !isInside && s.options.Config == "" {
 			return nil, target.Pos.Errorf("the target %s %w", name, files.ErrOutside)
 		}
-		hasValues := len(target.Values)+len(target.Set) > 0
-		if hasValues && s.files.Exists(target.Path) && !render.IsChart(s.files, target.Path) {
+		needsChart := target.HasValues() && target.Chart.Name == ""
+		if needsChart && s.files.Exists(target.Path) && !render.IsChart(s.files, target.Path) {
 			return nil, target.Pos.Errorf("values apply to a chart, and %s is not one", name)
 		}
 		inputs = append(inputs, s.options.input(target))

@@ -25,6 +25,12 @@ type Input struct {
 	Values             []string
 	Flags              []model.Flag
 	Release, Namespace string
+	// InlineValues are applied among the files of Values.
+	InlineValues []model.InlineValues
+	// Chart, if it has a name, is rendered in place of Path, which is then the file that names it.
+	Chart model.NamedChart
+	// Name, if set, is the path that a chart's target is named after.
+	Name string
 
 	// Environment and Env apply to helmfiles: the one environment to check, and the variables that templates see.
 	Environment string
@@ -34,7 +40,7 @@ type Input struct {
 }
 
 // HasValues reports whether the input gives a chart any values.
-func (i Input) HasValues() bool { return len(i.Values)+len(i.Flags) > 0 }
+func (i Input) HasValues() bool { return len(i.Values)+len(i.InlineValues)+len(i.Flags) > 0 }
 
 // A Kind says what is at a root's path.
 type Kind int
@@ -45,6 +51,8 @@ const (
 	StandardInput
 	Chart
 	Kustomization
+	// ValuesFile is a file that was found beside the chart at Root.ChartDir, and holds further values for it.
+	ValuesFile
 	// Unchecked is a path that cannot be rendered. Root.Entry says why.
 	Unchecked
 )
@@ -58,6 +66,8 @@ type Root struct {
 	// the repository that holds it.
 	Path, Repository string
 	Input            Input
+	// ChartDir is the absolute path of the chart that a ValuesFile is for.
+	ChartDir string
 	// Named says that the user named it, and not only a folder above it.
 	Named bool
 	// AmongOverlays says that the inputs hold a kustomization, so that a partial object may be a patch.
@@ -82,7 +92,7 @@ func (f Finder) Roots(inputs []Input) []Root {
 	for _, input := range inputs {
 		for _, root := range f.rootsOf(input) {
 			// One chart may be given twice with different values. Anything else is checked once.
-			if !root.Input.HasValues() {
+			if !root.Input.HasValues() && root.Input.Chart.Name == "" {
 				id := identity{root.Path, input.Release, input.Namespace, input.Environment, fmt.Sprint(input.Env)}
 				if first, seen := indexOf[id]; seen {
 					roots[first].Named = roots[first].Named || root.Named
@@ -93,7 +103,9 @@ func (f Finder) Roots(inputs []Input) []Root {
 			roots = append(roots, root)
 		}
 	}
-	return withoutParts(f.Files, roots)
+	roots = withoutParts(f.Files, roots)
+	markValuesFiles(f.Files, roots)
+	return roots
 }
 
 // Charts lists the charts and archives of a repository, vendored subcharts included.
@@ -151,6 +163,8 @@ func (f Finder) rootsOf(input Input) []Root {
 	switch chartPath := ChartAt(f.Files, path); {
 	case err != nil:
 		return []Root{unreadableRoot(f.Files, path, err)}
+	case input.Chart.Name != "":
+		return named(Chart, path, input)
 	case chartPath != "" && (!isRepository || input.HasValues()):
 		return named(Chart, chartPath, input)
 	case slices.Contains(kustomize.FileNames, info.Name()):
@@ -182,7 +196,7 @@ func (f Finder) rootsBelow(dir, repository string, input Input) []Root {
 }
 
 func (f Finder) newRoot(kind Kind, path, repository string, input Input) Root {
-	root := Root{Kind: kind, Name: f.Files.Name(path), Path: path, Repository: repository, Input: input}
+	root := Root{Kind: kind, Name: f.Files.Name(cmp.Or(input.Name, path)), Path: path, Repository: repository, Input: input}
 	if kind != Chart {
 		root.Name = f.Files.Name(filepath.Dir(path))
 	}

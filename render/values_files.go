@@ -1,0 +1,55 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/source"
+)
+
+// undeployedValuesFiles returns the roots that are values files beside a chart, and that no built unit has used.
+func undeployedValuesFiles(view *files.FS, roots, built []*unit) []*unit {
+	found := slices.DeleteFunc(slices.Clone(roots), func(u *unit) bool { return !u.isRoot(discover.ValuesFile) })
+	if len(found) == 0 {
+		return nil
+	}
+	used := usageOf(view, built)
+	return slices.DeleteFunc(found, func(u *unit) bool { return used.hasFile(u.root.Path) })
+}
+
+// settleValuesFiles makes nothing fatal that comes of an undeployed values file, since the script that deploys it may
+// pass more. It also forgives a chart for failing with its defaults if it renders with such a file.
+func settleValuesFiles(units []*unit) {
+	defaultsOf := map[string]*unit{}
+	for _, u := range units {
+		if u.isRoot(discover.Chart) && !u.root.Named {
+			defaultsOf[u.root.Path] = u
+		}
+	}
+	for _, u := range units {
+		if u.root.Kind != discover.ValuesFile {
+			continue
+		}
+		for i := range u.output.Unchecked {
+			u.output.Unchecked[i].Fatal = false
+		}
+		defaults := defaultsOf[u.root.ChartDir]
+		if defaults == nil || u.origin != nil {
+			continue
+		}
+		if u.output.ObjectCount > 0 {
+			defaults.output.SoftenFailures([]string{"it renders with " + u.name})
+		}
+		u.output.Unchecked = slices.DeleteFunc(u.output.Unchecked, func(entry model.Unchecked) bool {
+			return isListedIn(defaults.output, entry)
+		})
+	}
+}
+
+func isListedIn(out *source.Output, entry model.Unchecked) bool {
+	return slices.ContainsFunc(out.Unchecked, func(other model.Unchecked) bool {
+		return other.Code == entry.Code && other.Reason == entry.Reason
+	})
+}
