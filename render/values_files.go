@@ -33,7 +33,11 @@ func settleValuesFiles(units []*unit) {
 			continue
 		}
 		for i := range u.output.Unchecked {
-			u.output.Unchecked[i].Fatal = false
+			entry := &u.output.Unchecked[i]
+			entry.Fatal = false
+			if entry.Code == model.RenderFailure {
+				entry.Reason += " (with " + u.root.Name + ", which nothing here deploys)"
+			}
 		}
 		defaults := defaultsOf[u.root.ChartDir]
 		if defaults == nil || u.origin != nil {
