@@ -196,7 +196,8 @@ func (f Finder) rootsBelow(dir, repository string, input Input) []Root {
 }
 
 func (f Finder) newRoot(kind Kind, path, repository string, input Input) Root {
-	root := Root{Kind: kind, Name: f.Files.Name(cmp.Or(input.Name, path)), Path: path, Repository: repository, Input: input}
+	name := f.Files.Name(cmp.Or(input.Name, path))
+	root := Root{Kind: kind, Name: name, Path: path, Repository: repository, Input: input}
 	if kind != Chart {
 		root.Name = f.Files.Name(filepath.Dir(path))
 	}
