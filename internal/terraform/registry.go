@@ -10,8 +10,8 @@ import (
 
 // A stand-in is a small module that takes the inputs of a registry module, and declares the clusters and pools
 // that the real one would. It declares no variables: var holds the arguments of the module block, and try gives
-// the defaults. try(coalesce(x), default) also treats null as absent. Two arguments are not the providers' own:
-// kubelet_flags of an autoscaling group, and name_prefix of an AKS pool.
+// the defaults. try(coalesce(x), default) also treats null as absent. Some arguments are not the providers' own:
+// kubelet_flags and platform of a group on AWS, and name_prefix of an AKS pool.
 //
 //go:embed registry/*.tf
 var standInFiles embed.FS
@@ -27,7 +27,7 @@ var standIns = []struct{ source, file string }{
 	{eksModule + `//modules/eks-managed-node-group`, "eks-managed-node-group"},
 	{eksModule + `//modules/self-managed-node-group`, "eks-self-managed-node-group"},
 	{eksModule + `//modules/fargate-profile`, "eks-fargate-profile"},
-	{eksModule + `//modules/.*`, ""},
+	{eksModule + `//modules/(aws-auth|capability|hybrid-node-role|_user_data)`, ""},
 	{gkeModule + `//modules/.*autopilot.*`, "gke-autopilot"},
 	{gkeModule + `//modules/gke-standard-cluster`, "gke-standard-cluster"},
 	{gkeModule + `//modules/gke-node-pool`, "gke-node-pool"},

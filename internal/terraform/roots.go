@@ -3,6 +3,7 @@ package terraform
 import (
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,37 @@ func RootModules(view *files.FS, dirs []string) []string {
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
 		return called[view.Abs(dir)] || !HasSource(view, dir)
 	})
+}
+
+// otherPurpose matches the name of a file that holds no inputs for a real run.
+var otherPurpose = regexp.MustCompile(`(?i)backend|example|sample|template`)
+
+// OptionalVariableFiles lists the variable files in a root module's folder, and up to two levels below it, that
+// Terraform reads only when they are named.
+func OptionalVariableFiles(view *files.FS, dir string) []string {
+	const levels = 2
+	return slices.DeleteFunc(variableFilesIn(view, dir, levels), func(path string) bool {
+		name := strings.TrimSuffix(filepath.Base(path), ".json")
+		isAutomatic := name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
+		return isAutomatic && filepath.Dir(path) == filepath.Clean(dir)
+	})
+}
+
+// variableFilesIn does not enter the folder of another module.
+func variableFilesIn(view *files.FS, dir string, levels int) []string {
+	var paths []string
+	entries, _ := view.ReadDir(dir) // What cannot be listed has none.
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		switch {
+		case strings.HasPrefix(entry.Name(), ".") || otherPurpose.MatchString(entry.Name()):
+		case IsVariableFile(path):
+			paths = append(paths, path)
+		case entry.IsDir() && levels > 0 && !HasSource(view, path):
+			paths = append(paths, variableFilesIn(view, path, levels-1)...)
+		}
+	}
+	return paths
 }
 
 // HasSource reports whether the path is a folder with a source file directly in it.

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/terraform"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/discover"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
@@ -24,6 +25,8 @@ type Found struct {
 	What string
 	// Clusters are the values for `cluster`, if it is Terraform source with several.
 	Clusters []string
+	// VarFiles are the absolute paths of variable files that may each give Terraform source its inputs.
+	VarFiles []string
 }
 
 // Find lists the sources of nodes below a folder, sorted by path. It renders nothing.
@@ -31,7 +34,10 @@ func Find(view *files.FS, dir string, excluded func(path string) bool) []Found {
 	tree := discover.Finder{Files: view, Excluded: excluded}.Walk(dir)
 	var found []Found
 	for _, module := range FindTerraformModules(view, tree.TerraformDirs) {
-		found = append(found, Found{Path: module.Dir, What: "Terraform source", Clusters: module.Clusters})
+		found = append(found, Found{
+			Path: module.Dir, What: "Terraform source", Clusters: module.Clusters,
+			VarFiles: terraform.OptionalVariableFiles(view, module.Dir),
+		})
 	}
 	found = append(found, parallel.Map(tree.Manifests, func(path string) Found { return findInFile(view, path) })...)
 	for _, chart := range tree.Charts {

@@ -16,6 +16,7 @@ const (
 	eksGroupType       = "aws_eks_node_group"
 	fargateProfileType = "aws_eks_fargate_profile"
 	autoscalingType    = "aws_autoscaling_group"
+	launchTemplateType = "aws_launch_template"
 	gkeClusterType     = "google_container_cluster"
 	gkePoolType        = "google_container_node_pool"
 	aksClusterType     = "azurerm_kubernetes_cluster"
@@ -31,12 +32,18 @@ var (
 	poolTypes    = []string{eksGroupType, fargateProfileType, gkePoolType, aksPoolType}
 	// otherTypes may or may not make nodes.
 	otherTypes = []string{
-		autoscalingType, azureAPIType, manifestType, kubectlType, helmReleaseType, terraform.UnreadModule,
+		autoscalingType, launchTemplateType, azureAPIType, manifestType, kubectlType, helmReleaseType,
+		terraform.UnreadModule,
+	}
+	// unreadTypes add nodes to a cluster of EKS, GKE or AKS, but their arguments are not read.
+	unreadTypes = []string{
+		"awscc_eks_nodegroup", "castai_eks_cluster", "castai_gke_cluster", "castai_aks_cluster",
+		"spotinst_ocean_aws", "spotinst_ocean_gke_import", "spotinst_ocean_aks_np",
 	}
 )
 
 func isReadType(resourceType string) bool {
-	return slices.Contains(slices.Concat(clusterTypes, poolTypes, otherTypes), resourceType)
+	return slices.Contains(slices.Concat(clusterTypes, poolTypes, otherTypes, unreadTypes), resourceType)
 }
 
 // terraformImporter only refuses a raw state file. Source and the output of `terraform show -json` each become
@@ -55,7 +62,7 @@ type terraformRoot struct {
 	isSource bool
 	// resources are those that will exist, and deleted those that a plan destroys.
 	resources, deleted []terraform.Resource
-	// manifests are the Karpenter objects that the resources apply.
+	// manifests are the NodePools, node classes and ComputeClasses that the resources apply.
 	manifests []terraformManifest
 	// unreadPools are the resources that may make pools of which nothing is known.
 	unreadPools []unreadPool
@@ -85,6 +92,7 @@ func readTerraformSource(view *files.FS, source terraform.Root, cluster string) 
 	root := &terraformRoot{name: view.Name(source.Dir), isSource: true}
 	err = root.take(resources, cluster)
 	root.findChartsWithPools(view, source.Dir)
+	root.noteVariableFiles(view, source)
 	return root, err
 }
 
@@ -103,6 +111,7 @@ func (root *terraformRoot) take(all []terraform.Resource, cluster string) error 
 	root.dropOtherVariants()
 	root.findManifests()
 	root.findUnreadPools()
+	root.noteUnreadModules()
 	return nil
 }
 
@@ -150,6 +159,7 @@ func readTerraform(l *loader, root *terraformRoot) {
 		addOpenPool(l, unread.resource, unread.reason)
 	}
 	readHelmReleases(l, root)
+	noteKarpenter(l, root)
 	for _, note := range root.notes {
 		l.notes.addToReports("%s", note)
 	}

@@ -1,12 +1,12 @@
 package inventory
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/instancetype"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/terraform"
 )
@@ -19,7 +19,7 @@ func readTerraformEKS(l *loader, root *terraformRoot) {
 	for _, r := range root.resources {
 		switch r.Type {
 		case eksGroupType:
-			readEKSGroup(l, r, names)
+			readEKSGroup(l, r, root.userDataOf(r), names)
 		case eksClusterType:
 			readEKSCluster(l, r)
 		case fargateProfileType:
@@ -33,6 +33,9 @@ func readTerraformEKS(l *loader, root *terraformRoot) {
 func readEKSCluster(l *loader, cluster terraform.Resource) {
 	l.implied.addProvider(model.EKS)
 	l.implied.addVersion(cluster.Get("version").Text())
+	if cluster.Block("remote_network_config").IsMap() {
+		l.notes.addToReports("%s takes hybrid nodes, which belong in the inventory too", cluster.Address)
+	}
 	compute := cluster.Block("compute_config")
 	if !mayBeTrue(compute.Get("enabled")) {
 		return
@@ -41,11 +44,15 @@ func readEKSCluster(l *loader, cluster terraform.Resource) {
 	if listed.Any || compute.Get("enabled").Unknown() {
 		l.notes.addToReports("%s: EKS Auto Mode's built-in pools are taken to be on%s", cluster.Address, becauseOf(compute))
 	}
+	if !slices.ContainsFunc(autoModePools, listed.Allows) && !slices.ContainsFunc(l.input.objects, isNodePool) {
+		l.notes.addToReports("%s uses EKS Auto Mode with no built-in pool, so its NodePools belong in the inventory too",
+			cluster.Address)
+	}
 	isOff := func(name string) bool { return !listed.Allows(name) }
 	addAutoModePools(l, slices.DeleteFunc(slices.Clone(autoModePools), isOff), cluster.Declared)
 }
 
-func readEKSGroup(l *loader, group terraform.Resource, allNames []declaredName) {
+func readEKSGroup(l *loader, group terraform.Resource, userData []*terraform.Value, allNames []declaredName) {
 	l.implied.addProvider(model.EKS)
 	name := nameOf(group.Value)
 	pool := newTerraformPool(l, group, name.short(), countFrom(group.Block("scaling_config").Get("max_size")))
@@ -57,15 +64,24 @@ func readEKSGroup(l *loader, group terraform.Resource, allNames []declaredName) 
 	} else {
 		setDefault(pool, corev1.LabelInstanceTypeStable, choiceFrom(types, "t3.medium"))
 	}
-	image := group.Get("ami_type")
-	allowWindows(pool, image)
-	if strings.Contains(image.Text(), "ARM_64") {
-		setLabel(pool, corev1.LabelArchStable, "arm64")
-	} else if strings.Contains(image.Text(), "x86_64") {
-		setLabel(pool, corev1.LabelArchStable, "amd64")
-	}
+	allowWindows(pool, group.Get("ami_type"))
+	allowWindows(pool, group.Get("platform"))
+	labelImageArchitecture(pool, group.Get("ami_type").Text())
+	allowUserDataLabels(l, pool, userData)
 	labelManagedGroup(pool, name.choice(allNames), choiceFrom(group.Get("capacity_type"), "ON_DEMAND"))
 	l.addDefinition(pool, terraformSource)
+}
+
+// labelImageArchitecture gives way to the instance types, since the EKS module ignores ami_type beside an ami_id.
+func labelImageArchitecture(pool *model.Node, image string) {
+	machine, _ := instancetype.Match(pool.Label)
+	switch {
+	case machine.Arch != "":
+	case strings.Contains(image, "ARM_64"):
+		setLabel(pool, corev1.LabelArchStable, "arm64")
+	case strings.Contains(image, "x86_64"):
+		setLabel(pool, corev1.LabelArchStable, "amd64")
+	}
 }
 
 func readFargateProfile(l *loader, profile terraform.Resource) {
@@ -92,8 +108,6 @@ func readFargateProfile(l *loader, profile terraform.Resource) {
 
 const clusterTagPrefix = "kubernetes.io/cluster/"
 
-var taintsFlag = regexp.MustCompile(`(?m)^[^#\n]*--register-with-taints[= ]['"]?([^\s'"\\]+)`)
-
 // readAutoscalingGroup reads a self-managed group. Its labels and taints are in its user data, of which only
 // the flags that the EKS module is given can be read.
 func readAutoscalingGroup(l *loader, group terraform.Resource) {
@@ -109,23 +123,11 @@ func readAutoscalingGroup(l *loader, group terraform.Resource) {
 	pool := newTerraformPool(l, group, nameOf(group.Value).short(), countFrom(group.Get("max_size")))
 	l.notes.addToReports("%s: the pool %s is self-managed, so it may have any label, and taints that are not seen",
 		group.Address, pool.Name)
-	addTaintFlags(l, pool, flags)
+	for _, text := range leavesOf(flags) {
+		addTaintFlags(l, pool, text)
+	}
 	setDefault(pool, eksGroupLabel, absent)
 	setDefault(pool, corev1.LabelOSStable, anyValue)
 	addCloudLabels(pool, []string{"*"})
 	l.addDefinition(pool, terraformSource)
-}
-
-func addTaintFlags(l *loader, pool *model.Node, flags *terraform.Value) {
-	for _, item := range flags.Items() {
-		addTaintFlags(l, pool, item)
-	}
-	for _, match := range taintsFlag.FindAllStringSubmatch(flags.PartialText(), -1) {
-		for _, text := range commaSeparated(match[1]) {
-			// One that does not parse holds an unknown value, or a variable of the shell.
-			if taint, err := l.parseTaint(text); err == nil {
-				addTaints(pool, model.Taint{Taint: taint, Pos: flags.Pos()})
-			}
-		}
-	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/yamldoc"
 )
 
-// A terraformManifest is a NodePool or a node class that a resource applies.
+// A terraformManifest is a NodePool, a node class or a ComputeClass that a resource applies.
 type terraformManifest struct {
 	resource terraform.Resource
 	value    *terraform.Value
@@ -19,10 +19,7 @@ type terraformManifest struct {
 	object *model.Object
 }
 
-var (
-	mentionsNodePool = regexp.MustCompile(`(?i)node[-_ ]?pool|karpenter`)
-	instanceKey      = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
-)
+var mentionsNodePool = regexp.MustCompile(`(?i)node[-_ ]?pool|karpenter`)
 
 func (root *terraformRoot) findManifests() {
 	var unread []string
@@ -42,8 +39,7 @@ func (root *terraformRoot) findManifests() {
 				reason := "may apply a NodePool that cannot be worked out" + becauseOf(document)
 				root.unreadPools = append(root.unreadPools, unreadPool{r, reason})
 			} else if !r.Uncertainty.ByDefault {
-				// The keys may come from a variable file, and have nothing to do with nodes.
-				unread = append(unread, instanceKey.ReplaceAllString(r.Address, ""))
+				unread = append(unread, withoutKeys(r.Address))
 			}
 		}
 	}
@@ -53,17 +49,22 @@ func (root *terraformRoot) findManifests() {
 	}
 }
 
-// addManifest keeps a document if it is Karpenter's. It returns false if too little of it is known to tell.
+// addManifest keeps a document if it concerns nodes. It returns false if too little of it is known to tell.
 func (root *terraformRoot) addManifest(r terraform.Resource, document *terraform.Value) bool {
 	kind := document.Get("kind")
 	apiVersion := document.Get("apiVersion")
+	group := model.GroupOf(apiVersion.Text())
+	isComputeClass := group == "cloud.google.com" && kind.Text() == "ComputeClass"
 	var known *yamldoc.Node
 	switch {
 	case kind.Unknown():
 		return false
-	case strings.HasSuffix(kind.Text(), "NodeClass"):
+	case strings.HasSuffix(kind.Text(), "NodeClass"), isComputeClass && document.Complete():
 		known = document.Node()
-	case kind.Text() != "NodePool" || apiVersion.Text() != "" && model.GroupOf(apiVersion.Text()) != karpenterGroup:
+	case isComputeClass, group == karpenterGroup && kind.Text() == "Provisioner":
+		root.unreadPools = append(root.unreadPools, unreadPool{r, "applies a " + kind.Text() + " that cannot be read"})
+		return true
+	case kind.Text() != "NodePool" || apiVersion.Text() != "" && group != karpenterGroup:
 		return true
 	case !document.Get("spec", "template", "spec").IsMap() && !document.Complete():
 		return false
@@ -117,6 +118,9 @@ func requirementsOf(nodePool *terraform.Value) *terraform.Value {
 func hasUnknownKey(requirement *terraform.Value) bool { return requirement.Get("key").Unknown() }
 
 func readTerraformManifest(l *loader, manifest terraformManifest) {
+	if manifest.object.Kind == "ComputeClass" {
+		readComputeClass(l, manifest.object)
+	}
 	if !manifest.isNodePool() {
 		return
 	}

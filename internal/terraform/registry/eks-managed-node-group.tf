@@ -11,9 +11,17 @@ resource "aws_eks_node_group" "this" {
   taint          = [for taint in try(coalesce(var.taints), []) : taint]
   instance_types = try(var.instance_types, null)
   ami_type       = try(var.ami_type, null)
+  platform       = try(var.platform, null)
   capacity_type  = try(var.capacity_type, null)
   scaling_config {
     max_size = try(coalesce(var.max_size), 3)
   }
-  launch_template {}
+  launch_template {
+    id = try(var.launch_template_id, null)
+  }
+  kubelet_flags = [
+    try(var.bootstrap_extra_args, null),
+    try(var.pre_bootstrap_user_data, null),
+    try(var.cloudinit_pre_nodeadm[*].content, null),
+  ]
 }

@@ -16,6 +16,8 @@ resource "aws_eks_cluster" "this" {
   name           = try(var.name, var.cluster_name, null)
   version        = try(var.kubernetes_version, var.cluster_version, null)
   compute_config = try(var.compute_config, var.cluster_compute_config, null)
+
+  remote_network_config = try(var.remote_network_config, var.cluster_remote_network_config, null)
 }
 
 resource "aws_eks_node_group" "managed" {
@@ -34,11 +36,19 @@ resource "aws_eks_node_group" "managed" {
   taint          = [for taint in try(coalesce(try(each.value.taints, local.managed_defaults.taints)), []) : taint]
   instance_types = try(each.value.instance_types, local.managed_defaults.instance_types, null)
   ami_type       = try(each.value.ami_type, local.managed_defaults.ami_type, null)
+  platform       = try(each.value.platform, local.managed_defaults.platform, null)
   capacity_type  = try(each.value.capacity_type, local.managed_defaults.capacity_type, null)
   scaling_config {
     max_size = try(coalesce(each.value.max_size), local.managed_defaults.max_size, 3)
   }
-  launch_template {}
+  launch_template {
+    id = try(each.value.launch_template_id, local.managed_defaults.launch_template_id, null)
+  }
+  kubelet_flags = [
+    try(each.value.bootstrap_extra_args, local.managed_defaults.bootstrap_extra_args, null),
+    try(each.value.pre_bootstrap_user_data, local.managed_defaults.pre_bootstrap_user_data, null),
+    try(each.value.cloudinit_pre_nodeadm[*].content, local.managed_defaults.cloudinit_pre_nodeadm[*].content, null),
+  ]
 }
 
 resource "aws_eks_node_group" "version_17" {
@@ -57,7 +67,15 @@ resource "aws_eks_node_group" "version_17" {
       each.value.max_capacity, local.version_17_defaults.max_capacity, var.workers_group_defaults.asg_max_size, 3
     )
   }
-  launch_template {}
+  launch_template {
+    id = try(each.value.launch_template_id, local.version_17_defaults.launch_template_id, null)
+  }
+  kubelet_flags = [
+    try(
+      each.value.kubelet_extra_args, local.version_17_defaults.kubelet_extra_args,
+      var.workers_group_defaults.kubelet_extra_args, null
+    )
+  ]
 }
 
 resource "aws_autoscaling_group" "self_managed" {
