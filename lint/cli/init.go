@@ -91,7 +91,8 @@ func describeSurvey(found survey.Survey) string {
 		text.WriteString("\nFound nodes, which are not used until you confirm them:\n")
 	}
 	for _, source := range found.NodeSources {
-		what := strings.TrimSuffix(source.What+", "+source.Cluster, ", ")
+		what := strings.TrimSuffix(source.What+", "+source.VarFile, ", ")
+		what = strings.TrimSuffix(what+", "+source.Cluster, ", ")
 		fmt.Fprintf(&text, "  %s (%s)\n", report.Printable(source.Path), report.Printable(what))
 	}
 	return text.String()

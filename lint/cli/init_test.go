@@ -37,6 +37,11 @@ func TestInitWritesTheClustersThatItFinds(t *testing.T) {
 			says("      - clusters/east\n", "      - clusters/west\n"), says("east", "west"),
 		},
 		{
+			"Flux's folders may be sorted by region",
+			initFluxCluster("eu/east") + initFluxCluster("eu/west") + "\n-- apps/pod.yaml --\n" + initPod,
+			says("      - clusters/eu/east\n", "      - clusters/eu/west\n"), says("east", "west"),
+		},
+		{
 			"Argo CD's destinations are clusters",
 			initChart + "\n-- apps/all.yaml --\n" + initApplication("a", "{name: edge}") +
 				initApplication("b", "{server: 'https://prod.example.com'}"),
@@ -58,6 +63,12 @@ func TestInitWritesTheClustersThatItFinds(t *testing.T) {
 			"values files that are named for an environment are clusters",
 			initChart + "\n-- web/values-prod.yaml --\n{}\n-- web/values/staging.yaml --\n{}\n-- web/values-ha.yaml --\n{}",
 			says("{path: web, values: [web/values-prod.yaml]}"), says("prod", "staging"),
+		},
+		{
+			"values may lie in a folder for each environment, and a file of secrets is no cluster",
+			initChart + "\n-- web/envs/prod/values.yaml --\n{}\n-- environments/dev/web.yaml --\n{}" +
+				"\n-- web/values-prod-secrets.yaml --\n{}",
+			says("values: [web/envs/prod/values.yaml]}", "values: [environments/dev/web.yaml]}"), says("dev", "prod"),
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -93,6 +104,41 @@ resources: [NAME.yaml]
 	)
 	w.write(".schedlint.yaml", confirm.Replace(w.read(".schedlint.yaml")))
 	w.expect("", 0, "0 errors", "1 pool")
+}
+
+func TestInitDoesNotProposeToExcludeAChartThatNeedsItsValues(t *testing.T) {
+	w := newWorkspace(t, initChart+`
+-- web/templates/check.yaml --
+# {{ required "no tier" .Values.tier }}
+-- web/values-prod.yaml --
+tier: gold`)
+	w.expect("init", 0, "Found 1 cluster", "!cannot be rendered")
+}
+
+const sourceWithVariableFiles = `
+-- infra/main.tf --
+variable "pools" { default = { small = {} } }
+resource "aws_eks_node_group" "all" {
+  for_each        = var.pools
+  node_group_name = each.key
+}
+-- infra/envs/prod.tfvars --
+pools = { large = {} }
+-- infra/backend.tfvars --
+bucket = "state"
+-- infra/terraform.tfvars --`
+
+func TestInitProposesEachVariableFile(t *testing.T) {
+	w := newWorkspace(t, sourceWithVariableFiles)
+	w.expect("init", 0, "infra (Terraform source, infra/envs/prod.tfvars)", "!backend", "!terraform.tfvars")
+	confirm := strings.NewReplacer("\nnodes: [nodes.yaml]", "", "# nodes:\n#  ", "nodes:\n ")
+	w.write(".schedlint.yaml", confirm.Replace(w.read(".schedlint.yaml")))
+	w.expect("nodes", 0, "pool large", "!note")
+}
+
+func TestNodesSaysThatAVariableFileIsNotRead(t *testing.T) {
+	newWorkspace(t, sourceWithVariableFiles).expect("nodes --nodes infra", 0,
+		"pool small", "note: infra: a variable file such as infra/envs/prod.tfvars is read only if you name it")
 }
 
 func TestInitSaysNoMoreWhereItFindsNothing(t *testing.T) {

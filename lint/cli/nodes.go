@@ -58,6 +58,9 @@ func (cmd *invocation) nodes(c *urfave.Context) error {
 	}
 	out.failOn = failNever
 	if out.format == report.Text {
+		for _, note := range result.Notes {
+			cmd.note("note: %s", note)
+		}
 		cmd.noteUnchecked(result)
 		out.stream = newStream(io.Discard, cmd.Getenv) // The table is printed in place of the text report.
 	}

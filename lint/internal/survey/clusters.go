@@ -65,17 +65,37 @@ func findClusters(view *files.FS, targets []*model.Target, helmfiles []render.He
 // fluxFolder matches a file in a folder that Flux's bootstrap wrote to, or else in a folder below clusters/.
 var fluxFolder = regexp.MustCompile(`^(.+)/flux-system/gotk-sync\.yaml$|^((?:.+/)?clusters/[^/]+)/`)
 
-func (set clusterSet) addFluxFolders(targets []*model.Target) {
-	var folders []string
+// fluxFolders returns the folders that Flux was bootstrapped to, and those below clusters/ with a Kustomization.
+func fluxFolders(targets []*model.Target) []string {
+	type identity struct{ folder, namespace, name string }
+	declaredIn := map[identity][]string{}
+	var bootstrapped, others []string
 	for _, t := range targets {
 		if t.Release == nil || !t.Release.Declaration.Is("kustomize.toolkit.fluxcd.io", "Kustomization") {
 			continue
 		}
-		if match := fluxFolder.FindStringSubmatch(t.Release.Pos.File.Name); match != nil {
-			folders = append(folders, cmp.Or(match[1], match[2]))
+		file := t.Release.Pos.File.Name
+		switch match := fluxFolder.FindStringSubmatch(file); {
+		case match == nil:
+		case match[1] != "":
+			bootstrapped = append(bootstrapped, match[1])
+		default:
+			id := identity{match[2], t.Release.Declaration.Namespace, t.Release.Declaration.Name}
+			declaredIn[id] = append(declaredIn[id], folderBelow(id.folder, file))
 		}
 	}
-	folders = sortedUnique(folders)
+	for id, subfolders := range declaredIn {
+		others = append(others, id.folder)
+		// Two Kustomizations with one name cannot be in one cluster, so their own folders are the clusters.
+		if len(sortedUnique(subfolders)) > 1 && !slices.Contains(bootstrapped, id.folder) {
+			others = append(others, subfolders...)
+		}
+	}
+	return sortedUnique(slices.Concat(bootstrapped, others))
+}
+
+func (set clusterSet) addFluxFolders(targets []*model.Target) {
+	folders := fluxFolders(targets)
 	for _, folder := range folders {
 		// Clusters may be sorted into folders by region or by tier.
 		if slices.ContainsFunc(folders, func(other string) bool { return strings.HasPrefix(other, folder+"/") }) {
@@ -87,6 +107,14 @@ func (set clusterSet) addFluxFolders(targets []*model.Target) {
 		}
 		set.add(name, Target{Path: folder})
 	}
+}
+
+// folderBelow returns the folder directly below an outer one that holds a file, or the outer one itself.
+func folderBelow(outer, file string) string {
+	if first, _, isDeeper := strings.Cut(strings.TrimPrefix(file, outer+"/"), "/"); isDeeper {
+		return path.Join(outer, first)
+	}
+	return outer
 }
 
 func isArgoApplication(object *model.Object) bool {
@@ -178,22 +206,50 @@ func (set clusterSet) addOverlays(targets []*model.Target) {
 	}
 }
 
-// valuesName matches values-NAME.yaml, NAME-values.yaml and NAME.yaml, with a dot or a dash.
-var valuesName = regexp.MustCompile(`^(?:values[-_.])?(.+?)(?:[-_.]values)?\.ya?ml$`)
+var (
+	// valuesName matches values-NAME.yaml, NAME-values.yaml and NAME.yaml, with a dot or a dash.
+	valuesName = regexp.MustCompile(`^(?:values[-_.])?(.+?)(?:[-_.]values)?\.ya?ml$`)
+	// secretsName matches a file that adds to an environment's values, and is often encrypted.
+	secretsName        = regexp.MustCompile(`secret|sops`)
+	environmentFolders = []string{"values", "env", "envs", "environments"}
+)
 
-// addValuesFiles looks beside each chart that no release deploys, and in its folders for values.
+// addValuesFiles looks for the values of each chart that no release deploys: beside it, in its folders for values,
+// and under its name in such a folder at the top.
 func (set clusterSet) addValuesFiles(view *files.FS, targets []*model.Target) {
 	for _, t := range targets {
 		if t.Release != nil || !view.Exists(filepath.Join(t.Name, "Chart.yaml")) {
 			continue
 		}
-		for _, folder := range []string{".", "values", "env", "envs", "environments"} {
-			entries, _ := view.ReadDir(filepath.Join(t.Name, folder)) // Most of these folders are absent.
-			for _, entry := range entries {
-				match := valuesName.FindStringSubmatch(entry.Name())
-				if match != nil && environmentName.MatchString(match[1]) {
-					set.add(match[1], Target{Path: t.Name, Values: path.Join(t.Name, folder, entry.Name())})
-				}
+		set.addFilesIn(view, t.Name, t.Name)
+		name := path.Base(t.Name)
+		for _, folder := range environmentFolders {
+			set.addFilesIn(view, t.Name, path.Join(t.Name, folder))
+			set.addFoldersIn(view, t.Name, path.Join(t.Name, folder), "values.yaml")
+			set.addFoldersIn(view, t.Name, folder, name+".yaml", name+"/values.yaml")
+		}
+	}
+}
+
+// addFilesIn gives a chart the files in a folder that are named for an environment.
+func (set clusterSet) addFilesIn(view *files.FS, chart, dir string) {
+	entries, _ := view.ReadDir(dir) // Most of these folders are absent.
+	for _, entry := range entries {
+		match := valuesName.FindStringSubmatch(entry.Name())
+		if match != nil && environmentName.MatchString(match[1]) && !secretsName.MatchString(match[1]) {
+			set.add(match[1], Target{Path: chart, Values: path.Join(dir, entry.Name())})
+		}
+	}
+}
+
+// addFoldersIn gives a chart the files with these names in each subfolder that is named for an environment.
+func (set clusterSet) addFoldersIn(view *files.FS, chart, dir string, names ...string) {
+	entries, _ := view.ReadDir(dir) // Most of these folders are absent.
+	for _, entry := range entries {
+		for _, name := range names {
+			values := path.Join(dir, entry.Name(), name)
+			if environmentName.MatchString(entry.Name()) && view.Exists(values) {
+				set.add(entry.Name(), Target{Path: chart, Values: values})
 			}
 		}
 	}

@@ -40,6 +40,8 @@ type NodeSource struct {
 	Path, What string
 	// Cluster picks one of several clusters in Terraform source.
 	Cluster string
+	// VarFile gives Terraform source its inputs.
+	VarFile string
 }
 
 // IsEmpty reports whether there is nothing to put into a configuration.
@@ -57,10 +59,18 @@ func Take(ctx context.Context, request render.Request) (Survey, error) {
 	}
 	s := Survey{NodeSources: NodeSources(view), Broken: brokenPaths(targets), NeedsFetch: namesRemote(targets)}
 	s.Clusters = findClusters(view, targets, render.FindHelmfiles(request))
+	// A chart was rendered without its values files, which may give it what it requires.
+	s.Broken = slices.DeleteFunc(s.Broken, s.hasValuesFor)
 	if len(s.Clusters) > 0 {
 		s.Unassigned = unassignedPaths(view, targets, s.Clusters)
 	}
 	return s, nil
+}
+
+func (s Survey) hasValuesFor(chart string) bool {
+	return slices.ContainsFunc(s.Clusters, func(c Cluster) bool {
+		return slices.ContainsFunc(c.Targets, func(t Target) bool { return t.Path == chart && t.Values != "" })
+	})
 }
 
 func excludesNothing(string) bool { return false }
@@ -69,16 +79,24 @@ func excludesNothing(string) bool { return false }
 func NodeSources(view *files.FS) []NodeSource {
 	var sources []NodeSource
 	for _, found := range inventory.Find(view, view.Dir(), excludesNothing) {
-		source := NodeSource{Path: view.Name(found.Path), What: found.What}
-		if len(found.Clusters) == 0 {
-			sources = append(sources, source)
+		var varFiles []string
+		for _, file := range found.VarFiles {
+			varFiles = append(varFiles, view.Name(file))
 		}
-		for _, cluster := range found.Clusters {
-			source.Cluster = cluster
-			sources = append(sources, source)
+		for _, varFile := range orOneEmpty(varFiles) {
+			for _, cluster := range orOneEmpty(found.Clusters) {
+				sources = append(sources, NodeSource{view.Name(found.Path), found.What, cluster, varFile})
+			}
 		}
 	}
 	return sources
+}
+
+func orOneEmpty(texts []string) []string {
+	if len(texts) == 0 {
+		return []string{""}
+	}
+	return texts
 }
 
 func namesRemote(targets []*model.Target) bool {

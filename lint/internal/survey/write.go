@@ -18,7 +18,7 @@ func (s Survey) NodesSection() string {
 		"# nodes:",
 	}
 	for _, source := range s.NodeSources {
-		lines = append(lines, "#   - "+entry(source.Path, "cluster", quoted(source.Cluster))+"   # "+source.What)
+		lines = append(lines, "#   - "+source.entry()+"   # "+source.What)
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -68,18 +68,36 @@ func (s Survey) ExcludeSection() string {
 }
 
 func (t Target) entry() string {
-	if t.Values != "" {
-		return entry(t.Path, "values", "["+quoted(t.Values)+"]")
-	}
-	return entry(t.Path, "environment", quoted(t.Environment))
+	return entry(t.Path, field{"values", listOf(t.Values)}, field{"environment", quoted(t.Environment)})
 }
 
-// entry writes a path alone, or with one more key if that has a value.
-func entry(path, key, value string) string {
-	if value == "" {
+func (s NodeSource) entry() string {
+	return entry(s.Path, field{"varFiles", listOf(s.VarFile)}, field{"cluster", quoted(s.Cluster)})
+}
+
+// A field is a key with its value as YAML.
+type field struct{ key, value string }
+
+// entry writes a path alone, or with those of the fields that have a value.
+func entry(path string, fields ...field) string {
+	var rest strings.Builder
+	for _, f := range fields {
+		if f.value != "" {
+			rest.WriteString(", " + f.key + ": " + f.value)
+		}
+	}
+	if rest.Len() == 0 {
 		return quoted(path)
 	}
-	return "{path: " + quoted(path) + ", " + key + ": " + value + "}"
+	return "{path: " + quoted(path) + rest.String() + "}"
+}
+
+// listOf writes a list of one text. It leaves "" as it is.
+func listOf(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "[" + quoted(text) + "]"
 }
 
 // quoted writes a text on one line, with quotes where YAML needs them. It leaves "" as it is.
