@@ -92,9 +92,6 @@ func describeAssumedAPIs(entry model.Unchecked, assumed []string) model.Unchecke
 
 // lastAbsentAPI renders the chart, and returns the last API that it asked for and did not find, or "".
 func (r *rendering) lastAbsentAPI() string {
-	if !r.mentions("APIVersions") {
-		return ""
-	}
 	seen, err := r.capabilities()
 	if err != nil {
 		return ""

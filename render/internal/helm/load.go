@@ -189,6 +189,13 @@ func (l *chartLoader) locate(c *chart.Chart, wanted *chart.Dependency, dir strin
 	}
 	ref := lockedChart(c, wanted)
 	found := l.findChart(ref, l.open)
+	if found.Path == "" && ref.Version != wanted.Version {
+		// A repository of charts holds only the latest version of each, while their lock files name older ones.
+		inRange := ChartRef{Name: ref.Name, Version: wanted.Version, Repository: ref.Repository}
+		if guess := l.findChart(inRange, l.open); guess.Namesake {
+			found = guess
+		}
+	}
 	l.remoteDependencies[keyOf(wanted)] = remoteDependency{ref: ref, found: found}
 	return found.Path
 }

@@ -84,7 +84,7 @@ func (r *rendering) noteNamesakes(c *chart.Chart) {
 func (r *rendering) namesake(ref ChartRef, path string) model.Unchecked {
 	entry := model.Unchecked{
 		Code: model.RemoteChart, Guess: true,
-		Reason: fmt.Sprintf("the chart %s was checked as %s, which only shares its name and version",
+		Reason: fmt.Sprintf("the chart %s was checked as %s, which only has its name and a fitting version",
 			ref.Source(), r.Files.Name(path)),
 		Help: "if it is that chart, say so with `sources` in the configuration or with --chart-dir",
 	}

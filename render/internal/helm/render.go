@@ -194,18 +194,6 @@ func (r *rendering) keepValuesOnly() error {
 	return err
 }
 
-func (r *rendering) mentions(text string) bool {
-	found := false
-	eachChart(r.chart, nil, func(c *chart.Chart, _ yamldoc.Path) {
-		found = found || slices.ContainsFunc(c.Raw, func(file *chart.File) bool {
-			// Values hold templates too, for tpl.
-			isTemplate := strings.HasPrefix(file.Name, "templates/") || file.Name == chartutil.ValuesfileName
-			return isTemplate && bytes.Contains(file.Data, []byte(text))
-		})
-	})
-	return found
-}
-
 // prepare merges the values, and drops the subcharts that they switch off.
 func (r *rendering) prepare() error {
 	if strings.EqualFold(r.chart.Metadata.Type, "library") {
