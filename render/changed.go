@@ -1,11 +1,15 @@
 package render
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/render/internal/discover"
+	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/kustomize"
 )
 
 // inputsOf lists the absolute paths of the files in the records of a target's units, except fetched ones.
@@ -21,45 +25,81 @@ func inputsOf(view *files.FS, group []*unit, recordsOf func(*unit) []record) []s
 	return slices.Compact(paths)
 }
 
-// dependsOn reports whether a change to one of the absolute paths can change a target's units.
-func dependsOn(view *files.FS, group []*unit, changed []string) bool {
-	var records []record
-	for _, u := range group {
-		records = append(records, u.allRecords()...)
+// changedInputs lists the changes that can change a target's units, or the releases that repeat them.
+func changedInputs(changes *files.Changes, group []*unit) []string {
+	if changes == nil {
+		return nil
 	}
-	for _, path := range changed {
-		if isDeletedSibling(view, group[0], path) {
-			return true
+	var paths []string
+	for _, u := range slices.Concat(group, group[0].repeats) {
+		// The plain records are asked first, because the exact ones may take a build.
+		if len(changedIn(changes, u.allRecords())) > 0 {
+			paths = append(paths, changedIn(changes, u.ownRecords())...)
 		}
-		if slices.ContainsFunc(records, func(r record) bool { return wasRead(view, r.reads, path) }) {
-			return true
+		for _, path := range changes.Deleted {
+			if u.mayHaveLost(path) {
+				paths = append(paths, path)
+			}
 		}
 	}
-	return false
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
-// isDeletedSibling reports whether the path was a manifest of the same folder, and so of the same target.
-func isDeletedSibling(view *files.FS, u *unit, path string) bool {
-	sameFolder := u.isRoot(discover.Manifest) && filepath.Dir(path) == filepath.Dir(u.root.Path)
-	return sameFolder && discover.IsManifestName(path) && !view.Exists(path)
-}
-
-// wasRead reports whether the record holds a changed file, a file of a changed folder, or the folder that
-// a deleted file was in.
-func wasRead(view *files.FS, reads *files.Reads, path string) bool {
-	switch {
-	case reads.HasFile(path):
-		return true
-	case view.IsDir(path):
-		return slices.ContainsFunc(reads.Files(), func(read string) bool { return files.Within(path, read) })
+func changedIn(changes *files.Changes, records []record) []string {
+	var paths []string
+	for _, r := range records {
+		for _, hit := range changes.In(r.reads) {
+			if !r.only.Omits(hit.Used) {
+				paths = append(paths, hit.Changed)
+			}
+		}
 	}
-	return !view.Exists(path) && reads.HasListed(nearestExisting(view, path))
+	return paths
 }
 
-// nearestExisting returns the path if it exists, and else the nearest folder above it that does.
-func nearestExisting(view *files.FS, path string) string {
-	for !view.Exists(path) && path != filepath.Dir(path) {
-		path = filepath.Dir(path)
+// mayHaveLost reports whether a deleted file may have borne on a unit that now never asks for it.
+func (u *unit) mayHaveLost(path string) bool {
+	dir := filepath.Dir(path)
+	name := filepath.Base(path)
+	if u.origin != nil {
+		lacksObject := func(other *unit) bool { return other.origin != nil && other.origin.expansion.lacksObject }
+		return discover.IsManifestName(name) && slices.ContainsFunc(u.dependencies(), lacksObject)
+	}
+	if name == "Chart.yaml" || slices.Contains(kustomize.FileNames, name) {
+		return files.Within(dir, u.root.Path)
+	}
+	return u.isRoot(discover.Manifest) && discover.IsManifestName(name) && dir == filepath.Dir(u.root.Path)
+}
+
+// OwnerOf returns what a search of the repository would render for a file: the chart that holds it, or else the
+// file itself. It returns "" for test data, and for a file that is neither YAML nor JSON.
+func OwnerOf(view *files.FS, path string) string {
+	repository := view.RootOf(path)
+	if isTestData(&discover.Root{Repository: repository, Path: path}) {
+		return ""
+	}
+	dir := filepath.Dir(path)
+	switch chart := discover.ChartAt(view, path); {
+	case chart != "":
+		return chart
+	case !discover.IsManifestName(path) && !slices.Contains(kustomize.FileNames, filepath.Base(path)):
+		return ""
+	case helm.IsChart(view, dir):
+		return dir
 	}
 	return path
+}
+
+// PlacesPods reports whether a chart, kustomization or file has pods or declares releases, if rendered by itself.
+func PlacesPods(ctx context.Context, request Request, path string) (bool, error) {
+	request.Inputs = []Input{{Path: path}}
+	request.Changes = nil
+	request.VersionsFor = func(string) (string, []string) { return "", nil }
+	targets, err := Run(ctx, request)
+	// What does not render may have pods.
+	mayHavePods := func(entry model.Unchecked) bool { return entry.Fatal || entry.Code == model.RemoteResource }
+	return slices.ContainsFunc(targets, func(t *model.Target) bool {
+		return len(t.Templates) > 0 || t.Release != nil || slices.ContainsFunc(t.Unchecked, mayHavePods)
+	}), err
 }

@@ -20,7 +20,9 @@ type expansion struct {
 	written yamldoc.Pos
 	// lookups holds the unit in which each object that it refers to was found.
 	lookups map[source.ObjectKey]*unit
-	reads   *files.Reads
+	// lacksObject says that an object that it refers to was not found.
+	lacksObject bool
+	reads       *files.Reads
 	// excerpt and objectRecords are worked out on first use, since only trials need them.
 	excerpt       func() *excerpt
 	objectRecords func() []record
@@ -51,6 +53,8 @@ func (r *renderer) expand(at declarationID, objects objectIndex) *expansion {
 		found := objects.find(key, e.parent)
 		if found.object != nil {
 			e.lookups[key] = found.unit
+		} else {
+			e.lacksObject = true
 		}
 		return found.object
 	}

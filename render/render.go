@@ -46,6 +46,9 @@ type Request struct {
 	Clusters []model.Cluster
 	Cluster  string
 
+	// Changes, if set, are the changed files from which each target gets its ChangedInputs.
+	Changes *files.Changes
+
 	// Memo keeps the renders of charts and kustomizations. Default: one in memory, for this request and its trials.
 	Memo *Memo
 	// Started, if set, is told when work on a target begins, and returns what to call when it ends. It may

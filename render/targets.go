@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/discover"
 	"github.com/schedlint/schedlint/render/internal/source"
@@ -17,8 +18,11 @@ import (
 // targets turns built units into targets.
 func (r *renderer) targets(units []*unit) []*model.Target {
 	var targets []*model.Target
-	for _, group := range groupUnits(r.request.Files, units) {
+	groups := groupUnits(r.request.Files, units)
+	changed := parallel.Map(groups, func(group []*unit) []string { return changedInputs(r.request.Changes, group) })
+	for i, group := range groups {
 		target := r.assemble(group, func(u *unit) *source.Output { return u.output })
+		target.ChangedInputs = changed[i]
 		isEmpty := target.ObjectCount+len(target.Unchecked) == 0
 		isGroup := group[0].origin != nil && group[0].origin.release().IsGroup
 		mayBeOmitted := isGroup || group[0].isRoot(discover.Manifest)
@@ -34,7 +38,7 @@ func (r *renderer) targets(units []*unit) []*model.Target {
 func groupUnits(view *files.FS, units []*unit) [][]*unit {
 	var groups [][]*unit
 	groupOfFolder := map[string]int{}
-	seen := map[[sha256.Size]byte]bool{}
+	firstWith := map[[sha256.Size]byte]*unit{}
 	for _, u := range units {
 		if u.isRoot(discover.Manifest) {
 			if i, known := groupOfFolder[u.name]; known {
@@ -45,10 +49,11 @@ func groupUnits(view *files.FS, units []*unit) [][]*unit {
 		}
 		if u.origin != nil {
 			digest := digestOf(view, u)
-			if seen[digest] {
+			if first := firstWith[digest]; first != nil {
+				first.repeats = append(first.repeats, u)
 				continue
 			}
-			seen[digest] = true
+			firstWith[digest] = u
 		}
 		groups = append(groups, []*unit{u})
 	}
@@ -82,7 +87,6 @@ func (r *renderer) assemble(group []*unit, outputOf func(*unit) *source.Output) 
 		Editable:  model.Editable{ValuesPaths: valuesPaths},
 		Inputs:    sync.OnceValue(func() []string { return inputsOf(view, group, (*unit).allRecords) }),
 		OwnInputs: sync.OnceValue(func() []string { return inputsOf(view, group, (*unit).ownRecords) }),
-		DependsOn: func(changed []string) bool { return dependsOn(view, group, changed) },
 		Retry:     func(changes model.Trial) *model.Target { return r.retry(group, changes) },
 	}
 	if first.root.Kind == discover.ValuesFile {

@@ -22,6 +22,8 @@ type unit struct {
 	origin *origin
 	// children are the releases that its output declares.
 	children []*unit
+	// repeats are the later releases that deploy just the same, and so become no targets.
+	repeats []*unit
 
 	// The other fields are nil until it is built.
 	output *source.Output

@@ -40,9 +40,8 @@ type Target struct {
 	// OwnInputs is Inputs without the files that only give other releases of the same parent. Retry takes no notice
 	// of an edit to those. The first call may take a small build.
 	OwnInputs func() []string
-	// DependsOn reports whether a change to one of these absolute paths can change the target. A path that
-	// does not exist is taken for a deleted file.
-	DependsOn func(changed []string) bool
+	// ChangedInputs are the absolute paths of those changed files of the request that can change the target.
+	ChangedInputs []string
 	// Editable says where a fix may write values and patches.
 	Editable Editable
 	// Retry renders the target again as it would be after some changes. Nothing is written.

@@ -27,13 +27,14 @@ const (
 	Fragment          UncheckedCode = "fragment"
 	EmptyInput        UncheckedCode = "empty-input"
 	UnreadPlacement   UncheckedCode = "unread-placement"
+	Unlisted          UncheckedCode = "unlisted"
 )
 
 // UncheckedCodes lists every cause.
 var UncheckedCodes = []UncheckedCode{
 	Unreadable, ParseFailure, RenderFailure, UpgradeFailure, MissingDependency,
 	RemoteChart, RemoteResource, RemoteSource, MissingValues, Unsupported, LimitExceeded, Fragment, EmptyInput,
-	UnreadPlacement,
+	UnreadPlacement, Unlisted,
 }
 
 // An Unchecked is something that could not be checked.

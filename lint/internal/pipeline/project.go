@@ -109,6 +109,7 @@ func (p *Project) Report(ctx context.Context, results []*Result) (report.Report,
 	for _, result := range results {
 		builder.addCluster(result)
 	}
+	builder.addUnlisted(p.plan.Unlisted)
 	if p.isRendered && !p.plan.Options.Changed && isEmpty(p.Clusters) {
 		builder.addEmptyInput(p.Files.Name(p.Clusters[0].Inputs[0].Path))
 	}

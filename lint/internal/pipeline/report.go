@@ -111,6 +111,13 @@ func (b *reportBuilder) describeUnchecked(entry model.Unchecked, cluster, target
 	return described
 }
 
+// addUnlisted lists the entries that belong to no target, each under the name of its file.
+func (b *reportBuilder) addUnlisted(entries []model.Unchecked) {
+	for _, entry := range entries {
+		b.report.Unchecked = append(b.report.Unchecked, b.describeUnchecked(entry, "", entry.Pos.File.Name))
+	}
+}
+
 // addEmptyInput fails the run, which would otherwise pass without having checked anything.
 func (b *reportBuilder) addEmptyInput(input string) {
 	entry := model.Unchecked{

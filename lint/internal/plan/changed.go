@@ -1,71 +1,109 @@
 package plan
 
 import (
-	"path/filepath"
+	"context"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/render"
 	"github.com/schedlint/schedlint/render/inventory"
 )
 
-// changes are the files that --changed names. They filter the targets of a whole run.
-type changes struct {
-	files *files.FS
-	// paths are absolute, and the links in their folders are resolved.
-	paths []string
+// newChanges returns the files that --changed names, or nil without that flag.
+func (p *Plan) newChanges() *files.Changes {
+	if !p.Options.Changed {
+		return nil
+	}
+	changes := files.NewChanges(p.Files, p.Options.Paths)
+	for _, path := range changes.Paths {
+		p.Files.Track(path) // Whoever names a file wants it checked, whatever .gitignore says.
+	}
+	return changes
 }
 
-func newChanges(fs *files.FS, names []string) changes {
-	paths := []string{}
-	for _, name := range names {
-		path := fs.Abs(name)
-		if dir, err := fs.Resolve(filepath.Dir(path)); err == nil {
-			path = filepath.Join(dir, filepath.Base(path))
+// keepChanged filters the targets of a whole run by the changes in the request.
+func (p *Plan) keepChanged(ctx context.Context, request render.Request, settings RenderSettings) (err error) {
+	changes := request.Changes
+	if len(changes.Deleted) > 0 {
+		p.Notes = append(p.Notes, describeDeleted(p.Files, changes.Deleted))
+	}
+	p.Unlisted, err = p.findUnlisted(ctx, request, settings)
+	if err != nil {
+		return err
+	}
+	isChanged := func(path string) bool { return path != "" && len(changes.At(path)) > 0 }
+	if isChanged(p.Config.Path) || isChanged(p.baselinePath()) {
+		return nil
+	}
+	for _, c := range p.Clusters {
+		if !changesInventory(p.Files, changes, c.InventoryReads) {
+			c.keepChanged(changes)
 		}
-		paths = append(paths, path)
 	}
-	return changes{files: fs, paths: paths}
+	return nil
 }
 
-// filter sets aside the cluster's targets that no change affects. A change to the inventory, or to one of
-// the settings files, affects them all.
-func (ch changes) filter(c *Cluster, settingsFiles ...string) {
-	if slices.ContainsFunc(settingsFiles, ch.include) || ch.affectInventory(c.InventoryReads) {
+// describeDeleted names the paths, since one that was mistyped or badly quoted would otherwise pass in silence.
+func describeDeleted(view *files.FS, paths []string) string {
+	const maxNamed = 10
+	var names []string
+	for _, path := range paths[:min(len(paths), maxNamed)] {
+		names = append(names, strconv.Quote(view.Name(path)))
+	}
+	if len(paths) > maxNamed {
+		names = append(names, fmt.Sprintf("and %d more", len(paths)-maxNamed))
+	}
+	return "--changed took for deleted what does not exist: " + strings.Join(names, ", ")
+}
+
+func changesInventory(view *files.FS, changes *files.Changes, reads *files.Reads) bool {
+	isChanged := func(path string) bool { return len(changes.At(path)) > 0 }
+	wouldBeRead := func(path string) bool { return inventory.ReadsChange(view, reads, path) }
+	return slices.ContainsFunc(reads.Files(), isChanged) || slices.ContainsFunc(changes.Paths, wouldBeRead)
+}
+
+// keepChanged sets aside the targets that no change bears on.
+func (c *Cluster) keepChanged(changes *files.Changes) {
+	// A deleted file may have held any object.
+	if c.Together && len(changes.Deleted) > 0 {
 		return
 	}
-	isUnchanged := func(t *model.Target) bool { return !t.DependsOn(ch.paths) }
-	if !c.Together {
-		c.Targets = slices.DeleteFunc(c.Targets, isUnchanged)
-		return
+	var namespaces map[string]bool
+	if c.Together {
+		namespaces = namespacesOfChangedResources(changes, c.Targets)
 	}
-	// A changed RuntimeClass or volume can affect every pod of the cluster.
-	changesSharedObject := func(t *model.Target) bool { return !t.Resources.IsEmpty() && !isUnchanged(t) }
-	if slices.ContainsFunc(c.Targets, changesSharedObject) {
-		return
-	}
-	// Unchanged targets stay in the cluster, so that the changed ones can see their objects.
+	seesChange := func(t *model.Template) bool { return namespaces[""] || namespaces[t.Object.Namespace] }
 	for _, target := range c.Targets {
-		target.Unchanged = isUnchanged(target)
+		target.Unchanged = len(target.ChangedInputs) == 0 && !slices.ContainsFunc(target.AllTemplates(), seesChange)
+	}
+	// Unchanged targets stay only so that the changed ones can see their objects.
+	isChanged := func(t *model.Target) bool { return !t.Unchanged }
+	if !c.Together || !slices.ContainsFunc(c.Targets, isChanged) {
+		c.Targets = slices.DeleteFunc(c.Targets, func(t *model.Target) bool { return t.Unchanged })
 	}
 }
 
-// affectInventory takes nil for an inventory that was not read.
-func (ch changes) affectInventory(reads *files.Reads) bool {
-	if reads == nil {
-		return false
+// namespacesOfChangedResources returns the namespaces whose pods see a changed object, such as a LimitRange.
+// The key "" stands for all namespaces.
+func namespacesOfChangedResources(changes *files.Changes, targets []*model.Target) map[string]bool {
+	namespaces := map[string]bool{}
+	for _, target := range targets {
+		if len(target.ChangedInputs) == 0 {
+			continue
+		}
+		for _, object := range target.Objects {
+			file := object.Pos.File
+			// Any input may go into a rendered or released object. A loose one depends only on its own file.
+			isLoose := target.Release == nil && !file.Rendered
+			namespace, isResource := model.ScopeOf(object)
+			if isResource && (!isLoose || len(changes.At(file.Name)) > 0) {
+				namespaces[namespace] = true
+			}
+		}
 	}
-	affects := func(path string) bool { return inventory.ReadsChange(ch.files, reads, path) }
-	return slices.ContainsFunc(reads.Files(), ch.include) || slices.ContainsFunc(ch.paths, affects)
-}
-
-// include reports whether a file, a folder that holds it, or the file that it links to has changed.
-func (ch changes) include(name string) bool {
-	if name == "" {
-		return false
-	}
-	resolved, _ := ch.files.Resolve(name) // A file that cannot be resolved is compared by its own path.
-	return slices.ContainsFunc(ch.paths, func(path string) bool {
-		return path == resolved || files.Within(path, ch.files.Abs(name))
-	})
+	return namespaces
 }

@@ -26,6 +26,8 @@ type Plan struct {
 	Clusters   []*Cluster
 	// Notes tell the user what the plan leaves out.
 	Notes []string
+	// Unlisted holds an entry for each changed workload that no target reads.
+	Unlisted []model.Unchecked
 
 	// stdin reads standard input once, for whichever of the inputs, values and inventories names it.
 	stdin func() (*yamldoc.File, error)

@@ -34,6 +34,7 @@ func (p *Plan) Render(ctx context.Context, settings RenderSettings) error {
 	if err != nil {
 		return err
 	}
+	request.Changes = p.newChanges()
 	p.observer = settings.Observer
 	if err := p.ReadInventories(); err != nil {
 		return err
@@ -49,10 +50,7 @@ func (p *Plan) Render(ctx context.Context, settings RenderSettings) error {
 		p.Notes = append(p.Notes, note)
 	}
 	if p.Options.Changed {
-		changed := newChanges(p.Files, p.Options.Paths)
-		for _, c := range p.Clusters {
-			changed.filter(c, p.Config.Path, p.baselinePath())
-		}
+		return p.keepChanged(ctx, request, settings)
 	}
 	return nil
 }
