@@ -28,6 +28,9 @@ func rows() []row {
 	return slices.Concat(
 		renderRows(),
 		manifestRows(),
+		failingRows(),
+		growthRows(),
+		warmRows(),
 	)
 }
 

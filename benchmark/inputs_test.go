@@ -54,7 +54,9 @@ func (f folder) expand(piece string, data any) string {
 	return strings.TrimLeft(text.String(), "\n")
 }
 
-func (f folder) inventory(name string, nodes int) {
+func (f folder) inventory(name string, nodes int) { f.write(name, f.inventoryText(nodes)) }
+
+func (f folder) inventoryText(nodes int) string {
 	var text strings.Builder
 	text.WriteString("kubernetesVersion: \"1.34\"\nnodes:\n")
 	for i := range nodes {
@@ -65,7 +67,7 @@ func (f folder) inventory(name string, nodes int) {
 			Tainted           bool
 		}{fmt.Sprintf("ip-10-%d-%d-%d", group, i/250, i%250), group, group % teams, group % 3, group%teams >= teams/2}))
 	}
-	f.write(name, text.String())
+	return text.String()
 }
 
 // An app is a Deployment. Apps differ in name, size and team, and in how they are placed.
