@@ -71,7 +71,7 @@ func awsFamily(family string) machine {
 	switch {
 	case category == "c" && family != "c5n":
 		m.gibPerCPU = 2
-	case category == "m" && generation >= 3, category == "g" && generation <= 6 && family != "g6e":
+	case category == "m" && generation >= 3, category == "g" && generation >= 4 && generation <= 6 && family != "g6e":
 		m.gibPerCPU = 4
 	}
 	return m

@@ -28,6 +28,7 @@ func TestWhatANameImplies(t *testing.T) {
 		"r7iz.metal-32xl":           "amd64 128 1048576",
 		"m5.metal":                  "amd64 0 0",
 		"c4.8xlarge":                "amd64 0 0",
+		"g3.4xlarge":                "amd64 16 174818 gpu",
 		"g5g.xlarge":                "arm64 4 16384 gpu",
 		"g6f.large":                 "amd64 2 8192 gpu",
 		"p6e-gb200.36xlarge":        "arm64 144 2359296 gpu",

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/instancetype"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/terraform"
 )
@@ -19,10 +20,7 @@ const (
 	gkeDefaultPool      = "default-pool"
 )
 
-var (
-	googleArmFamilies = []string{"t2a", "c4a", "n4a", "a4x"}
-	googleZoneSuffix  = regexp.MustCompile(`-[a-z]$`)
-)
+var googleZoneSuffix = regexp.MustCompile(`-[a-z]$`)
 
 // A gkePool is a pool's own resource, or its block in the resource of its cluster.
 type gkePool struct {
@@ -224,7 +222,7 @@ func (p gkePool) addLabels(pool *model.Node) {
 	if family != "" && family != "custom" {
 		setLabel(pool, "cloud.google.com/machine-family", family)
 	}
-	if slices.Contains(googleArmFamilies, family) {
+	if limits, _ := instancetype.Match(pool.Label); limits.Arch == "arm64" {
 		setLabel(pool, corev1.LabelArchStable, "arm64")
 	}
 	allowWindows(pool, config.Get("image_type"))
