@@ -168,6 +168,7 @@ func describeRelease(t *model.Target, u *unit) {
 	written := u.origin.written()
 	t.Release = &model.Release{
 		Declaration: release.Declaration, Name: release.Name, Pos: written, Cluster: u.destination(),
+		Destination: release.Destination,
 	}
 	t.Environment = u.environment()
 	if release.ValuesPaths != nil {

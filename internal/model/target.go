@@ -85,6 +85,8 @@ type Release struct {
 	Name string
 	// Cluster is the configured cluster that it is addressed to, or "" for whichever lists it.
 	Cluster string
+	// Destination is that of an Argo CD Application, with what a generator fills in. It is nil for other tools.
+	Destination *yamldoc.Node
 	// Pos is where the user wrote the declaration, as nearly as is known.
 	Pos yamldoc.Pos
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/redact"
+	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render"
 )
 
@@ -130,8 +131,8 @@ func (set clusterSet) addArgoDestinations(targets []*model.Target) {
 		applications := slices.DeleteFunc(slices.Clone(t.Objects), func(o *model.Object) bool {
 			return !isArgoApplication(o)
 		})
-		for _, application := range applications {
-			if name, server := destinationOf(application); name != "" {
+		for _, destination := range destinationsIn(t, applications) {
+			if name, server := nameAndServer(destination); name != "" {
 				destinations[name] = cmp.Or(destinations[name], server)
 			}
 		}
@@ -152,10 +153,21 @@ func (set clusterSet) addArgoDestinations(targets []*model.Target) {
 	}
 }
 
-// destinationOf returns "" for a destination that a generator fills in.
-func destinationOf(application *model.Object) (name, server string) {
-	spec := application.Root().Get("spec")
-	destination := cmp.Or(spec.Get("destination"), spec.Get("template", "spec", "destination"))
+// destinationsIn returns the destinations that a target's Applications state, and the one that it was sent to.
+func destinationsIn(t *model.Target, applications []*model.Object) []*yamldoc.Node {
+	var destinations []*yamldoc.Node
+	for _, application := range applications {
+		spec := application.Root().Get("spec")
+		destinations = append(destinations, cmp.Or(spec.Get("destination"), spec.Get("template", "spec", "destination")))
+	}
+	if t.Release != nil {
+		destinations = append(destinations, t.Release.Destination)
+	}
+	return destinations
+}
+
+// nameAndServer returns "" for a destination that a generator has yet to fill in.
+func nameAndServer(destination *yamldoc.Node) (name, server string) {
 	name = destination.Get("name").Str()
 	server = strings.TrimRight(destination.Get("server").Str(), "/")
 	address, err := url.Parse(server)

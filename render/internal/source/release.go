@@ -55,6 +55,8 @@ type Release struct {
 	Namespace string
 	// Cluster is the configured cluster that it is addressed to. With "", it goes where its declaration does.
 	Cluster string
+	// Destination is that of an Argo CD Application, with what a generator fills in. It is nil for other tools.
+	Destination *yamldoc.Node
 	// Environment is the helmfile environment that it belongs to, or "".
 	Environment string
 	// IsGroup says that it only declares other releases. It becomes a target only if it lists something.
