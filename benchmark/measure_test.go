@@ -75,7 +75,7 @@ func (s *series) verify(b *testing.B) {
 	got := report.Summary
 	got.Unchecked = len(report.Unchecked)
 	if got != *s.want {
-		b.Fatalf("schedlint %q counts %+v, want %+v:\n%.3000s", s.args, got, *s.want, &output)
+		b.Fatalf("schedlint %q counts %+v, want %+v:\n%.1000s", s.args, got, *s.want, &output)
 	}
 }
 

@@ -12,7 +12,7 @@ const untainted = "untainted.yaml"
 
 // failing is a cold run of schedlint on releases that each have one error.
 func failing(templates int, args ...string) command {
-	return command{args: args, want: &counts{Templates: templates, Errors: templates / templatesPerRelease}}
+	return command{args: args, want: &counts{Templates: templates, Errors: templates}}
 }
 
 // failingRows compare a run in which every release fails with the same run on nodes that have no taint.

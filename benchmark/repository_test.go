@@ -11,9 +11,6 @@ import (
 // The functions here write repositories in the common GitOps layouts. Each returns how many pod templates it has.
 // All releases use one chart, and choose the nodes of a team.
 
-// templatesPerRelease counts the chart's Deployment and its test.
-const templatesPerRelease = 2
-
 // pinnedApps returns apps that choose tainted nodes and have no toleration for them.
 func pinnedApps(prefix string, count int) []app {
 	apps := make([]app, count)
@@ -48,7 +45,7 @@ func (f folder) fluxTree(count int) int {
 		f.write("flux/"+group+"/kustomization.yaml", f.expand("base", names))
 		f.write("clusters/prod/"+group+".yaml", f.expand("flux/kustomization", group))
 	}
-	return count * templatesPerRelease
+	return count
 }
 
 // appOfApps has a chart that renders one Argo CD Application for each release.
@@ -62,7 +59,7 @@ func (f folder) appOfApps(count int) int {
 	for _, app := range apps {
 		f.write("argo/values/"+app.Name+".yaml", f.expand("values", app))
 	}
-	return count * templatesPerRelease
+	return count
 }
 
 // applicationSet has one ApplicationSet, with a release for each folder of values.
@@ -72,7 +69,7 @@ func (f folder) applicationSet(count int) int {
 	for _, app := range pinnedApps("tenant", count) {
 		f.write("tenants/"+app.Name+"/values.yaml", f.expand("values", app))
 	}
-	return count * templatesPerRelease
+	return count
 }
 
 // sharedBases has four overlays on each base.
