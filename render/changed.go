@@ -36,6 +36,11 @@ func changedInputs(changes *files.Changes, group []*unit) []string {
 		if len(changedIn(changes, u.allRecords())) > 0 {
 			paths = append(paths, changedIn(changes, u.ownRecords())...)
 		}
+		for _, path := range changes.Paths {
+			if u.isMadeFor(path) {
+				paths = append(paths, path)
+			}
+		}
 		for _, path := range changes.Deleted {
 			if u.mayHaveLost(path) {
 				paths = append(paths, path)
@@ -56,6 +61,15 @@ func changedIn(changes *files.Changes, records []record) []string {
 		}
 	}
 	return paths
+}
+
+// isMadeFor reports whether a file lies in a folder for which a generator made the unit or one of its ancestors.
+// The file may be what created the folder.
+func (u *unit) isMadeFor(path string) bool {
+	holdsFile := func(folder string) bool { return files.Within(folder, path) }
+	return slices.ContainsFunc(u.lineage(), func(ancestor *unit) bool {
+		return ancestor.origin != nil && slices.ContainsFunc(ancestor.origin.release().MadeFor, holdsFile)
+	})
 }
 
 // mayHaveLost reports whether a deleted file may have borne on a unit that now never asks for it.

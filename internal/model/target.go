@@ -18,7 +18,7 @@ type Target struct {
 	Upgraded  []Upgraded
 	Resources Resources
 	Unchecked []Unchecked
-	// Unchanged says that no changed file affects the target. It is kept so that others can see its objects.
+	// Unchanged says that no changed file affects the target. It is checked with the others, but not reported.
 	Unchanged bool
 
 	// Charts are the charts that were rendered for it, in order.

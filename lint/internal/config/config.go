@@ -17,6 +17,14 @@ import (
 // FileName is the usual name of the configuration file.
 const FileName = ".schedlint.yaml"
 
+const shortFileName = ".schedlint.yml"
+
+// IsFileName reports whether a path has one of the names that Find looks for.
+func IsFileName(path string) bool {
+	name := filepath.Base(path)
+	return name == FileName || name == shortFileName
+}
+
 // A Config is a configuration file. Its paths are absolute, unless a field says otherwise.
 type Config struct {
 	// Path is "" if there is no file.
@@ -90,7 +98,7 @@ func (c *Config) Excludes(path string) bool {
 func Find(fs *files.FS) (string, error) {
 	for dir := fs.Dir(); ; dir = filepath.Dir(dir) {
 		long := filepath.Join(dir, FileName)
-		short := filepath.Join(dir, ".schedlint.yml")
+		short := filepath.Join(dir, shortFileName)
 		hasLong := fs.Exists(long)
 		hasShort := fs.Exists(short)
 		switch {

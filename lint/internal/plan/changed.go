@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/lint/internal/config"
 	"github.com/schedlint/schedlint/render"
 	"github.com/schedlint/schedlint/render/inventory"
 )
@@ -36,12 +37,13 @@ func (p *Plan) keepChanged(ctx context.Context, request render.Request, settings
 		return err
 	}
 	isChanged := func(path string) bool { return path != "" && len(changes.At(path)) > 0 }
-	if isChanged(p.Config.Path) || isChanged(p.baselinePath()) {
+	lostConfig := slices.ContainsFunc(changes.Deleted, config.IsFileName)
+	if lostConfig || isChanged(p.Config.Path) || isChanged(p.baselinePath()) {
 		return nil
 	}
 	for _, c := range p.Clusters {
 		if !changesInventory(p.Files, changes, c.InventoryReads) {
-			c.keepChanged(changes)
+			c.markUnchanged(changes)
 		}
 	}
 	return nil
@@ -66,8 +68,9 @@ func changesInventory(view *files.FS, changes *files.Changes, reads *files.Reads
 	return slices.ContainsFunc(reads.Files(), isChanged) || slices.ContainsFunc(changes.Paths, wouldBeRead)
 }
 
-// keepChanged sets aside the targets that no change bears on.
-func (c *Cluster) keepChanged(changes *files.Changes) {
+// markUnchanged marks the targets that no change bears on. They stay in the run: the changed ones see their objects,
+// and a suggested edit must be safe for them too.
+func (c *Cluster) markUnchanged(changes *files.Changes) {
 	// A deleted file may have held any object.
 	if c.Together && len(changes.Deleted) > 0 {
 		return
@@ -79,11 +82,6 @@ func (c *Cluster) keepChanged(changes *files.Changes) {
 	seesChange := func(t *model.Template) bool { return namespaces[""] || namespaces[t.Object.Namespace] }
 	for _, target := range c.Targets {
 		target.Unchanged = len(target.ChangedInputs) == 0 && !slices.ContainsFunc(target.AllTemplates(), seesChange)
-	}
-	// Unchanged targets stay only so that the changed ones can see their objects.
-	isChanged := func(t *model.Target) bool { return !t.Unchanged }
-	if !c.Together || !slices.ContainsFunc(c.Targets, isChanged) {
-		c.Targets = slices.DeleteFunc(c.Targets, func(t *model.Target) bool { return t.Unchanged })
 	}
 }
 

@@ -22,6 +22,8 @@ type appSet struct {
 	guessed bool
 	// unmatched is a clusters generator that selected no configured cluster.
 	unmatched *yamldoc.Node
+	// folders gives the absolute path of each folder that a git generator matched, by the path that its row holds.
+	folders map[string]string
 }
 
 func namesGenerators(spec *yamldoc.Node) bool {
@@ -29,7 +31,7 @@ func namesGenerators(spec *yamldoc.Node) bool {
 }
 
 func (b builder) applicationSet(spec *yamldoc.Node) []source.Release {
-	set := &appSet{builder: b, spec: spec, syntax: flatSyntax{}}
+	set := &appSet{builder: b, spec: spec, syntax: flatSyntax{}, folders: map[string]string{}}
 	if spec.Get("goTemplate").IsTrue() {
 		set.syntax = newGoSyntax(spec.Get("goTemplateOptions").Strings())
 	}
@@ -49,6 +51,7 @@ func (b builder) applicationSet(spec *yamldoc.Node) []source.Release {
 			}
 			release := set.read(application)
 			release.Cluster = cmp.Or(release.Cluster, set.clusterOf(row))
+			release.MadeFor = set.foldersOf(row)
 			names[release.Name]++
 			if names[release.Name] > 1 {
 				release.Name += fmt.Sprintf(" (%d)", names[release.Name])

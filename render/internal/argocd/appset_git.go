@@ -22,8 +22,9 @@ func (s *appSet) gitRows(options *yamldoc.Node) []row {
 	ref := gitRef(options.Get("repoURL").Str(), options.Get("revision").Str())
 	var rows []row
 	if patterns := s.Items(options, "directories"); len(patterns) > 0 {
-		_, folders := s.matchInRepository(ref, patterns, s.matchingFolders)
+		base, folders := s.matchInRepository(ref, patterns, s.matchingFolders)
 		for _, folder := range folders {
+			s.folders[folder] = filepath.Join(base, folder)
 			rows = append(rows, s.pathParameters(prefix, folder, ""))
 		}
 		return rows
@@ -39,6 +40,22 @@ func (s *appSet) gitRows(options *yamldoc.Node) []row {
 		}
 	}
 	return rows
+}
+
+// foldersOf returns the matched folders that a row names, under whichever prefix.
+func (s *appSet) foldersOf(r row) []string {
+	var folders []string
+	for key, value := range r {
+		switch value := value.(type) {
+		case map[string]any:
+			folders = append(folders, s.foldersOf(value)...)
+		case string:
+			if strings.HasSuffix(key, "path") && s.folders[value] != "" {
+				folders = append(folders, s.folders[value])
+			}
+		}
+	}
+	return folders
 }
 
 // fileMatcher gives the way in which the controller matches files. Unless its new globbing is switched on,

@@ -59,6 +59,8 @@ type Release struct {
 	Destination *yamldoc.Node
 	// Environment is the helmfile environment that it belongs to, or "".
 	Environment string
+	// MadeFor are the folders whose presence made a generator ask for the release. It may read nothing in them.
+	MadeFor []string
 	// IsGroup says that it only declares other releases. It becomes a target only if it lists something.
 	IsGroup bool
 	// ValuesPaths, if set, answers before the tools' ValuesPaths. It reports false for a document that it leaves to them.
