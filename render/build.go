@@ -22,8 +22,9 @@ type renderer struct {
 	parser  source.Parser
 	// resolvers holds one for each repository that has a root.
 	resolvers map[string]*resolve.Resolver
-	// usage is set once all units are built.
-	usage usage
+	// usage and workflows are set once all units are built.
+	usage     usage
+	workflows workflowIndex
 }
 
 func newRenderer(request Request, kinds *workloads.Table, roots []discover.Root) *renderer {

@@ -94,6 +94,7 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	markUncertainRoots(units)
 	softenUndeployedCharts(roots, units)
 	r.usage = findUsage(request.Files, units)
+	r.workflows = newWorkflowIndex(units)
 	return r.targets(units), nil
 }
 

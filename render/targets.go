@@ -127,8 +127,9 @@ func (r *renderer) joinOutputs(group []*unit, outputOf func(*unit) *source.Outpu
 		all.Append(&out)
 		all.List(r.usage.stillUnread(u, &out)...)
 	}
+	peers := r.workflows.addTo(all.Objects, group)
 	for _, object := range all.NeedPeers {
-		templates, unchecked := r.parser.Kinds.Templates(object, all.Objects)
+		templates, unchecked := r.parser.Kinds.Templates(object, peers)
 		all.Templates = append(all.Templates, templates...)
 		all.List(unchecked...)
 	}
@@ -141,6 +142,7 @@ func (r *renderer) joinOutputs(group []*unit, outputOf func(*unit) *source.Outpu
 		all.Uncertainties = append(all.Uncertainties, first.root.Uncertainties...)
 	}
 	addUncertainties(all, all.Uncertainties)
+	addObjectUncertainties(all)
 	return all
 }
 

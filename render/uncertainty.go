@@ -33,16 +33,26 @@ func markUncertainRoots(units []*unit) {
 	}
 }
 
-// addUncertainties adds uncertainties to all templates of an output. It replaces the templates with copies,
-// since a trial may share them.
+// addUncertainties adds uncertainties to all templates of an output.
 func addUncertainties(out *source.Output, uncertainties []string) {
-	if len(uncertainties) == 0 {
-		return
+	if len(uncertainties) > 0 {
+		addToTemplates(out, func(*model.Template) []string { return uncertainties })
 	}
+}
+
+// addObjectUncertainties gives each template the uncertainties of its object.
+func addObjectUncertainties(out *source.Output) {
+	if slices.ContainsFunc(out.Objects, func(o *model.Object) bool { return len(o.Uncertainties) > 0 }) {
+		addToTemplates(out, func(template *model.Template) []string { return template.Object.Uncertainties })
+	}
+}
+
+// addToTemplates replaces the templates with copies that have more uncertainties, since a trial may share them.
+func addToTemplates(out *source.Output, uncertaintiesOf func(*model.Template) []string) {
 	copies := map[*model.Template]*model.Template{}
 	uncertain := func(template *model.Template) *model.Template {
 		changed := *template
-		changed.Uncertainties = slices.Concat(changed.Uncertainties, uncertainties)
+		changed.Uncertainties = slices.Concat(changed.Uncertainties, uncertaintiesOf(template))
 		copies[template] = &changed
 		return &changed
 	}

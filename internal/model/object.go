@@ -20,6 +20,8 @@ type Object struct {
 	Within   yamldoc.Path
 	// Order says when the object is made, among the others of its target.
 	Order Order
+	// Uncertainties holds a clause for each reason why this object, unlike others of its target, may really differ.
+	Uncertainties []string
 
 	mu   sync.Mutex
 	root *yamldoc.Node

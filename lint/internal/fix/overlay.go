@@ -23,7 +23,7 @@ func (s *search) inOverlay() []edit {
 		return inList(f, object.below(f.Template.TolerationsPath), f.Template.Spec.Tolerations)
 	}
 	var atSource, elsewhere []edit
-	for _, part := range slices.Concat(s.overlayParts(), s.declarationParts()) {
+	for _, part := range slices.Concat(s.overlayParts(), s.subfolderParts(), s.declarationParts()) {
 		switch isSource := part.holds(f.Source.Pos); {
 		case isSource && part.node.Is(yamldoc.List):
 			atSource = append(atSource, part.appending(jsonPatch(f)...))
@@ -58,6 +58,21 @@ func (s *search) overlayParts() []place {
 	}
 	s.target.overlayParts = parts
 	return parts
+}
+
+// subfolderParts lists the part that holds the finding's value, if it lies in a kustomization below the overlay's
+// folder. Such a kustomization only groups the overlay's files, unless another overlay is built on it too.
+func (s *search) subfolderParts() []place {
+	target := s.Runner.Target
+	pos := s.Finding.Source.Pos
+	if pos.File == nil || target.OverlayDir == "" || !s.peers.isOnlyUsedIn(target.OverlayDir, pos.File.Name) {
+		return nil
+	}
+	var parts []place
+	for _, document := range s.parsed.roots(pos.File.Name) {
+		parts = append(parts, withInlinePatches(document)...)
+	}
+	return slices.DeleteFunc(parts, func(part place) bool { return !part.holds(pos) })
 }
 
 // declarationParts lists the declaration of the release and its inline patches, if the finding's value is there.

@@ -113,6 +113,16 @@ func (x *peerIndex) passingUserOfBase(target *model.Target, file string) *Peer {
 	return nil
 }
 
+// isOnlyUsedIn reports whether a file lies in an overlay's folder, and no target but that overlay is made from it.
+func (x *peerIndex) isOnlyUsedIn(dir, file string) bool {
+	for peer := range x.readersOf(file) {
+		if peer.Target.OverlayDir != dir {
+			return false
+		}
+	}
+	return files.Within(dir, x.files.Abs(file))
+}
+
 // reachedBy returns the peers that are made from one of the proposals' files, in a fixed order.
 func (x *peerIndex) reachedBy(proposals []*proposal) []*Peer {
 	reached := map[*Peer]bool{}

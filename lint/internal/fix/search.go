@@ -13,6 +13,7 @@ import (
 type search struct {
 	*Request
 	parsed *parsedFiles
+	peers  *peerIndex
 	target *targetState
 	// kinds make further edits. Each is called only when it is reached, because it takes trials too.
 	kinds []func() []edit
@@ -47,7 +48,10 @@ func (x *Fixer) newSearches(requests []*Request) []*search {
 			continue
 		}
 		request.Runner.Budget = x.budget
-		s := &search{Request: request, parsed: x.parsed, tried: map[proposalID]bool{}, refusals: request.Runner.Refusals}
+		s := &search{
+			Request: request, parsed: x.parsed, peers: x.peers, tried: map[proposalID]bool{},
+			refusals: request.Runner.Refusals,
+		}
 		if states[s.Runner] == nil {
 			states[s.Runner] = &targetState{sources: map[*yamldoc.Node]trace.Source{}}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/remote"
 	"github.com/schedlint/schedlint/lint/internal/report"
 	"github.com/schedlint/schedlint/lint/internal/waiver"
 )
@@ -14,8 +15,8 @@ type reportBuilder struct {
 	waivers *waiver.Set
 	// strict makes every unchecked entry fatal, unless it is waived.
 	strict bool
-	// guesses holds the reason of each guess that has been listed, and whether that entry is fatal.
-	guesses map[string]bool
+	// guesses holds each remote chart whose namesake has been listed, and whether that entry is fatal.
+	guesses map[remote.Ref]bool
 }
 
 func newReportBuilder(notes []string, waivers *waiver.Set, strict bool) *reportBuilder {
@@ -25,7 +26,7 @@ func newReportBuilder(notes []string, waivers *waiver.Set, strict bool) *reportB
 		Unchecked: []report.Unchecked{},
 		Notes:     append([]string{}, notes...),
 	}
-	return &reportBuilder{report: empty, waivers: waivers, strict: strict, guesses: map[string]bool{}}
+	return &reportBuilder{report: empty, waivers: waivers, strict: strict, guesses: map[remote.Ref]bool{}}
 }
 
 func (b *reportBuilder) addFindings(targets []*tracedTarget, waived int) {
@@ -73,7 +74,7 @@ func (b *reportBuilder) addTarget(cluster string, target *model.Target) {
 	var entries []report.Unchecked
 	for _, entry := range target.Unchecked {
 		described := b.describeUnchecked(withoutFlagValues(entry, target.Flags), cluster, target.Name)
-		if entry.Guess && !b.isNewGuess(described) {
+		if entry.Guess && !b.isNewGuess(entry.Remote, described) {
 			continue
 		}
 		if !slices.Contains(entries, described) {
@@ -85,9 +86,9 @@ func (b *reportBuilder) addTarget(cluster string, target *model.Target) {
 
 // isNewGuess reports whether to list a guess. Many releases may use one chart, and one entry serves for them all,
 // unless that one is waived and this one is not.
-func (b *reportBuilder) isNewGuess(entry report.Unchecked) bool {
-	isFatal, isListed := b.guesses[entry.Reason]
-	b.guesses[entry.Reason] = isFatal || entry.Fatal
+func (b *reportBuilder) isNewGuess(chart remote.Ref, entry report.Unchecked) bool {
+	isFatal, isListed := b.guesses[chart]
+	b.guesses[chart] = isFatal || entry.Fatal
 	return !isListed || entry.Fatal && !isFatal
 }
 

@@ -45,6 +45,7 @@ func (b builder) application(spec *yamldoc.Node) {
 	b.Namespace = spec.Get("destination", "namespace").Str()
 	b.Cluster = b.destination(spec.Get("destination"))
 	b.IsSkipped = isSkipped
+	b.Installer = model.ArgoCD
 	// It goes first, so that a Namespace among the manifests takes its place.
 	b.addManagedNamespace(spec.Get("syncPolicy"))
 	for _, node := range argoSources(spec) {

@@ -27,7 +27,11 @@ func (s *argoSource) kustomization() {
 	for _, image := range s.Items(options, "images") {
 		edits.Images = append(edits.Images, parseImage(s.expand(image.Str())))
 	}
-	edited := kustomize.Overlay{Dir: s.folder.Path, Edits: &edits}
+	charts := kustomize.ChartSettings{
+		KubeVersion: options.Get("kubeVersion").Str(), APIVersions: options.Get("apiVersions").Strings(),
+		Helm4: true, LiveAPIs: true,
+	}
+	edited := kustomize.Overlay{Dir: s.folder.Path, Edits: &edits, Charts: charts}
 	s.Sources = append(s.Sources, overlay.Source{Overlay: edited})
 }
 

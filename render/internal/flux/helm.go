@@ -9,10 +9,12 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/chart"
 	"github.com/schedlint/schedlint/render/internal/gitops"
 	"github.com/schedlint/schedlint/render/internal/helm"
+	"github.com/schedlint/schedlint/render/internal/resolve"
 )
 
 func namesFluxChart(spec *yamldoc.Node) bool {
@@ -72,11 +74,7 @@ func (b builder) fluxChart(release *helm.Release, spec *yamldoc.Node) {
 	case src.kind == "OCIRepository" && src.url() != "":
 		release.Chart = src.ociChart()
 	case src.kind == "ExternalArtifact":
-		found, ok := b.findInArtifact(src, ".", b.HasChart)
-		release.Chart.Path = found.Path
-		if !ok {
-			b.SkipRemote(spec.Get("chartRef"), ".", b.repositoryOf(src))
-		}
+		b.artifactChart(release, src, spec.Get("chartRef"))
 	default:
 		release.Chart.Name = src.name
 		b.AddUncertainty(fmt.Sprintf("%s is not among these manifests, so the chart is known only by that name", src))
@@ -102,11 +100,8 @@ func (b builder) chartTemplate(release *helm.Release, spec *yamldoc.Node, namesp
 		}
 		return
 	}
-	found, ok := b.findInSource(src, chart, func(path string) bool {
-		return b.HasChart(path) || strings.HasSuffix(path, ".tgz") && b.IsFile(path)
-	})
+	found, ok := b.findChart(src, chart)
 	if !ok {
-		b.SkipRemote(chart, chart.Str(), b.repositoryOf(src))
 		return
 	}
 	release.Chart.Path = found.Path
@@ -119,6 +114,70 @@ func (b builder) chartTemplate(release *helm.Release, spec *yamldoc.Node, namesp
 		} else if !optional {
 			b.FailMissingFile(file)
 		}
+	}
+}
+
+// findChart finds a chart in a git repository or a bucket, or else lists it.
+func (b builder) findChart(src fluxSource, chart *yamldoc.Node) (resolve.Match, bool) {
+	isChart := func(path string) bool { return b.HasChart(path) || strings.HasSuffix(path, ".tgz") && b.IsFile(path) }
+	if found, ok := b.findInSource(src, chart, chart.Str(), isChart); ok {
+		return found, true
+	}
+	switch included, ok := b.layoutOf(src, chart).Find(path.Join("/", chart.Str()), isChart); {
+	case !ok:
+		b.SkipRemote(chart, chart.Str(), b.repositoryOf(src))
+	case included.From == "":
+		b.List(chart, included.Missing)
+	default:
+		return resolve.Match{Path: included.From, Base: b.BasesOf(src.url())[0], IsCopy: true}, true
+	}
+	return resolve.Match{}, false
+}
+
+// artifactChart sets a chart that an ArtifactGenerator puts together: the chart from one source, and then files that
+// replace its values.yaml or are merged into it.
+func (b builder) artifactChart(release *helm.Release, src fluxSource, at *yamldoc.Node) {
+	steps := b.copySteps(src)
+	if len(steps) == 0 {
+		b.SkipRemote(at, ".", b.repositoryOf(src))
+		return
+	}
+	b.copiedChart(release, steps[0])
+	for _, step := range steps[1:] {
+		if !strings.HasSuffix(step.to, "/values.yaml") && path.Base(step.from) != "values.yaml" {
+			reason := "an ArtifactGenerator adds " + step.from + " to the chart, and that is not followed"
+			b.Skip(step.node, model.Unsupported, reason, "put the chart together, and run schedlint on the result")
+			b.AddUncertainty(reason)
+			continue
+		}
+		c := b.copyOf(step.source, step.node, step.from)
+		if c.From == "" {
+			b.List(step.node, c.Missing)
+			b.AddUncertainty(c.Missing.Reason)
+			continue
+		}
+		if step.strategy() != "Merge" {
+			release.Defaults = &yamldoc.Node{Pos: step.node.Pos, Kind: yamldoc.Map}
+			release.Values = nil
+		}
+		for _, values := range b.ReadMaps(step.node, c.From) {
+			release.Values = append(release.Values, helm.Layer{Tree: values})
+		}
+	}
+}
+
+// copiedChart sets the chart that a step copies into an artifact.
+func (b builder) copiedChart(release *helm.Release, step copyStep) {
+	switch src := step.source; {
+	case src.kind == "HelmChart" && src.spec != nil:
+		b.chartTemplate(release, src.spec, src.namespace)
+	case src.kind == "OCIRepository" && src.url() != "" && gitops.Depth(fixedFolders(step.from)) <= 1:
+		release.Chart = src.ociChart()
+	default:
+		folder := yamldoc.FromValue(fixedFolders(step.from), step.node.Pos)
+		found, _ := b.findChart(src, folder)
+		release.Chart.Path = found.Path
+		release.Chart.Pulled = found.IsCopy
 	}
 }
 

@@ -21,10 +21,8 @@ import (
 func (b builder) fluxKustomization(spec *yamldoc.Node) {
 	b.Namespace = spec.Get("targetNamespace").Str()
 	src := b.fluxSource(spec.Get("sourceRef"), b.Declaration.Namespace)
-	path := spec.Get("path")
-	folder, found := b.findInSource(src, path, b.Env.Files.IsDir)
+	edited, found := b.overlayAt(src, spec.Get("path"))
 	if !found {
-		b.SkipRemote(path, path.Str(), b.repositoryOf(src))
 		return
 	}
 	b.noteOtherCluster(spec)
@@ -33,20 +31,33 @@ func (b builder) fluxKustomization(spec *yamldoc.Node) {
 	edits.Namespace = b.Namespace
 	edits.NamePrefix = spec.Get("namePrefix").Str()
 	edits.NameSuffix = spec.Get("nameSuffix").Str()
-	edits.Components = b.Components(spec, folder.Path)
+	edits.Components = b.Components(spec, edited.Dir)
 	addCommonMetadata(&edits, spec.Get("commonMetadata"))
-	edited := kustomize.Overlay{Dir: folder.Path, Edits: &edits}
-	if !b.HasKustomization(folder.Path) {
-		if !folder.IsCopy {
-			b.AddUncertainFolder(spec.Get("path").Str(), "deploys its folder without it", true)
-		}
-		edited.Generated = b.generatedResources(folder, src)
-		if len(edited.Generated)+len(edits.Components) == 0 {
-			return
-		}
+	edited.Edits = &edits
+	if edited.Generated != nil && len(edited.Generated)+len(edits.Components) == 0 {
+		return
 	}
 	substitute := b.postBuild(b.Field(spec, "postBuild", yamldoc.Map))
 	b.Sources = append(b.Sources, overlay.Source{Overlay: edited, Substitute: substitute})
+}
+
+// overlayAt gives what Flux builds for a path of a source, or else lists the path.
+func (b builder) overlayAt(src fluxSource, path *yamldoc.Node) (kustomize.Overlay, bool) {
+	if layout := b.layoutOf(src, path); layout != nil {
+		return b.overlayIn(layout, src, path), true
+	}
+	folder, found := b.findInSource(src, path, path.Str(), b.Env.Files.IsDir)
+	if !found {
+		b.SkipRemote(path, path.Str(), b.repositoryOf(src))
+		return kustomize.Overlay{}, false
+	}
+	if b.HasKustomization(folder.Path) {
+		return kustomize.Overlay{Dir: folder.Path}, true
+	}
+	if !folder.IsCopy {
+		b.AddUncertainFolder(path.Str(), "deploys its folder without it", true)
+	}
+	return kustomize.Overlay{Dir: folder.Path, Generated: b.generatedResources(folder, src)}, true
 }
 
 // isIgnored reports whether a label or annotation tells Flux not to apply an object.

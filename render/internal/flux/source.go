@@ -26,9 +26,11 @@ type fluxSource struct {
 }
 
 func (b builder) fluxSource(ref *yamldoc.Node, namespace string) fluxSource {
-	src := fluxSource{
-		kind: ref.Get("kind").Str(), namespace: cmp.Or(ref.Get("namespace").Str(), namespace), name: ref.Get("name").Str(),
-	}
+	return b.namedSource(ref.Get("kind").Str(), cmp.Or(ref.Get("namespace").Str(), namespace), ref.Get("name").Str())
+}
+
+func (b builder) namedSource(kind, namespace, name string) fluxSource {
+	src := fluxSource{kind: kind, namespace: namespace, name: name}
 	if object := b.Lookup(fluxSourceGroup, src.kind, src.namespace, src.name); object != nil {
 		src.spec = object.Root().Get("spec")
 	} else if src.name != bootstrapName { // That one is often made by a command, and is in no file.
@@ -99,21 +101,19 @@ func (b builder) matchBootstrap(src fluxSource) resolve.RepositoryMatch {
 // repositories share by chance.
 const maxCommonDepth = 2
 
-// findInSource finds a path of a source in this checkout, or else in the source's fetched copy.
-func (b builder) findInSource(src fluxSource, at *yamldoc.Node, fits func(path string) bool) (resolve.Match, bool) {
-	if found, ok := b.findInCheckout(src, at, fits); ok {
+// findInSource finds a path of a source, which is written at a node, in this checkout or else in the fetched copy.
+func (b builder) findInSource(
+	src fluxSource, at *yamldoc.Node, path string, fits func(path string) bool,
+) (resolve.Match, bool) {
+	if found, ok := b.findInCheckout(src, at, path, fits); ok {
 		return found, true
 	}
-	return b.FindFetched(b.repositoryOf(src), at.Str(), fits)
+	return b.FindFetched(b.repositoryOf(src), path, fits)
 }
 
-func (b builder) findInCheckout(src fluxSource, at *yamldoc.Node, fits func(path string) bool) (resolve.Match, bool) {
-	path := at.Str()
-	if src.kind == "ExternalArtifact" {
-		if found, ok := b.findInArtifact(src, path, fits); ok {
-			return found, true
-		}
-	}
+func (b builder) findInCheckout(
+	src fluxSource, at *yamldoc.Node, path string, fits func(path string) bool,
+) (resolve.Match, bool) {
 	found, ok := b.Find(src.url(), path, fits)
 	if !ok || found.IsCopy || gitops.Depth(path) > maxCommonDepth {
 		return found, ok

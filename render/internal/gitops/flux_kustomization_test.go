@@ -144,12 +144,11 @@ func TestWhetherASourceIsThisCheckout(t *testing.T) {
 				generator("{from: '@r/apps/base/**', to: '@artifact/base/'}, {from: '@r/apps/prod/**', to: '@artifact/live/'}"),
 		},
 		{
-			name: "a generated artifact with files laid over it may be",
+			name: "a generated artifact with files laid over it is built from both places",
 			yaml: fromSource("ExternalArtifact", "apps", "path: ./prod"),
 			files: "-- apps/prod/kustomization.yaml --\n" +
 				generator("{from: '@r/apps/prod/', to: '@artifact/'}, {from: '@r/x.yaml', to: '@artifact/prod/a.yaml'}"),
-			want: "kustomize apps/prod\nunchecked unsupported: an ArtifactGenerator puts ExternalArtifact apps together " +
-				"from several places, of which one is read\nuncertain",
+			want: "kustomize apps/prod",
 		},
 	})
 }

@@ -82,19 +82,25 @@ func (b *ReleaseBuilder) FindFetched(
 
 // SkipRemote lists a source whose path is neither in this checkout nor in a copy of its repository.
 func (b *ReleaseBuilder) SkipRemote(at *yamldoc.Node, relative string, repository Repository) {
+	b.List(at, b.DescribeRemote(relative, repository))
+}
+
+// DescribeRemote makes the entry that SkipRemote lists.
+func (b *ReleaseBuilder) DescribeRemote(relative string, repository Repository) model.Unchecked {
 	subject := fmt.Sprintf("the path %s of %s", cmp.Or(relative, "."), repository.Name)
 	switch {
 	case HasVariable(relative):
-		b.Skip(at, model.MissingValues, "the path "+relative+" holds a variable with no known value", HelpForVariable)
+		reason := "the path " + relative + " holds a variable with no known value"
+		return model.Unchecked{Code: model.MissingValues, Reason: reason, Help: HelpForVariable}
 	case b.FetchedRoot(repository) != "":
-		b.Skip(at, model.RemoteSource, subject+" has nothing to deploy in the fetched copy", HelpForFetchedCopy)
-	default:
-		entry := model.Unchecked{
-			Code: model.RemoteSource, Reason: subject + " is not in this checkout",
-			Help: "name a folder that stands for the repository under `sources`, or correct the path if it is this one",
-		}
-		b.List(at, entry.WithRemote(repository.Remote))
+		reason := subject + " has nothing to deploy in the fetched copy"
+		return model.Unchecked{Code: model.RemoteSource, Reason: reason, Help: HelpForFetchedCopy}
 	}
+	entry := model.Unchecked{
+		Code: model.RemoteSource, Reason: subject + " is not in this checkout",
+		Help: "name a folder that stands for the repository under `sources`, or correct the path if it is this one",
+	}
+	return entry.WithRemote(repository.Remote)
 }
 
 // HelpForFetchedCopy is the help for a path that a fetched repository lacks.

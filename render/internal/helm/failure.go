@@ -18,16 +18,17 @@ import (
 
 func (r *rendering) fail(err error) {
 	entry := r.describe(err)
+	_, cause := r.locate(err)
 	missing := slices.IndexFunc(r.result.Unchecked, func(listed model.Unchecked) bool {
 		return listed.Code == model.MissingDependency
 	})
 	switch {
-	case undefinedHelm4Function.MatchString(entry.Reason):
+	case undefinedHelm4Function.MatchString(cause):
 		entry.Code = model.Unsupported
 		entry.Fatal = false
 		entry.Reason = "the chart needs a function that only Helm 4 has: " + entry.Reason
 		entry.Help = "pipe Helm 4's `helm template` into `schedlint -`"
-	case missing >= 0 && r.mayNeedMissingDependency(entry.Reason):
+	case missing >= 0 && r.mayNeedMissingDependency(cause):
 		r.result.Unchecked[missing].Reason += ", and the chart does not render without it: " + entry.Reason
 		return
 	case len(r.loader.locked) > 0:
@@ -55,7 +56,18 @@ func (r *rendering) describe(err error) model.Unchecked {
 	if _, positioned := errors.AsType[*yamldoc.Error](err); positioned {
 		return entry
 	}
-	text := quotedSource.ReplaceAllString(entry.Reason, "$1 a value")
+	pos, cause := r.locate(err)
+	if pos.File != nil {
+		entry.Pos = pos
+		cause = pos.String() + ": " + cause
+	}
+	entry.Reason = model.Shorten(cause)
+	return entry
+}
+
+// locate splits an error of the engine into the template on disk, if it names one, and the cause.
+func (r *rendering) locate(err error) (pos yamldoc.Pos, cause string) {
+	text := quotedSource.ReplaceAllString(err.Error(), "$1 a value")
 	text = quotedValue.ReplaceAllString(text, "$1 this value")
 	// Each include wraps the error once more; the innermost place and cause say the most.
 	for _, match := range slices.Backward(templatePlace.FindAllStringSubmatchIndex(text, -1)) {
@@ -63,15 +75,13 @@ func (r *rendering) describe(err error) model.Unchecked {
 		if source == "" {
 			continue
 		}
-		entry.Pos = yamldoc.Pos{File: &yamldoc.File{Name: source, Rendered: IsArchive(source)}}
+		pos = yamldoc.Pos{File: &yamldoc.File{Name: source, Rendered: IsArchive(source)}}
 		if line, err := strconv.ParseInt(text[match[4]:match[5]], 10, 32); err == nil {
-			entry.Pos.Line = int32(line)
+			pos.Line = int32(line)
 		}
-		text = entry.Pos.String() + ": " + enginePrefix.ReplaceAllString("template: "+text[match[0]:], "")
-		break
+		return pos, enginePrefix.ReplaceAllString("template: "+text[match[0]:], "")
 	}
-	entry.Reason = model.Shorten(text)
-	return entry
+	return yamldoc.Pos{}, text
 }
 
 // listMissing records the dependencies that take part but are not on disk. Helm's engine would

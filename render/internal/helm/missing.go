@@ -27,9 +27,7 @@ var (
 )
 
 // mayNeedMissingDependency reports whether a failure may come from the want of a dependency's helpers or defaults.
-func (r *rendering) mayNeedMissingDependency(reason string) bool {
-	// The place of the failure may hold a dependency's name by chance.
-	_, cause, _ := strings.Cut(reason, ": ")
+func (r *rendering) mayNeedMissingDependency(cause string) bool {
 	value := failedValue.FindStringSubmatch(cause)
 	return slices.ContainsFunc(r.missing, func(dependency missingDependency) bool {
 		switch {

@@ -42,6 +42,10 @@ type Result struct {
 	Unchecked []model.Unchecked
 	// Uncertainties say why the objects may differ from what kustomize would build.
 	Uncertainties []string
+	// ObjectUncertainties counts the uncertainties that reach only some objects. UncertaintiesOf reads them.
+	ObjectUncertainties int
+	// Absent are the objects of the parts that were left out, for which there are local patches.
+	Absent []AbsentObject
 	// Used are the files that went into the build.
 	Used   []string
 	Charts []Inflated
@@ -71,8 +75,6 @@ func (b *Builder) build(overlay Overlay, tried map[string]bool) Result {
 		entry.Reason = "it does not build without the parts that were left out: " + entry.Reason
 		if relaxed, err := b.attempt(overlay, true); err == nil {
 			relaxed.result.Unchecked = append(relaxed.result.Unchecked, entry)
-			relaxed.result.Uncertainties = append(relaxed.result.Uncertainties,
-				"patches or replacements that need a remote part were left out")
 			return relaxed.result
 		}
 	}
@@ -101,7 +103,7 @@ func (b *Builder) addBases(overlay Overlay, result *Result, tried map[string]boo
 		if resolved, err := b.Files.Resolve(path); err != nil || tried[resolved] {
 			continue
 		} else if b.Files.IsDir(resolved) {
-			base := b.build(Overlay{Dir: resolved}, tried)
+			base := b.build(Overlay{Dir: resolved, Layout: overlay.Layout, Charts: overlay.Charts}, tried)
 			result.Documents = append(result.Documents, base.Documents...)
 			result.Used = append(result.Used, base.Used...)
 		} else if file, err := b.Files.Text(resolved); err == nil {
@@ -129,7 +131,7 @@ func (b *Builder) newPlan() *plan {
 func (b *Builder) attempt(overlay Overlay, lenient bool) (*plan, error) {
 	p := b.newPlan()
 	p.lenient = lenient
-	err := p.screen(overlay, "")
+	err := p.screenTop(overlay)
 	if err != nil {
 		p.faults = append(p.faults, err)
 		return p, err
@@ -137,8 +139,10 @@ func (b *Builder) attempt(overlay Overlay, lenient bool) (*plan, error) {
 	p.result.Documents, err = p.run(overlay.Dir)
 	if err != nil {
 		p.findSyntaxFault()
+		return p, err
 	}
-	return p, err
+	p.result.Absent = p.absentObjects(overlay.Dir)
+	return p, nil
 }
 
 // PostRender applies a kustomization that has no resources of its own to rendered objects.

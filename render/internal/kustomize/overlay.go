@@ -13,12 +13,24 @@ import (
 type Overlay struct {
 	// Dir is an absolute path.
 	Dir string
-	// Generated lists the files and folders to build, as absolute paths, if Dir has no kustomization.
+	// Generated lists the files and folders to build, as absolute paths, in place of a kustomization in Dir.
 	Generated []string
 	// Edits, if set, are laid over Dir's kustomization before the build. Paths in them are relative to Dir.
 	Edits *types.Kustomization
 	// KeepsAffixes puts the name prefix and suffix of Edits around those of the kustomization, not in their place.
 	KeepsAffixes bool
+	// Layout is nil if the files are built where they lie.
+	Layout Layout
+	Charts ChartSettings
+}
+
+// ChartSettings are what a tool gives all the charts that Kustomize inflates.
+type ChartSettings struct {
+	// KubeVersion wins over a chart's own, and APIVersions are added to its own.
+	KubeVersion string
+	APIVersions []string
+	// Helm4 and LiveAPIs are those of helm.Release.
+	Helm4, LiveAPIs bool
 }
 
 // FileNames are the names that a kustomization may have.

@@ -18,7 +18,7 @@ import (
 //nolint:staticcheck // The deprecated fields are still built.
 func (b *Builder) Origins(overlay Overlay) []part.Origin {
 	p := b.newPlan()
-	if err := p.screen(overlay, ""); err != nil {
+	if err := p.screenTop(overlay); err != nil {
 		return nil
 	}
 	for _, l := range p.layers {

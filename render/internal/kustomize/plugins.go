@@ -27,6 +27,9 @@ func (l *layer) screenPlugins(entries []string, changesPods bool) ([]string, err
 		if err != nil {
 			return nil, err
 		}
+		if folder := l.layerAt(join(l.dir, entry)); changesPods && folder != nil && folder.isIncomplete {
+			l.addUncertainty(nil, "a part of the transformers in "+entry+" was left out, and may change the pod")
+		}
 		for _, document := range documents {
 			root, err := document.Parse()
 			if err != nil {

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -34,7 +35,7 @@ func (l *layer) localResource(what, url string, changesPods bool) (string, bool)
 // URL is listed as left out.
 func (l *layer) localFile(what string, name *string, changesPods bool) bool {
 	if !isURL(*name) {
-		return true
+		return l.relocate(name, changesPods)
 	}
 	path, ref := l.Resolver.File(strings.TrimSpace(*name))
 	if path == "" {
@@ -58,7 +59,17 @@ func (l *layer) relative(path string) string {
 //
 //nolint:staticcheck // The deprecated fields are still built.
 func (l *layer) screenFiles() {
-	localPatch := func(patch *types.Patch) bool { return l.localFile("patch", &patch.Path, true) }
+	localPatch := func(patch *types.Patch) bool {
+		url := patch.Path
+		if patch.Target == nil || !isURL(url) {
+			return l.localFile("patch", &patch.Path, true)
+		}
+		isLocal := l.localFile("patch", &patch.Path, false)
+		if !isLocal {
+			l.addUncertainty(patch.Target, "the remote patch "+redact.URL(url)+" is not on disk, and may change the pod")
+		}
+		return isLocal
+	}
 	l.Patches = keepLocal(l.Patches, localPatch)
 	l.PatchesJson6902 = keepLocal(l.PatchesJson6902, localPatch)
 	l.PatchesStrategicMerge = keepLocal(l.PatchesStrategicMerge, func(patch *types.PatchStrategicMerge) bool {
@@ -90,15 +101,12 @@ func (l *layer) localFiles(what string, names []string) []string {
 // localFileSource is localFile for a generator's "KEY=PATH", whose key defaults to the name of the file.
 func (l *layer) localFileSource(source *string, changesPods bool) bool {
 	name := sourcePath(*source)
-	if !isURL(name) {
-		return true
+	local := name
+	isLocal := l.localFile("file", &local, changesPods)
+	if local != name {
+		key := cmp.Or(strings.TrimSuffix(*source, name), filepath.Base(redact.Strip(name))+"=")
+		*source = key + local
 	}
-	key := strings.TrimSuffix(*source, name)
-	if key == "" {
-		key = filepath.Base(redact.Strip(name)) + "="
-	}
-	isLocal := l.localFile("file", &name, changesPods)
-	*source = key + name
 	return isLocal
 }
 

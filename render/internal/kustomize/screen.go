@@ -31,6 +31,9 @@ type plan struct {
 	resources map[string]bool
 	// open are the folders being screened, outermost first.
 	open []string
+	// layout and charts are those of the overlay that is built.
+	layout Layout
+	charts ChartSettings
 	// lenient leaves out the patches and replacements that fail if their target is missing.
 	lenient bool
 	// dropSchemas empties the schemas of CustomResourceDefinitions, and droppedSchemas says that there were some.
@@ -54,6 +57,12 @@ type layer struct {
 	tree *yamldoc.Node
 	// namespace is the nearest one that this or an enclosing kustomization sets.
 	namespace string
+	// isIncomplete says that it, or a kustomization below it, has left something out.
+	isIncomplete bool
+	// writtenPatches are its patches of every form, if they may be meant for an object that was left out.
+	writtenPatches []types.Patch
+	// uncertainties are the patches that put a clause on its uncertain objects.
+	uncertainties []types.Patch
 }
 
 func (p *plan) read(path string) (*yamldoc.File, error) {
@@ -62,6 +71,13 @@ func (p *plan) read(path string) (*yamldoc.File, error) {
 		path = resolved
 	}
 	return p.files.Text(path)
+}
+
+// screenTop prepares the overlay that is built.
+func (p *plan) screenTop(overlay Overlay) error {
+	p.layout = overlay.Layout
+	p.charts = overlay.Charts
+	return p.screen(overlay, "")
 }
 
 // screen prepares a folder's kustomization and all below it.
@@ -99,12 +115,13 @@ func (p *plan) screen(overlay Overlay, namespace string) error {
 func (l *layer) finish() {
 	// Kustomize refuses an empty kustomization, which this may have become.
 	l.MetaData = &types.ObjectMeta{Name: "screened"}
+	l.Patches = slices.Concat(l.Patches, l.uncertainties)
 	l.layers[filepath.Join(l.dir, FileNames[0])] = l
 }
 
 func (p *plan) load(dir string, overlay Overlay) (*layer, error) {
 	l := &layer{plan: p, dir: dir}
-	if path := File(p.files, dir); path != "" {
+	if path := File(p.files, dir); path != "" && overlay.Generated == nil {
 		file, err := p.read(path)
 		if err != nil {
 			return nil, err
@@ -180,8 +197,11 @@ func (l *layer) screenFields() (err error) {
 		}
 	}
 	l.inflateCharts()
-	if l.lenient {
-		l.relax()
+	if l.isIncomplete || l.Kind == types.ComponentKind {
+		l.writtenPatches = l.allPatches()
+		if l.lenient {
+			l.relax()
+		}
 	}
 	return nil
 }
@@ -199,6 +219,8 @@ func (l *layer) screenEntries(entries []string, what string) ([]string, error) {
 			local = "./" + entry
 		case leavesFetchedCopy(l.files, l.dir, entry):
 			return nil, l.pos(entry).Errorf("%s leads out of the repository that names it", entry)
+		default:
+			onDisk = l.relocate(&local, what != "resource")
 		}
 		if !onDisk {
 			continue
@@ -216,7 +238,9 @@ func (l *layer) screenEntries(entries []string, what string) ([]string, error) {
 
 func (l *layer) enter(path string) error {
 	if l.files.IsDir(path) {
-		return l.screen(Overlay{Dir: path}, l.namespace)
+		err := l.screen(Overlay{Dir: path}, l.namespace)
+		l.isIncomplete = l.isIncomplete || err == nil && l.layerAt(path).isIncomplete
+		return err
 	}
 	l.resources[path] = true
 	_, err := l.read(path)
@@ -237,11 +261,13 @@ func (l *layer) generatorArgs() []*types.GeneratorArgs {
 	return all
 }
 
+// leaveOut lists a part that is not built. One that changes pods can change only those of this layer.
 func (l *layer) leaveOut(entry model.Unchecked, changesPods bool) {
+	l.isIncomplete = true
 	l.firstLeftOut = cmp.Or(l.firstLeftOut, &entry)
 	l.result.Unchecked = append(l.result.Unchecked, entry)
 	if changesPods {
-		l.result.Uncertainties = append(l.result.Uncertainties, entry.Reason+", and may change the pod")
+		l.addUncertainty(nil, entry.Reason+", and may change the pod")
 	}
 }
 

@@ -87,7 +87,7 @@ func (s Source) Build(env source.Env) *source.Output {
 		Unchecked: built.Unchecked, Uncertainties: built.Uncertainties, Deploys: built.Used,
 	}
 	// A part may build where the whole does not, and a post-renderer may name any object.
-	isDivisible := len(built.Uncertainties)+len(s.PostRenderers) == 0
+	isDivisible := len(built.Uncertainties)+len(s.PostRenderers)+built.ObjectUncertainties == 0
 	out.Origins = append(out.Origins, func() []part.Origin {
 		if !isDivisible {
 			return nil
@@ -105,7 +105,31 @@ func (s Source) Build(env source.Env) *source.Output {
 		documents = s.substitute(out, documents)
 	}
 	out.Add(env.Parser.Parse(documents, env.Namespace))
+	if built.ObjectUncertainties > 0 {
+		for _, object := range out.Objects {
+			object.Uncertainties = kustomize.UncertaintiesOf(object.Root())
+		}
+	}
+	for _, absent := range built.Absent {
+		out.Templates = append(out.Templates, templatesOfPatches(env, absent)...)
+	}
 	return out
+}
+
+// templatesOfPatches returns what the local patches say of the pods of an object that is not on disk.
+func templatesOfPatches(env source.Env, absent kustomize.AbsentObject) []*model.Template {
+	object := &model.Object{
+		APIVersion: absent.APIVersion, Kind: absent.Kind, Name: absent.Name,
+		Namespace: cmp.Or(absent.Namespace, env.Namespace), Pos: absent.Patched.Position(),
+	}
+	templates := env.Parser.Kinds.FromValues(object, absent.Patched)
+	for _, template := range templates {
+		template.Uncertainties = []string{"the object is not on disk, so only the patches to it are known"}
+		if len(templates) == 1 {
+			template.Name = ""
+		}
+	}
+	return templates
 }
 
 func (s Source) substitute(out *source.Output, documents []yamldoc.Document) []yamldoc.Document {

@@ -10,6 +10,12 @@ import (
 
 const argoGroup = "argoproj.io"
 
+// IsArgoWorkflow reports whether an object is a workflow or a template of workflows.
+func IsArgoWorkflow(o *model.Object) bool {
+	kinds := []string{"Workflow", "CronWorkflow", "WorkflowTemplate", "ClusterWorkflowTemplate"}
+	return slices.Contains(kinds, o.Kind) && o.Group() == argoGroup
+}
+
 // mergeRolloutRef gives a Rollout the pod of the workload that it refers to.
 func mergeRolloutRef(b *templateBuilder) []*templateBuilder {
 	ref := b.scope.base
