@@ -42,6 +42,10 @@ An uncertainty affects only the steps that it could change, so a later step can 
 | An undeclared RuntimeClass, or whatever lifts a scheduling gate | Whatever fails with every toleration |
 | A resource that no entry of the inventory states | Whatever fails if every node has it |
 | Storage that is only partly declared | Whatever fails wherever the volume is |
+| What a mutating policy of Kubernetes, Kyverno or Gatekeeper does | Whatever fails on fields that it does not name |
+| Whatever resumes a suspended Job | Whatever fails with every selector and toleration |
+| The priority of the pods that hold what is reserved | Whatever fails even if the pod preempts them |
+| The tool that applies a null selector value or amount | Whatever fails both with zero and with no value |
 
 Capacity, storage and architecture give no finding where the inventory does not state them.
 
@@ -59,7 +63,18 @@ Capacity, storage and architecture give no finding where the inventory does not 
 | GKE | The toleration for Arm or Windows nodes, to a pod that selects them | With ` + "`provider: gke`" + ` |
 | A mutating webhook | Selector and tolerations | If declared under ` + "`admission.inject`" + ` |
 
-A DaemonSet's controller picks nodes before admission runs, so tolerations from admission do not help it.
+A DaemonSet's controller picks nodes before admission runs, so tolerations from admission do not help it. A
+webhook or policy that changes the DaemonSet itself does. Policies are matched by kind, name, namespace and labels,
+and are never run.
+
+## What else changes the pod
+
+| Source | Effect |
+|---|---|
+| A HorizontalPodAutoscaler, or KEDA's ScaledObject | Its minimum is the number of replicas for every rule |
+| A Helm or Argo CD hook | On its first run, it sees only those objects of its release that are made before it |
+| The inventory's Kubernetes version | Fields that it lacks are dropped, such as a pod's own resources before 1.34 |
+| An in-tree volume of a cloud | A node may match its zone by the written label, the CSI driver's or the stable one |
 
 ## Not checked
 

@@ -18,7 +18,8 @@ A refused template makes no pod, so nothing shows as Pending: the reason is in t
 deployment, or in an event of the controller. The rule covers values of the wrong type, such as an
 unquoted «true», and the API server's checks of selectors, affinity, tolerations, spread, host ports
 and resources. It also covers a LimitRange's bounds and defaults, a selector that conflicts with that of
-a RuntimeClass or Namespace, and a Namespace's whitelist of tolerations.
+a RuntimeClass or Namespace, and a Namespace's whitelist of tolerations. Beyond the pod's placement, it covers
+update strategies, the entries of «resourceClaims», and a «priority» that differs from that of the pod's class.
 
 The toleration operators «Gt» and «Lt» are accepted, although they need a feature gate.
 

@@ -20,8 +20,8 @@ A rolling update with no pod unavailable starts a new pod before it stops an old
 spread or requests leave no place for one more pod, every update waits for ever. The same holds for a
 DaemonSet with «maxSurge» whose old and new pod cannot share a node.
 
-The extra pod must fit beside the DaemonSets and the workloads that can run nowhere else. A pod of higher
-priority may still preempt another.
+The extra pod must fit beside the DaemonSets and the workloads that can run nowhere else, unless it can
+preempt them.
 
 Set «maxUnavailable» to 1, or use the strategy «Recreate». For anti-affinity and spread,
 «matchLabelKeys: [pod-template-hash]» lets old and new pods share a node.`),

@@ -29,10 +29,12 @@ order. These limit it, alone or together:
 | A shared claim on static volumes | all pods where one of the volumes can be used |
 
 A spread constraint counts tainted nodes as domains unless it says «nodeTaintsPolicy: Honor». A tainted
-control-plane node is then a domain that stays empty, and holds every other to «maxSkew» pods.
+control-plane node is then a domain that stays empty, and holds every other to «maxSkew» pods. A tainted pool
+does the same while it has a node, which gives a warning.
 
-A pool counts as «maxNodes» nodes. Jobs are not counted, since their pods can run in waves. Where the
-number of replicas is a placeholder, there is a warning if only one pod can run.
+An autoscaler's minimum counts in place of «replicas». A pool counts as «maxNodes» nodes. Jobs are not counted,
+since their pods can run in waves. Where the number of replicas is a placeholder, there is a warning if only
+one pod can run.
 
 Lower the replicas, add nodes, or loosen the limit that the finding names.`),
 	example: example{

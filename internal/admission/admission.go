@@ -4,10 +4,10 @@ package admission
 
 import (
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
-	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
@@ -17,8 +17,10 @@ import (
 type Pod struct {
 	NodeName     string
 	NodeSelector map[string]string
-	Affinity     *corev1.Affinity
-	Spread       []corev1.TopologySpreadConstraint
+	// TemplateSelector is the node selector as the controller sees it, before the pod is admitted.
+	TemplateSelector map[string]string
+	Affinity         *corev1.Affinity
+	Spread           []corev1.TopologySpreadConstraint
 	// Tolerations start with the template's own, in order. A DaemonSet's lack those that admission
 	// adds, since its controller has picked the nodes by then.
 	Tolerations []corev1.Toleration
@@ -41,7 +43,7 @@ type Pod struct {
 
 // A Refusal is one reason for which the API server rejects a pod.
 type Refusal struct {
-	// Path leads from the pod spec to the value.
+	// Path leads from the pod spec to the value, or from the controller's spec for its update strategy.
 	Path yamldoc.Path
 	// At is set where the value is not in the decoded spec.
 	At *yamldoc.Node
@@ -49,6 +51,8 @@ type Refusal struct {
 	Problem string
 	// Help says what to change.
 	Help string
+	// WrongType says that the object cannot even be decoded.
+	WrongType bool
 	// Source is the object that has a part in the refusal, or nil.
 	Source *Source
 }
@@ -66,22 +70,23 @@ type Chain struct {
 	withDefaultTolerations []string
 	// complete says that all objects of the cluster are declared.
 	complete bool
-	// checksAffinityValues is false before Kubernetes 1.33, which let any text pass there.
-	checksAffinityValues bool
+	version  kubernetesVersion
+	// mutatingRules reads the policies on its first call, since a pod that passes has no use for them.
+	mutatingRules func() []*mutatingRule
 }
 
 // NewChain returns the inventory's plugins, which see the declared objects.
 func NewChain(inv *model.Inventory, declared *model.Resources) *Chain {
-	release, err := version.ParseGeneric(inv.KubernetesVersion)
 	c := &Chain{
-		plugins:              inv.Admission,
-		provider:             inv.Provider,
-		runtimeClasses:       map[string]model.Declared[nodev1.RuntimeClass]{},
-		priorityClasses:      newPriorityClasses(declared.PriorityClasses),
-		complete:             inv.Complete,
-		namespaces:           map[string]*namespace{},
-		limits:               limitsByNamespace(declared.LimitRanges),
-		checksAffinityValues: err != nil || release.AtLeast(version.MajorMinor(1, 33)),
+		plugins:         inv.Admission,
+		provider:        inv.Provider,
+		runtimeClasses:  map[string]model.Declared[nodev1.RuntimeClass]{},
+		priorityClasses: newPriorityClasses(declared.PriorityClasses),
+		complete:        inv.Complete,
+		namespaces:      map[string]*namespace{},
+		limits:          limitsByNamespace(declared.LimitRanges),
+		version:         parseVersion(inv.KubernetesVersion),
+		mutatingRules:   sync.OnceValue(func() []*mutatingRule { return readMutatingRules(declared.Policies) }),
 	}
 	for _, class := range declared.RuntimeClasses {
 		c.runtimeClasses[class.Value.Name] = class
@@ -112,10 +117,13 @@ type review struct {
 	tolerations []corev1.Toleration
 	// merged says that a plugin has merged the tolerations, which drops those that another one includes.
 	merged bool
+	// nodesArePicked says that a DaemonSet's controller has chosen its nodes, so that no further toleration helps.
+	nodesArePicked bool
 }
 
 // Admit runs the plugins in the API server's order, and then its validation.
 func (c *Chain) Admit(t *model.Template) *Pod {
+	t = c.version.withoutGatedFields(t)
 	own := slices.Clip(t.Spec.Tolerations)
 	r := &review{Chain: c, template: t, spec: t.Spec, tolerations: own, pod: &Pod{
 		NodeName:     t.Spec.NodeName,
@@ -124,9 +132,12 @@ func (c *Chain) Admit(t *model.Template) *Pod {
 		Spread:       t.Spec.TopologySpreadConstraints,
 		HostPorts:    hostPorts(&t.Spec),
 	}}
+	r.applyInjections(onWorkload)
+	r.pod.TemplateSelector = r.pod.NodeSelector
 	r.addControllerTolerations()
 	r.addGKETolerations()
 	beforeAdmission := len(r.tolerations)
+	r.nodesArePicked = t.Controller == model.DaemonSet
 
 	r.defaultRequests()
 	r.applyLimitDefaults()
@@ -136,7 +147,7 @@ func (c *Chain) Admit(t *model.Template) *Pod {
 	r.addNamespaceTolerations()
 	r.addDeviceTolerations()
 	r.applyRuntimeClass()
-	r.applyInjections()
+	r.applyInjections(onPod)
 
 	r.validate()
 	r.checkLimits()
@@ -145,7 +156,7 @@ func (c *Chain) Admit(t *model.Template) *Pod {
 	r.pod.Spec = &r.spec
 	r.pod.Requests = totalRequests(&r.spec)
 	r.pod.Tolerations = slices.Clip(r.tolerations)
-	if t.Controller == model.DaemonSet {
+	if r.nodesArePicked {
 		r.pod.Tolerations = r.tolerations[:beforeAdmission:beforeAdmission]
 	}
 	return r.pod

@@ -13,10 +13,22 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 )
 
-// applyInjections does what the declared webhooks do. A webhook patches, so its value replaces the pod's.
-func (r *review) applyInjections() {
+// A stage is the object that a webhook changes. A controller's template is changed before any pod is made.
+type stage bool
+
+const (
+	onWorkload stage = true
+	onPod      stage = false
+)
+
+// applyInjections does what the declared webhooks of one stage do. A webhook patches, so its value replaces
+// the pod's.
+func (r *review) applyInjections(now stage) {
 	for i := range r.plugins.Inject {
 		injection := &r.plugins.Inject[i]
+		if stage(injection.ChangesWorkload) != now {
+			continue
+		}
 		applies, unknown := r.targetedBy(injection)
 		if !applies && unknown == "" || r.escapesFargate(injection) {
 			continue

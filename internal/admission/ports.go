@@ -27,6 +27,9 @@ func (p HostPort) Conflicts(other HostPort) bool {
 		(p.Address == other.Address || p.Address == everyAddress || other.Address == everyAddress)
 }
 
+// InSidecar reports whether the port is a sidecar's.
+func (p HostPort) InSidecar() bool { return p.Path[0].Key == "initContainers" }
+
 // String gives "9100/TCP".
 func (p HostPort) String() string { return fmt.Sprintf("%d/%s", p.Number, p.Protocol) }
 

@@ -21,7 +21,7 @@ type PossibleChange struct {
 
 func (r *review) addPossibleChange(why string, tolerations []corev1.Toleration, selectorKeys ...string) {
 	change := PossibleChange{Uncertainty: why, SelectorKeys: selectorKeys}
-	if r.template.Controller != model.DaemonSet {
+	if !r.nodesArePicked {
 		for _, t := range tolerations {
 			widest, _ := widestToleration(t)
 			change.Tolerations = append(change.Tolerations, widest)

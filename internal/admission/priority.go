@@ -88,3 +88,12 @@ func (r *review) checkOwnPriority(source *Source, owner string, value int32, pol
 		r.refuseFor(source, yamldoc.Keys("preemptionPolicy"), fmt.Sprintf("is %s, but %s has %s", *own, owner, policy), help)
 	}
 }
+
+// MayPreempt reports whether the pod may evict pods that have no PriorityClass. A pod with nodeName skips the
+// scheduler, and the kubelet makes room only for a system class.
+func (p *Pod) MayPreempt() bool {
+	if p.NodeName != "" {
+		return systemPriorities[p.Priority.Class] > 0
+	}
+	return p.Priority.Preempts && (p.Priority.Value > 0 || p.Priority.Undeclared)
+}

@@ -18,7 +18,7 @@ import (
 func (r *review) validate() {
 	for _, m := range r.template.Mismatches {
 		r.pod.Refusals = append(r.pod.Refusals,
-			Refusal{Path: m.Path, At: m.At, Problem: m.Message, Help: mismatchHelp(m)})
+			Refusal{Path: m.Path, At: m.At, Problem: m.Message, Help: mismatchHelp(m), WrongType: true})
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.spec.NodeSelector)) {
 		r.checkFormat(labelKey, key, nodeSelectorPath, key)
@@ -46,6 +46,8 @@ func (r *review) validate() {
 	r.validateSpread()
 	r.validateResources()
 	r.validatePorts()
+	r.validateResourceClaims()
+	r.validateStrategy()
 }
 
 var tolerationsPath = yamldoc.Keys("tolerations")

@@ -16,7 +16,8 @@ func (r *review) validateAffinity() {
 		r.refuse(RequiredTermsPath, "must hold at least one term", "add a term, or remove "+required)
 	}
 	for i, term := range r.pod.RequiredTerms() {
-		r.validateNodeTerm(term, RequiredTermsPath.Index(i), r.checksAffinityValues)
+		// Before Kubernetes 1.33, any text passed as a value here.
+		r.validateNodeTerm(term, RequiredTermsPath.Index(i), !r.version.before(33))
 	}
 	for i, term := range r.pod.PreferredTerms() {
 		r.validateWeight(term.Weight, PreferredTermsPath.Index(i))

@@ -22,7 +22,7 @@ type workloadGroup struct {
 // groupByNodes groups the workloads other than DaemonSets. Groups with fewer nodes come first.
 func groupByNodes(placements []*placement.Placement) []*workloadGroup {
 	workloads := slices.DeleteFunc(slices.Clone(placements), func(p *placement.Placement) bool {
-		return p.IsDaemonSet() || !p.Schedulable() || p.Count.Min == 0 || p.HasOwner()
+		return p.IsDaemonSet() || !p.Schedulable() || p.Count.Min == 0 || p.HasOwner() || isExpendable(p)
 	})
 	// A workload counts once, however many files declare it.
 	slices.SortStableFunc(workloads, compareIdentity)
@@ -90,7 +90,7 @@ func (c competition) addShortages(shortages Shortages) {
 			fitting = append(fitting, longRunning)
 			continue
 		}
-		own := competitors(shortage, c.group)
+		own := c.withoutPreempting(competitors(shortage, c.group), longRunning)
 		if len(own) == 0 {
 			continue // Only the workloads of a subset are short, and their own competition reports that.
 		}
@@ -120,12 +120,22 @@ func (c competition) addTemporaryShortages(longRunning load, shortages Shortages
 		}
 		return p.DemandFor(longRunning.resource)
 	})
-	for _, p := range workloads[:min(len(workloads), maxReported)] {
-		shortage := longRunning.plusPod(p.DemandFor(longRunning.resource)).shortageOn(c.nodes)
-		if shortage == nil {
+	remaining := c.newRemainingLoads(longRunning)
+	reported := 0
+	for _, p := range workloads {
+		request := p.DemandFor(longRunning.resource)
+		if reported == maxReported || longRunning.plusPod(request).shortageOn(c.nodes) == nil {
 			return // The remaining pods are no larger.
 		}
+		shortage := remaining.beside(p).plusPod(request).shortageOn(c.nodes)
+		if shortage == nil {
+			continue
+		}
+		reported++
 		shortage.Competitors = competitors(shortage, c.confined...)
+		shortage.Competitors = slices.DeleteFunc(shortage.Competitors, func(other *placement.Placement) bool {
+			return givesWay(other, p)
+		})
 		shortage.DuringUpdate = longRunningPods(p) > 0
 		if !shortage.DuringUpdate {
 			shortage.Competitors = slices.Insert(shortage.Competitors, 0, p)

@@ -64,7 +64,9 @@ type Injection struct {
 	Selector     labels.Selector
 	Tolerations  []corev1.Toleration
 	NodeSelector map[string]string
-	Pos          yamldoc.Pos
+	// ChangesWorkload says that the webhook changes the controller's template, and not each pod.
+	ChangesWorkload bool
+	Pos             yamldoc.Pos
 }
 
 // Unbounded is the MaxNodes of a pool with no limit.

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,6 +44,9 @@ type Resources struct {
 	ResourceClaimTemplates []Declared[ResourceClaimTemplate]
 	// Autoscalers are read from their trees, by ReadAutoscaler.
 	Autoscalers []Declared[metav1.PartialObjectMetadata]
+	// Policies may mutate pods. They and their bindings are read from their trees too.
+	Policies          []Declared[metav1.PartialObjectMetadata]
+	DisruptionBudgets []Declared[policyv1.PodDisruptionBudget]
 }
 
 // resourceKinds lists the kinds of object that Resources holds, each with its field.
@@ -62,6 +66,15 @@ func (r *Resources) resourceKinds() []resourceKind {
 		namespaced("resource.k8s.io", "ResourceClaimTemplate", &r.ResourceClaimTemplates),
 		namespaced("autoscaling", "HorizontalPodAutoscaler", &r.Autoscalers),
 		namespaced("keda.sh", "ScaledObject", &r.Autoscalers),
+		namespaced("policy", "PodDisruptionBudget", &r.DisruptionBudgets),
+		clusterScoped("admissionregistration.k8s.io", "MutatingAdmissionPolicy", &r.Policies),
+		clusterScoped("admissionregistration.k8s.io", "MutatingAdmissionPolicyBinding", &r.Policies),
+		clusterScoped("kyverno.io", "ClusterPolicy", &r.Policies),
+		namespaced("kyverno.io", "Policy", &r.Policies),
+		clusterScoped("policies.kyverno.io", "MutatingPolicy", &r.Policies),
+		namespaced("policies.kyverno.io", "NamespacedMutatingPolicy", &r.Policies),
+		clusterScoped("mutations.gatekeeper.sh", "Assign", &r.Policies),
+		clusterScoped("mutations.gatekeeper.sh", "ModifySet", &r.Policies),
 	}
 }
 

@@ -42,6 +42,8 @@ type Template struct {
 	StartsSuspended bool
 	// Rollout is set for a Deployment or DaemonSet that is updated by rolling.
 	Rollout *Rollout
+	// Strategy is the update strategy of a Deployment, DaemonSet or StatefulSet as it is written, or nil.
+	Strategy *yamldoc.Node
 
 	// Labels are the pod's own, with those that its operator is known to add.
 	Labels map[string]string
@@ -68,6 +70,8 @@ type Template struct {
 	// such as ${VAR}. Spec holds such a value only if its field is a string.
 	Placeholders []Placeholder
 	Misplaced    []Misplaced
+	// Nulls is set if a selector or an amount has a null value.
+	Nulls *Nulls
 	// Uncertainties holds a clause for each reason why the real pod may differ from Spec. If there is any,
 	// errors become warnings.
 	Uncertainties []string
@@ -105,6 +109,22 @@ type Rollout struct {
 	MaxSurge, MaxUnavailable intstr.IntOrString
 	// At is nil where no strategy is written.
 	At *yamldoc.Node
+}
+
+// StrategyField returns the key under which a controller's spec holds its update strategy.
+func StrategyField(controller Controller) string {
+	if controller == Deployment {
+		return "strategy"
+	}
+	return "updateStrategy"
+}
+
+// Nulls describes the null values in the maps of a pod spec. The template's Spec holds them as zero or as the empty
+// text, as the API server reads them. Client-side apply drops them first.
+type Nulls struct {
+	// First leads from the pod spec to the first of them.
+	First       yamldoc.Path
+	SpecWithout corev1.PodSpec
 }
 
 // A Placeholder is a value in a pod spec that is not yet the real one.

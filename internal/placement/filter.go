@@ -253,6 +253,9 @@ func (f *filter) allocatable(k *nodeType, v variant, name corev1.ResourceName) i
 		return f.machineAllocatable(v.machine, name)
 	}
 	if allocatable, stated := k.allocatable[name]; stated {
+		if f.assumed.preemptsReserved {
+			return admission.NewAmount(name, k.node.Capacity[name]).Value
+		}
 		return allocatable
 	}
 	if isBasic(name) || f.assumed.hasUnstatedDevices && f.Cluster.mayHaveUnstated(k, name) {

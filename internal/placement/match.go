@@ -68,11 +68,11 @@ func (p *Placement) Preferred(term corev1.NodeSelectorTerm) []Group {
 // DeselectedByAdmission returns the groups for which a DaemonSet's controller makes a pod, but which a selector
 // that admission adds then rules out.
 func (p *Placement) DeselectedByAdmission() []Group {
-	if len(p.Pod.PossibleChanges) > 0 || maps.Equal(p.Pod.NodeSelector, p.Template.Spec.NodeSelector) {
+	if len(p.Pod.PossibleChanges) > 0 || maps.Equal(p.Pod.NodeSelector, p.Pod.TemplateSelector) {
 		return nil
 	}
 	written := *p.Pod
-	written.NodeSelector = p.Template.Spec.NodeSelector
+	written.NodeSelector = p.Pod.TemplateSelector
 	admitted := selectionMatcher(p.Pod)
 	picked := p.matching(selectionMatcher(&written))
 	return filtered(picked, func(g Group) bool {

@@ -131,6 +131,7 @@ func (p *Placement) messageIsPredictable() bool {
 	t := p.Template
 	scheduledAsUsual := !p.IsDaemonSet() && p.Pod.NodeName == "" && len(t.Spec.SchedulingGates) == 0
 	podIsKnown := len(t.Placeholders) == 0 && len(p.Pod.PossibleChanges) == 0 && p.Pod.UndeclaredRuntimeClass == ""
-	isProof := len(p.Uncertainties) == 0 && p.AsWritten == nil
+	isBestCase := p.AsWritten != nil || p.assumed.isMutated || p.assumed.preemptsReserved
+	isProof := len(p.Uncertainties) == 0 && !isBestCase
 	return scheduledAsUsual && podIsKnown && isProof && !p.Cluster.hasPools && !p.hasUnboundClaim()
 }

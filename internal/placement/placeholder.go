@@ -12,7 +12,7 @@ import (
 // relaxField gives the field at a path whichever value would suit the pod best.
 func (p *Placement) relaxField(path yamldoc.Path) {
 	if len(path) == 0 {
-		*p.Pod = admission.Pod{Additions: p.Pod.Additions}
+		*p.Pod = admission.Pod{Additions: p.Pod.Additions, Spec: p.Pod.Spec, Priority: p.Pod.Priority}
 		p.tolerateAll()
 		return
 	}

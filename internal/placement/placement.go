@@ -108,16 +108,23 @@ func (s *Scope) Place(t *model.Template) *Placement {
 }
 
 func (s *Scope) place(t *model.Template, count Count) *Placement {
+	if t.Nulls != nil {
+		return s.placeWithNulls(t, count)
+	}
+	return s.placeSpec(t, count)
+}
+
+func (s *Scope) placeSpec(t *model.Template, count Count) *Placement {
 	written := &Placement{Cluster: s.Cluster, Template: t, Count: count, Pod: s.chain.Admit(t), scope: s}
 	if len(written.Pod.Refusals) > 0 {
 		written.FailsAt = Admission
-		written.Uncertainties = t.Uncertainties
+		written.Uncertainties = slices.Concat(t.Uncertainties, written.refusalUncertainties())
 		return written
 	}
 	written.Bindings = s.storage.bindings(t, count.Min)
 	written.runSteps()
 	if written.FailsAt == None {
-		return written
+		return written.withUnusablePools()
 	}
 	return written.applyUncertainties()
 }

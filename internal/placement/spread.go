@@ -58,7 +58,41 @@ func (f *filter) countedDomains(s corev1.TopologySpreadConstraint, a *domainLimi
 // alwaysCountsInSpread reports whether the scheduler takes a group's nodes as domains of a constraint. A pool
 // may have no node at all.
 func (f *filter) alwaysCountsInSpread(g Group, s corev1.TopologySpreadConstraint) bool {
-	return !g.nodeType.node.Pool && len(g.variants) > 0 && g.certain && f.countsInSpread(g, g.variants[0], s)
+	if node := g.nodeType.node; node.Pool {
+		return f.assumed.poolsHaveNodes && node.MaxNodes != 0 && g.Fails(Taints) && f.poolCountsInSpread(g, s)
+	}
+	return len(g.variants) > 0 && g.certain && f.countsInSpread(g, g.variants[0], s)
+}
+
+// poolCountsInSpread reports whether any node that a pool makes is counted, in a domain that is known.
+func (f *filter) poolCountsInSpread(g Group, s corev1.TopologySpreadConstraint) bool {
+	if len(g.variants) == 0 {
+		return false
+	}
+	firstKind, firstValue := domainOf(g.variants[0], s.TopologyKey)
+	return !slices.ContainsFunc(g.variants, func(v variant) bool {
+		kind, value := domainOf(v, s.TopologyKey)
+		isKnown := kind == inOwn || kind == inOne && firstKind == inOne && value == firstValue
+		return !isKnown || !f.countsInSpread(g, v, s)
+	})
+}
+
+// withUnusablePools returns the placement as it is while the pools whose taints keep the pod out have nodes, if
+// its replicas then do not fit. Such a node is a domain of a spread constraint that stays empty.
+func (p *Placement) withUnusablePools() *Placement {
+	isTaintedPool := func(g Group) bool { return g.nodeType.node.Pool && g.Fails(Taints) }
+	if len(p.Pod.Spread) == 0 || p.Count.Min < 2 || !slices.ContainsFunc(p.Groups, isTaintedPool) {
+		return p
+	}
+	worst := new(*p)
+	worst.assumed.poolsHaveNodes = true
+	worst.runSteps()
+	if worst.FailsAt == None {
+		return p
+	}
+	worst.Uncertainties = append(slices.Clip(p.wholePodUncertainties()),
+		"a tainted pool counts in the spread only while it has a node")
+	return worst
 }
 
 // countsInSpread reports whether the scheduler counts a node for a constraint. The node needs the keys of all

@@ -190,6 +190,7 @@ func newStaticVolume(declared model.Declared[corev1.PersistentVolume]) *staticVo
 			break
 		}
 	}
+	terms = withMigratedTerms(&pv.Spec.PersistentVolumeSource, terms)
 	candidate := newCandidate("PersistentVolume", pv.Name, declared.Tree, terms, "spec", "nodeAffinity")
 	v := &staticVolume{&pv, candidate, candidate, declared.Value.Status.Phase == corev1.VolumeReleased}
 	if zonal := zoneTerms(pv.Labels); zonal != nil {

@@ -65,7 +65,7 @@ func (p *Placement) RequestPath(name corev1.ResourceName) yamldoc.Path {
 			largest = amount.Value
 		}
 	}
-	if whole := p.Template.Spec.Resources; whole != nil {
+	if whole := p.Template.Spec.Resources; whole != nil && p.Pod.Spec.Resources != nil {
 		consider(whole, yamldoc.Keys("resources"))
 	}
 	for at, c := range admission.Containers(&p.Template.Spec) {

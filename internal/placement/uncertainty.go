@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/schedlint/schedlint/internal/admission"
 )
@@ -29,6 +30,12 @@ type assumptions struct {
 	ignoreSpread bool
 	// ignoreReplicas leaves the replicas uncounted.
 	ignoreReplicas bool
+	// isMutated says that the pod is not the one that the scheduler will see.
+	isMutated bool
+	// preemptsReserved lets the pod evict the pods that hold what the inventory calls reserved.
+	preemptsReserved bool
+	// poolsHaveNodes is a worst case: a spread constraint counts a node in each pool that the pod cannot use.
+	poolsHaveNodes bool
 }
 
 // applyUncertainties decides whether a failure is a proof. It runs the steps again with the best case of every
@@ -109,7 +116,7 @@ func (p *Placement) fieldUncertainties() []uncertainty {
 	if name := p.Pod.UndeclaredRuntimeClass; name != "" && !p.IsDaemonSet() {
 		add("RuntimeClass "+name+" is not declared, and may add tolerations and a selector", (*Placement).tolerateAll)
 	}
-	if gates := p.Template.Spec.SchedulingGates; len(gates) > 0 && !p.IsDaemonSet() {
+	if gates := p.Pod.Spec.SchedulingGates; len(gates) > 0 && !p.IsDaemonSet() {
 		add("whatever lifts the scheduling gate "+gates[0].Name+" may add tolerations", (*Placement).tolerateAll)
 	}
 	for _, request := range p.Pod.Requests {
@@ -122,7 +129,42 @@ func (p *Placement) fieldUncertainties() []uncertainty {
 	if len(p.Pod.Requests) > 0 && slices.ContainsFunc(p.Groups, Group.hasEstimatedSize) {
 		add(estimatedSize, func(best *Placement) { best.assumed.hasWholeMachine = true })
 	}
-	return append(uncertainties, p.storageUncertainties()...)
+	return slices.Concat(uncertainties, p.storageUncertainties(), p.mutationUncertainties(), p.schedulerUncertainties())
+}
+
+// mutationUncertainties covers what may edit the pod before the scheduler sees it.
+func (p *Placement) mutationUncertainties() []uncertainty {
+	var uncertainties []uncertainty
+	if p.Template.StartsSuspended {
+		const text = "the Job is suspended, and whatever resumes it may first change its selector and tolerations"
+		uncertainties = append(uncertainties, uncertainty{text, func(best *Placement) {
+			best.assumeMutated(admission.Tolerations, admission.NodeSelector, admission.NodeAffinity)
+		}})
+	}
+	for _, m := range p.scope.chain.Mutations(p.Template) {
+		relax := func(best *Placement) { best.assumeMutated(sets.List(m.Fields)...) }
+		uncertainties = append(uncertainties, uncertainty{m.Uncertainty(), relax})
+	}
+	return uncertainties
+}
+
+// schedulerUncertainties covers what the scheduler may do beyond its filters.
+func (p *Placement) schedulerUncertainties() []uncertainty {
+	var uncertainties []uncertainty
+	hasReserved := func(g Group) bool { return len(g.nodeType.node.Reserved) > 0 }
+	if p.Pod.MayPreempt() && slices.ContainsFunc(p.Groups, hasReserved) {
+		text := "with PriorityClass " + p.Pod.Priority.Class + " it may preempt the pods that hold what is reserved"
+		uncertainties = append(uncertainties, uncertainty{text, func(best *Placement) {
+			best.assumed.preemptsReserved = true
+		}})
+	}
+	if p.scope.chain.IgnoresSidecarPorts() && slices.ContainsFunc(p.Pod.HostPorts, admission.HostPort.InSidecar) {
+		const text = "before Kubernetes 1.34 the scheduler ignores a sidecar's host port, so the pods clash on the node"
+		uncertainties = append(uncertainties, uncertainty{text, func(best *Placement) {
+			best.Pod.HostPorts = slices.DeleteFunc(slices.Clone(best.Pod.HostPorts), admission.HostPort.InSidecar)
+		}})
+	}
+	return uncertainties
 }
 
 func (p *Placement) storageUncertainties() []uncertainty {

@@ -11,7 +11,7 @@ import (
 
 var (
 	admissionKeys  = []string{"extendedResourceToleration", "podNodeSelector", "podTolerationRestriction", "inject"}
-	injectionKeys  = []string{"namespaces", "selector", "tolerations", "nodeSelector"}
+	injectionKeys  = []string{"namespaces", "selector", "tolerations", "nodeSelector", "changes"}
 	tolerationKeys = []string{"key", "operator", "value", "effect", "tolerationSeconds"}
 	selectorKeys   = []string{"matchLabels", "matchExpressions"}
 	expressionKeys = []string{"key", "operator", "values"}
@@ -20,10 +20,11 @@ var (
 func (r *reader) injection(entry *yamldoc.Node) model.Injection {
 	r.CheckKeys(entry, "an entry of inject", injectionKeys)
 	injection := model.Injection{
-		Namespaces:   r.Texts(entry, "namespaces"),
-		Selector:     r.selector(entry),
-		NodeSelector: r.labelMap(entry, "nodeSelector"),
-		Pos:          entry.Pos,
+		Namespaces:      r.Texts(entry, "namespaces"),
+		Selector:        r.selector(entry),
+		NodeSelector:    r.labelMap(entry, "nodeSelector"),
+		ChangesWorkload: r.OneOf(entry, "changes", "pod", "workload") == "workload",
+		Pos:             entry.Pos,
 	}
 	for _, item := range r.Maps(entry, "tolerations") {
 		injection.Tolerations = append(injection.Tolerations, r.toleration(item))

@@ -92,6 +92,9 @@ func (w *writer) admission(admission model.Admission, provider model.Provider) {
 		if injection.Selector != nil {
 			w.line("      selector: " + quoted(injection.Selector.String()))
 		}
+		if injection.ChangesWorkload {
+			w.line("      changes: workload")
+		}
 		if len(injection.NodeSelector) > 0 {
 			w.line("      nodeSelector: " + flowMap(injection.NodeSelector, quoted))
 		}

@@ -44,6 +44,9 @@ func (b *templateBuilder) build() *model.Template {
 	b.findPlaceholders()
 	b.keepClaimVolumes()
 	b.dropLimitsThatAreNoRequests()
+	if isBuiltIn(b.reader.object) {
+		b.findNulls()
+	}
 	t.Tree = b.treeFunc()
 	if !b.isDetached {
 		t.TolerationsPath = interned.internPath(b.location.pathOf(tolerations))

@@ -170,6 +170,7 @@ func (b *templateBuilder) readReplicas() {
 	if isBuiltIn(b.reader.object) {
 		b.template.Rollout = rolloutOf(b.reader.object, b.root().Get("spec"))
 		b.template.FirstOrdinal = firstOrdinal(b.root().Get("spec", "ordinals"))
+		b.template.Strategy = strategyOf(b.reader.object, b.template.Controller)
 		b.readSuspension()
 	}
 	if b.template.Controller == model.DaemonSet {

@@ -35,6 +35,15 @@ func rolloutOf(o *model.Object, spec *yamldoc.Node) *model.Rollout {
 	return rollout
 }
 
+// strategyOf returns the update strategy as it is written, or nil. The retired group had other checks.
+func strategyOf(o *model.Object, controller model.Controller) *yamldoc.Node {
+	strategy := o.Root().Get("spec", model.StrategyField(controller))
+	if o.Group() != "apps" || controller == model.Replicated || !strategy.Is(yamldoc.Map) {
+		return nil
+	}
+	return strategy
+}
+
 func strategyDefaults(o *model.Object) (field, strategyType string, rollout *model.Rollout) {
 	one := intstr.FromInt32(1)
 	quarter := intstr.FromString("25%")
