@@ -88,7 +88,9 @@ func (c *controlPlane) startControllers() {
 	c.spawn("kube-controller-manager", "--kubeconfig="+filepath.Join(c.dir, "kubeconfig"), "--leader-elect=false",
 		"--secure-port=0",
 		"--kube-api-qps=1000", "--kube-api-burst=1000", "--pvclaimbinder-sync-period=1s",
-		"--controllers=deployment,replicaset,statefulset,daemonset,persistentvolume-binder")
+		"--horizontal-pod-autoscaler-sync-period=1s",
+		"--controllers=deployment,replicaset,statefulset,daemonset,persistentvolume-binder,"+
+			"resourcequota,horizontalpodautoscaling")
 }
 
 // freePort returns a port below the ephemeral range, where no outgoing connection can take it first.
@@ -173,6 +175,9 @@ func (c *controlPlane) call(method, path string, body, reply any) error {
 		return err
 	}
 	request.Header = http.Header{"Authorization": {"Bearer " + c.token}, "Content-Type": {"application/json"}}
+	if method == http.MethodPatch {
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
 	response, err := c.client.Do(request)
 	if err != nil {
 		return err

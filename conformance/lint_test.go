@@ -4,14 +4,29 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/schedlint/schedlint/lint"
 )
 
-// errorsOf lints manifests against an inventory, and returns the errors by the name of the workload.
-// The settings are the inventory's own document, in JSON.
+// errorsOf is findingsOf without the warnings.
 func errorsOf[I, M any](t *testing.T, settings string, inventory []I, manifests []M) map[string][]lint.Finding {
+	t.Helper()
+	errors := findingsOf(t, settings, inventory, manifests)
+	for name, findings := range errors {
+		errors[name] = onlyErrors(findings)
+	}
+	return errors
+}
+
+func onlyErrors(findings []lint.Finding) []lint.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return f.Severity != lint.Error })
+}
+
+// findingsOf lints manifests against an inventory, and returns the findings by the name of the workload.
+// The settings are the inventory's own document.
+func findingsOf[I, M any](t *testing.T, settings string, inventory []I, manifests []M) map[string][]lint.Finding {
 	t.Helper()
 	dir := t.TempDir()
 	write := func(name, head string, items any) {
@@ -28,20 +43,18 @@ func errorsOf[I, M any](t *testing.T, settings string, inventory []I, manifests 
 	}
 	write("nodes.yaml", settings, inventory)
 	write("app.json", "", manifests)
-	report, err := lint.Run(t.Context(), lint.Options{Dir: dir, Paths: []string{"app.json"}})
+	report, err := lint.Run(t.Context(), lint.Options{Dir: dir})
 	if err != nil || len(report.Unchecked) > 0 || report.Summary.Templates == 0 {
 		t.Fatalf("the run checked too little: %v, %+v", err, report.Unchecked)
 	}
-	errors := map[string][]lint.Finding{}
+	findings := map[string][]lint.Finding{}
 	for _, finding := range report.Findings {
-		if finding.Severity == lint.Error {
-			errors[finding.Workload.Name] = append(errors[finding.Workload.Name], finding)
-		}
+		findings[finding.Workload.Name] = append(findings[finding.Workload.Name], finding)
 	}
-	return errors
+	return findings
 }
 
-// A outcome is what becomes of a single pod.
+// An outcome is what becomes of a single pod.
 type outcome struct {
 	// Verdict is scheduled, pending or rejected.
 	Verdict string `json:"verdict"`

@@ -113,7 +113,7 @@ func summarize(nodes []object) string {
 	var b strings.Builder
 	for _, o := range nodes {
 		if node, ok := o.(*corev1.Node); ok {
-			b.WriteString("\n  " + asJSON(node.Labels) + " " + asJSON(node.Spec))
+			b.WriteString("\n  " + asJSON(node.Labels) + " " + asJSON(node.Spec) + " " + asJSON(node.Status.Capacity))
 		}
 	}
 	return b.String()

@@ -101,7 +101,7 @@ func (counts *workloadCounts) add(w workload, placed int, errors []lint.Finding)
 		counts.stuck++
 	}
 	switch {
-	case len(errors) > 0 && placed > mostPlaced(w, errors[0]):
+	case len(errors) > 0 && placed > mostPlaced(w.replicas, errors[0]):
 		counts.falseErrors++
 		return falseError
 	case stuck && len(errors) == 0:
@@ -113,13 +113,13 @@ func (counts *workloadCounts) add(w workload, placed int, errors []lint.Finding)
 }
 
 // mostPlaced is the number of pods that an error says can run.
-func mostPlaced(w workload, finding lint.Finding) int {
+func mostPlaced(wanted int, finding lint.Finding) int {
 	if match := statedBound.FindStringSubmatch(finding.Title); match != nil {
 		bound, _ := strconv.Atoi(match[1]) // The pattern admits only digits.
 		return bound
 	}
 	if finding.Rule == "unbound-volume" {
-		return w.replicas - 1
+		return wanted - 1
 	}
 	return 0
 }
@@ -182,6 +182,8 @@ func (c *controlPlane) wanted(namespace string, workloads []workload) int {
 }
 
 func (c *controlPlane) clear(namespace string) {
+	c.remove(collection("autoscaling/v2", "HorizontalPodAutoscaler", namespace))
+	c.remove(collection("v1", "ResourceQuota", namespace))
 	for _, kind := range []string{"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"} {
 		c.remove(collection("apps/v1", kind, namespace))
 	}

@@ -127,9 +127,11 @@ func TestWorkloadsThatShareNodes(t *testing.T) {
 	check(t, []scenario{
 		{"a port that is free on one node is enough", twoNodes, daemon("agent", hostPort, onA) + pod(hostPort), "", ""},
 		{"two DaemonSets can hold the port between them", twoNodes, daemon("one", hostPort, onA) +
-			daemon("two", hostPort, onB) + pod(hostPort), "warning host-port-conflict app", ""},
+			daemon("two", hostPort, onB) + pod(hostPort),
+			"warning host-port-conflict app, warning host-port-conflict one, warning host-port-conflict two", ""},
 		{"two DaemonSets conflict on one shared node", twoNodes,
-			daemon("two", hostPort) + daemon("one", hostPort, onA), "warning host-port-conflict two", "taken on a"},
+			daemon("two", hostPort) + daemon("one", hostPort, onA),
+			"warning host-port-conflict one, warning host-port-conflict two", "taken on a"},
 		{
 			"DaemonSets for different architectures do not meet", twoNodes,
 			daemon("amd", hostPort, "nodeSelector: {kubernetes.io/arch: amd64}") +

@@ -44,7 +44,7 @@ func runDaemonSetGap(pass *Pass) {
 		finding.explainEmptySelection()
 		finding.Headline = "selects no node"
 		finding.MissesNodes = true
-		finding.Uncertainties = p.Uncertainties
+		finding.inherited = p.Uncertainties
 		pass.report(finding)
 	case p.Schedulable():
 		reportMissedNodes(pass)

@@ -23,8 +23,9 @@ unplaced, whatever other pods do. ` + "`schedlint rules RULE`" + ` prints a rule
 
 ## Errors
 
-A template first passes through admission. It then gets at most one error, from the first of these rules
-that leaves it no node. Volumes and devices choose nodes as a selector does, so they come before taints.
+A template first passes through admission, and then through the rules down to too-many-replicas. It gets one error
+from the first of those that leaves it no node. Volumes and devices choose nodes as a selector does, so they come
+before taints. The rules after that compare the template with other objects, and may each add an error.
 
 `
 
@@ -78,8 +79,8 @@ and are never run.
 
 ## Not checked
 
-PriorityClass, ResourceQuota, resource claims, and affinity to other workloads' pods. Of an operator's pods,
-only what the custom resource states is checked. [Accuracy](accuracy.md) compares the rules with Kubernetes.
+Pod Security, ServiceAccounts, images and schemas are left to other linters. The devices behind a resource claim are
+not counted. Of an operator's pods, only what the custom resource states is checked. [Accuracy](accuracy.md) compares the rules with Kubernetes.
 `
 
 func index() string {
@@ -130,7 +131,7 @@ func TestEachExampleFiresAndItsFixWorks(t *testing.T) {
 				options.Enable = words[1:2]
 			default:
 				options.Paths = words[:1]
-				options.Values = words[2:]
+				options.Values = words[min(2, len(words)):]
 			}
 			if findings := run(t, files, options); !slices.ContainsFunc(findings, func(f lint.Finding) bool {
 				return f.Rule == rule.Name && (f.Severity == model.Error) == (rule.Default == model.Error) &&

@@ -14,6 +14,9 @@ import (
 type findingBuilder struct {
 	model.Finding
 	placement *placement.Placement
+	// inherited are the uncertainties that come before the finding's own: those of the failure that it explains,
+	// or else those of the template.
+	inherited []string
 }
 
 // setNodes says which nodes the finding is about.
@@ -28,10 +31,36 @@ func (finding *findingBuilder) nameGroups(groups []placement.Group) string {
 
 // byCertainty returns the first text if the finding is a proof, and the second if it has an uncertainty.
 func (finding *findingBuilder) byCertainty(certain, uncertain string) string {
-	if len(finding.placement.Uncertainties) > 0 || len(finding.Uncertainties) > 0 {
+	if len(finding.inherited) > 0 || len(finding.Uncertainties) > 0 {
 		return uncertain
 	}
 	return certain
+}
+
+// addUncertainties makes the finding of an error rule a warning.
+func (finding *findingBuilder) addUncertainties(clauses ...string) {
+	finding.Uncertainties = append(finding.Uncertainties, clauses...)
+}
+
+// citeObject cites another object that the finding depends on.
+func (finding *findingBuilder) citeObject(object *model.Object) string {
+	return finding.cite(object.Kind+" "+object.Name, object.Pos)
+}
+
+// citeWorkloads names the first few of some workloads other than the finding's own, and cites those that it names.
+func (finding *findingBuilder) citeWorkloads(templates []*model.Template) string {
+	var cited []string
+	total := 0
+	for _, t := range templates {
+		if t == finding.placement.Template {
+			continue
+		}
+		total++
+		if total <= maxNames {
+			cited = append(cited, finding.cite(t.String(), t.Object.Pos))
+		}
+	}
+	return joinFewOf(cited, total)
 }
 
 // note adds a clause about the cause, unless the finding has it already.

@@ -53,12 +53,17 @@ type scenario struct {
 	says string
 }
 
+const complete = "complete: true\n"
+
 func check(t *testing.T, scenarios []scenario, enable ...string) {
 	t.Helper()
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
-			findings := run(t, map[string]string{"nodes.yaml": s.nodes, "app.yaml": s.app},
-				lint.Options{Paths: []string{"app.yaml"}, Enable: enable})
+			options := lint.Options{Paths: []string{"app.yaml"}, Enable: enable}
+			if strings.HasPrefix(s.nodes, complete) {
+				options.Paths = nil // Only a run over the whole repository can prove an absence.
+			}
+			findings := run(t, map[string]string{"nodes.yaml": s.nodes, "app.yaml": s.app}, options)
 			var said strings.Builder
 			for _, f := range findings {
 				said.WriteString(f.Message + "\n" + f.Help + "\nscheduler: " + f.SchedulerMessage + "\n")

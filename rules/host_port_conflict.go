@@ -4,19 +4,22 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/capacity"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/placement"
 )
 
 var hostPortConflict = Rule{
 	Name:    "host-port-conflict",
-	Summary: "A DaemonSet needs the same host port on the nodes that the pod can use.",
+	Summary: "Other workloads need the same host port, and there are too few nodes for all.",
 	Default: model.Warning,
 	Doc: markdown(`
 A node gives each port, protocol and address to one pod. With «hostNetwork», every «containerPort» is a
-host port. When DaemonSets need the port on every node that a pod can use, or two DaemonSets need it on
-the same node, one of the two waits. Order and priority decide which, so this is a warning.
+host port. Pods of all namespaces compete for it. When together they outnumber the nodes that they can use, or two
+DaemonSets need the port on one node, some pod waits. Order and priority decide which, so each of the workloads gets
+a warning.
 
-Change one of the ports, or keep the two on different nodes.`),
+Change one of the ports, or keep the workloads on different nodes.`),
 	example: example{
 		files: nodesAndApp(`
 nodes: [{name: a}, {name: b}]
@@ -37,45 +40,33 @@ containers:
 
 func runHostPortConflict(pass *Pass) {
 	p := pass.Placement
-	if len(p.Pod.HostPorts) == 0 || !p.Schedulable() || p.HasOwner() {
+	if len(p.Pod.HostPorts) == 0 {
 		return
 	}
-	open := p.OpenNodes()
-	held := p.Cluster.Set()
+	contention := pass.Workloads.overHostPorts().Always[p]
+	if contention == nil {
+		return
+	}
 	finding := pass.newFinding()
-	var first admission.HostPort
-	for _, other := range pass.Workloads.daemonSets() {
-		// Of two DaemonSets, only the later by name is reported.
-		if p.IsDaemonSet() && other.Template.String() >= p.Template.String() {
-			break
-		}
-		for _, port := range p.Pod.HostPorts {
-			if !slices.ContainsFunc(other.Pod.HostPorts, port.Conflicts) {
-				continue
-			}
-			shared := open.And(other.Nodes)
-			if shared.Len() == 0 {
-				continue
-			}
-			if held.Len() == 0 {
-				first = port
-			}
-			held = held.Or(shared)
-			if len(finding.Notes) < maxNotes {
-				holder := finding.cite(other.Template.String(), other.Template.Object.Pos)
-				finding.note("%s needs host port %s on %s", holder, port, nameNodes(shared))
-			}
-		}
-	}
-	// A DaemonSet needs every one of its nodes. Any other pod needs only one on which the port is free.
-	canAvoid := !p.IsDaemonSet() && !open.Within(held)
-	if held.Len() == 0 || canAvoid {
-		return
-	}
-	finding.Headline = "competes with a DaemonSet for host port " + first.String()
-	finding.Nodes = held.Names()
-	finding.At = p.Locate(first.Path)
-	finding.Label = "taken on " + nameNodes(held)
-	finding.Help = "change one of the ports, or keep the two on different nodes"
+	port := finding.noteHostPort(contention)
+	finding.Headline = "competes with other workloads for host port " + port.String()
+	finding.At = p.Locate(port.Path)
+	finding.Label = "taken on " + nameNodes(contention.Nodes)
+	finding.Help = "change one of the ports, or keep the workloads on different nodes"
 	pass.report(finding)
+}
+
+// noteHostPort names the workloads that need one of the pod's ports, and returns that port.
+func (finding *findingBuilder) noteHostPort(c *capacity.Contention) admission.HostPort {
+	p := finding.placement
+	members := c.Members()
+	isContended := func(port admission.HostPort) bool {
+		return slices.ContainsFunc(members, func(other *placement.Placement) bool {
+			return other != p && slices.ContainsFunc(other.Pod.HostPorts, port.Conflicts)
+		})
+	}
+	port := p.Pod.HostPorts[max(0, slices.IndexFunc(p.Pod.HostPorts, isContended))]
+	finding.note("host port %s is also needed by %s", port, finding.citeWorkloads(capacity.Templates(members)))
+	finding.noteContention(c)
+	return port
 }

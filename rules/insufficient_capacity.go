@@ -37,8 +37,8 @@ containers:
 		before: "      resources: {limits: {memory: 8Gi}}\n",
 		after:  "      resources: {limits: {memory: 8Gi}, requests: {memory: 6Gi}}\n",
 	},
-	step: placement.Capacity,
-	run:  runInsufficientCapacity,
+	step:    placement.Capacity,
+	explain: runInsufficientCapacity,
 }
 
 func runInsufficientCapacity(pass *Pass) {

@@ -35,8 +35,8 @@ containers: [{name: app, image: app}]
 		before: "  tolerations: [{key: spot, value: true}]\n",
 		after:  "  tolerations: [{key: spot, value: \"true\"}]\n",
 	},
-	step: placement.Admission,
-	run:  runInvalidPodSpec,
+	step:    placement.Admission,
+	explain: runInvalidPodSpec,
 }
 
 func runInvalidPodSpec(pass *Pass) {

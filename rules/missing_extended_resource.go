@@ -33,8 +33,8 @@ containers: [{name: app, image: app, resources: {limits: {nvidia.com/gpu: 1}}}]
 		before: "  nodeSelector: {pool: cpu}\n",
 		after:  "  nodeSelector: {pool: gpu}\n",
 	},
-	step: placement.Devices,
-	run:  runMissingExtendedResource,
+	step:    placement.Devices,
+	explain: runMissingExtendedResource,
 }
 
 func runMissingExtendedResource(pass *Pass) {

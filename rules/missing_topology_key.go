@@ -33,8 +33,8 @@ containers: [{name: web, image: web}]
 		before: "        - topologyKey: topology.kubernetes.io/zone\n",
 		after:  "        - topologyKey: kubernetes.io/hostname\n",
 	},
-	step: placement.Topology,
-	run:  runMissingTopologyKey,
+	step:    placement.Topology,
+	explain: runMissingTopologyKey,
 }
 
 func runMissingTopologyKey(pass *Pass) {

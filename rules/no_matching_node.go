@@ -39,8 +39,8 @@ containers: [{name: app, image: app}]
 		before: "  nodeSelector: {disktype: ssd}\n",
 		after:  "  nodeSelector: {disktype: SSD}\n",
 	},
-	step: placement.Selection,
-	run:  runNoMatchingNode,
+	step:    placement.Selection,
+	explain: runNoMatchingNode,
 }
 
 func runNoMatchingNode(pass *Pass) {

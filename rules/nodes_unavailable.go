@@ -34,8 +34,8 @@ containers: [{name: app, image: app}]
 		before: "  - {name: b, labels: {disk: ssd}, unschedulable: true}\n",
 		after:  "  - {name: b, labels: {disk: ssd}}\n",
 	},
-	step: placement.Availability,
-	run:  runNodesUnavailable,
+	step:    placement.Availability,
+	explain: runNodesUnavailable,
 }
 
 func runNodesUnavailable(pass *Pass) {

@@ -3,9 +3,8 @@ package rules
 import (
 	"cmp"
 	"slices"
-	"sync"
 
-	"github.com/schedlint/schedlint/internal/capacity"
+	"github.com/schedlint/schedlint/internal/catalog"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
 )
@@ -19,13 +18,23 @@ type Pass struct {
 	// Workloads are all the templates that are checked together, this one included.
 	Workloads *workloads
 
-	rule     *Rule
+	// Declared is all that may be in the cluster beside the template. It says what is absent.
+	Declared catalog.View
+
+	rule *Rule
+	// explains says that the rule is explaining the step at which the placement fails.
+	explains bool
 	findings []model.Finding
 }
 
 // newFinding starts a finding about the template. The rule fills it in and gives it to report.
 func (pass *Pass) newFinding() *findingBuilder {
-	return &findingBuilder{Finding: model.Finding{Nodes: []string{}}, placement: pass.Placement}
+	p := pass.Placement
+	finding := &findingBuilder{Finding: model.Finding{Nodes: []string{}}, placement: p, inherited: p.Template.Uncertainties}
+	if pass.explains {
+		finding.inherited = p.Uncertainties
+	}
+	return finding
 }
 
 // report records a finding, and fills in its rule, template and severity. A finding is an error only if its
@@ -36,12 +45,10 @@ func (pass *Pass) report(built *findingBuilder) {
 	f.Rule = pass.rule.Name
 	f.Template = p.Template
 	f.At = cmp.Or(f.At, p.Template.At)
-	if pass.rule.step != placement.None {
-		f.Uncertainties = slices.Concat(p.Uncertainties, f.Uncertainties)
+	f.Uncertainties = slices.Concat(built.inherited, f.Uncertainties)
+	if pass.explains {
 		f.SchedulerMessage = p.SchedulerMessage()
 		f.Headline = cmp.Or(f.Headline, built.byCertainty("can never be scheduled", "may never be scheduled"))
-	} else if f.Uncertainties == nil {
-		f.Uncertainties = p.Template.Uncertainties
 	}
 	f.Severity = model.Warning
 	if pass.rule.Default == model.Error && len(f.Uncertainties) == 0 {
@@ -52,55 +59,31 @@ func (pass *Pass) report(built *findingBuilder) {
 
 // Check runs the enabled rules on placements that see each other. All must be on one cluster.
 // The findings come in the order of the placements.
-func Check(placements []*placement.Placement, enabled func(rule string) bool) []model.Finding {
-	active := slices.DeleteFunc(All(), func(r Rule) bool { return r.run == nil || !enabled(r.Name) })
-	pass := &Pass{Workloads: newWorkloads(placements)}
+func Check(placements []*placement.Placement, declared catalog.View, enabled func(rule string) bool) []model.Finding {
+	active := slices.DeleteFunc(All(), func(r Rule) bool { return !enabled(r.Name) })
+	pass := &Pass{Workloads: newWorkloads(placements, declared), Declared: declared}
 	for _, p := range placements {
 		pass.Objects = p.Objects()
 		for i := range active {
 			pass.rule = &active[i]
-			step := pass.rule.step
-			if p.AsWritten != nil && p.AsWritten.FailsAt == step {
-				pass.Placement = p.AsWritten
-				pass.rule.run(pass)
-			}
-			if step == placement.None || step == p.FailsAt {
-				pass.Placement = p
-				pass.rule.run(pass)
-			}
+			pass.runRule(p)
 		}
 	}
 	return pass.findings
 }
 
-// workloads holds indexes over the templates that are checked together. Each index is built when a rule first
-// asks for it, and then serves all passes, so that no rule has to compare every pair of templates.
-type workloads struct {
-	// daemonSets lists the schedulable DaemonSets, sorted by name.
-	daemonSets func() []capacity.DaemonSet
-	// byNamespace leaves out the Pods and ReplicaSets that a controller owns.
-	byNamespace func() map[string][]*placement.Placement
-	// shortages has the workloads that do not fit beside the others.
-	shortages func() capacity.Shortages
-}
-
-func newWorkloads(placements []*placement.Placement) *workloads {
-	w := &workloads{}
-	w.daemonSets = sync.OnceValue(func() []capacity.DaemonSet { return capacity.DaemonSets(placements) })
-	w.byNamespace = sync.OnceValue(func() map[string][]*placement.Placement { return groupByNamespace(placements) })
-	w.shortages = sync.OnceValue(func() capacity.Shortages {
-		return capacity.FindShortages(placements, w.daemonSets())
-	})
-	return w
-}
-
-func groupByNamespace(placements []*placement.Placement) map[string][]*placement.Placement {
-	groups := map[string][]*placement.Placement{}
-	for _, p := range placements {
-		if !p.HasOwner() {
-			namespace := p.Template.Object.Namespace
-			groups[namespace] = append(groups[namespace], p)
+func (pass *Pass) runRule(p *placement.Placement) {
+	rule := pass.rule
+	pass.explains = true
+	for _, failed := range [...]*placement.Placement{p.AsWritten, p} {
+		if rule.explain != nil && failed != nil && failed.FailsAt == rule.step {
+			pass.Placement = failed
+			rule.explain(pass)
 		}
 	}
-	return groups
+	pass.explains = false
+	if rule.run != nil {
+		pass.Placement = p
+		rule.run(pass)
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"pgregory.net/rapid"
 
+	"github.com/schedlint/schedlint/internal/catalog"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/yamldoc"
@@ -163,7 +164,8 @@ func findingsOf(cluster *placement.Cluster, templates ...*model.Template) []mode
 	for i, t := range templates {
 		placements[i] = scope.Place(t)
 	}
-	return rules.Check(placements, func(string) bool { return true })
+	declared := catalog.New(cluster.Inventory, []*model.Target{{Templates: templates}}, catalog.NotComplete)
+	return rules.Check(placements, declared.View(func(*model.Target) bool { return false }), func(string) bool { return true })
 }
 
 func clusterOf(nodes ...*model.Node) *placement.Cluster {

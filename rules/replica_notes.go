@@ -144,3 +144,14 @@ func (finding *findingBuilder) besideDaemonSets(shortage *capacity.Shortage, dae
 	}
 	return " beside " + joinFew(names)
 }
+
+// noteContention counts the places of workloads that exclude each other.
+func (finding *findingBuilder) noteContention(c *capacity.Contention) {
+	finding.Nodes = c.Nodes.Names()
+	if c.Workloads[0].IsDaemonSet() || c.Free == 0 {
+		finding.note("they need the same places on %s", nameNodes(c.Nodes))
+		return
+	}
+	finding.note("%d pods need a place of their own, and %s only %d", c.Needed,
+		nodesWithVerb(c.Nodes, "offers", "offer"), c.Free)
+}

@@ -18,10 +18,10 @@ type Rule struct {
 
 	// example is shown on the rule's page, and the tests run it.
 	example example
-	// step is set for a rule that explains why a placement fails at that step. Such a rule runs only on those
-	// placements. A rule with no step runs on every placement.
-	step placement.Step
-	// run reports the findings for one template.
+	// step and explain are set for a rule that explains why a placement fails at that step.
+	step    placement.Step
+	explain func(*Pass)
+	// run reports the findings for one template, wherever its placement ends. It may be nil.
 	run func(*Pass)
 }
 
@@ -38,10 +38,16 @@ func All() []Rule {
 		missingTopologyKey,
 		insufficientCapacity,
 		tooManyReplicas,
+		missingPriorityClass,
+		exceedsQuota,
+		unmetResourceClaim,
+		unmetPodAffinity,
+		sharedVolumeConflict,
 		daemonSetGap,
 		hostPortConflict,
 		rolloutDeadlock,
 		overcommitted,
+		autoscalerHeadroom,
 		misplacedField,
 		ignoredValue,
 		temporaryToleration,
@@ -50,6 +56,12 @@ func All() []Rule {
 		broadToleration,
 		toleratesWithoutSelecting,
 	}
+}
+
+// IsProof reports whether a finding proves that some pod never runs, whatever severity the user has given its rule.
+func IsProof(f model.Finding) bool {
+	rule, _ := Lookup(f.Rule)
+	return rule.Default == model.Error && len(f.Uncertainties) == 0
 }
 
 // Lookup finds a rule by its name.

@@ -99,7 +99,7 @@ func TestStorage(t *testing.T) {
 		{
 			"replicas cannot share a ReadWriteOncePod claim", rules.WebAndDB,
 			claim("accessModes: [ReadWriteOncePod]") + controller("Deployment", "app", "replicas: 2", mount),
-			"error too-many-replicas app", "ReadWriteOncePod",
+			"error shared-volume-conflict app", "ReadWriteOncePod",
 		},
 	})
 }

@@ -25,7 +25,7 @@ order. These limit it, alone or together:
 | A spread constraint with «DoNotSchedule» | no domain is more than «maxSkew» ahead of the emptiest |
 | Required affinity to its own pods | all pods in one domain |
 | Requests, and the node's «pods» | as many as fit, less what is «reserved» |
-| Static volumes, or a shared ReadWriteOncePod claim | one pod a volume |
+| Static volumes | one pod a volume |
 | A shared claim on static volumes | all pods where one of the volumes can be used |
 
 A spread constraint counts tainted nodes as domains unless it says «nodeTaintsPolicy: Honor». A tainted
@@ -55,12 +55,15 @@ containers: [{name: web, image: web}]
 		before: "          maxSkew: 1\n",
 		after:  "          maxSkew: 1\n          nodeTaintsPolicy: Honor\n",
 	},
-	step: placement.Replicas,
-	run:  runTooManyReplicas,
+	step:    placement.Replicas,
+	explain: runTooManyReplicas,
 }
 
 func runTooManyReplicas(pass *Pass) {
 	p := pass.Placement
+	if _, isExclusive := exclusiveClaimOf(p); isExclusive {
+		return // That is a shared-volume-conflict.
+	}
 	finding := pass.newFinding()
 	finding.setNodes(p.Open())
 	finding.TooFewPlaces = true

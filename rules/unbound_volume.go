@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/catalog"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/spelling"
@@ -28,8 +30,10 @@ How sure the finding is depends on what the inventory says of storage:
 | holds a StorageClass | a warning |
 | holds none | no finding |
 
-A claim that names a declared volume which does not suit it is always an error. A claim that is
-declared nowhere is checked only by a volume whose «claimRef» names it.
+A claim that names a declared volume which does not suit it is always an error.
+
+A claim that is declared nowhere may be made by hand. It gives a warning only if an unused claim has nearly
+its name, and an error if the inventory says «complete: true» and no operator in its namespace could make it.
 
 Name a class that exists, mark one as the default, or declare the volume.`),
 	example: example{
@@ -53,8 +57,35 @@ containers: [{name: db, image: db}]
 		before: "        storageClassName: standard\n",
 		after:  "        storageClassName: gp3\n",
 	},
-	step: placement.Claims,
-	run:  runUnboundVolume,
+	step:    placement.Claims,
+	explain: runUnboundVolume,
+	run:     runUndeclaredClaim,
+}
+
+func runUndeclaredClaim(pass *Pass) {
+	p := pass.Placement
+	t := p.Template
+	// An operator makes claims of its own.
+	if !admission.IsWholePod(t) || p.FailsAt == placement.Claims || p.HasOwner() {
+		return
+	}
+	for i, volume := range t.Spec.Volumes {
+		source := volume.PersistentVolumeClaim
+		isReplaced := slices.ContainsFunc(t.Claims, func(c model.Claim) bool { return c.Value.Name == volume.Name })
+		if source == nil || isReplaced || pass.Declared.MakesClaim(t.Object.Namespace, source.ClaimName) {
+			continue
+		}
+		absent := pass.absenceOf(catalog.Ref{Kind: claimKind, Namespace: t.Object.Namespace, Name: source.ClaimName})
+		if absent == nil {
+			continue
+		}
+		finding := pass.newFinding()
+		finding.At = p.Locate(yamldoc.Keys("volumes").Index(i).Key("persistentVolumeClaim", "claimName"))
+		finding.noteAbsence(absent, admission.Claims)
+		finding.Headline = finding.byCertainty("can never be scheduled", "may never be scheduled")
+		pass.report(finding)
+		return
+	}
 }
 
 func runUnboundVolume(pass *Pass) {

@@ -29,8 +29,8 @@ containers: [{name: app, image: app}]
 		after: "  nodeSelector: {pool: db}\n" +
 			"  tolerations: [{key: dedicated, operator: Equal, value: db, effect: NoSchedule}]\n",
 	},
-	step: placement.Taints,
-	run:  runUntoleratedTaint,
+	step:    placement.Taints,
+	explain: runUntoleratedTaint,
 }
 
 func runUntoleratedTaint(pass *Pass) {

@@ -41,8 +41,8 @@ containers: [{name: db, image: db}]
 		before: "      nodeSelector: {topology.kubernetes.io/zone: b}\n",
 		after:  "      nodeSelector: {topology.kubernetes.io/zone: a}\n",
 	},
-	step: placement.Volumes,
-	run:  runVolumeNodeConflict,
+	step:    placement.Volumes,
+	explain: runVolumeNodeConflict,
 }
 
 func runVolumeNodeConflict(pass *Pass) {

@@ -111,7 +111,7 @@ func (r *review) addNamespaceTolerations() {
 		r.merged = true
 	}
 	r.addPossibleNamespaceTolerations()
-	if !IsWholePod(r.template) || !bestEffort(&r.spec) {
+	if !IsWholePod(r.template) || !isBestEffort(&r.spec) {
 		r.addTolerations(byRestriction, existsToleration(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule))
 		r.merged = true
 	}

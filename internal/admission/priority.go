@@ -93,7 +93,10 @@ func (r *review) checkOwnPriority(source *Source, owner string, value int32, pol
 // scheduler, and the kubelet makes room only for a system class.
 func (p *Pod) MayPreempt() bool {
 	if p.NodeName != "" {
-		return systemPriorities[p.Priority.Class] > 0
+		return IsSystemClass(p.Priority.Class)
 	}
 	return p.Priority.Preempts && (p.Priority.Value > 0 || p.Priority.Undeclared)
 }
+
+// IsSystemClass reports whether every cluster has a PriorityClass of this name.
+func IsSystemClass(name string) bool { return systemPriorities[name] > 0 }

@@ -191,8 +191,11 @@ func totalRequests(spec *corev1.PodSpec) []Amount {
 	return amounts
 }
 
-// bestEffort reports whether the pod asks for neither CPU nor memory.
-func bestEffort(spec *corev1.PodSpec) bool {
+// IsBestEffort reports whether the pod is of the QoS class BestEffort.
+func (p *Pod) IsBestEffort() bool { return isBestEffort(p.Spec) }
+
+// isBestEffort reports whether the pod asks for neither CPU nor memory.
+func isBestEffort(spec *corev1.PodSpec) bool {
 	asks := func(r *corev1.ResourceRequirements) bool {
 		return r.Requests.Cpu().Sign() > 0 || r.Requests.Memory().Sign() > 0 || r.Limits.Cpu().Sign() > 0 ||
 			r.Limits.Memory().Sign() > 0

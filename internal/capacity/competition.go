@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
 )
 
@@ -25,10 +26,7 @@ func groupByNodes(placements []*placement.Placement) []*workloadGroup {
 		return p.IsDaemonSet() || !p.Schedulable() || p.Count.Min == 0 || p.HasOwner() || isExpendable(p)
 	})
 	// A workload counts once, however many files declare it.
-	slices.SortStableFunc(workloads, compareIdentity)
-	workloads = slices.CompactFunc(workloads, func(a, b *placement.Placement) bool {
-		return compareIdentity(a, b) == 0
-	})
+	workloads = distinct(workloads)
 	groups := map[string]*workloadGroup{}
 	for _, p := range workloads {
 		nodes := p.OpenNodes()
@@ -174,12 +172,5 @@ func largestFirst(workloads []*placement.Placement, sizeOf func(*placement.Place
 
 // compareIdentity orders workloads by name, namespace, kind and the name of the template.
 func compareIdentity(a, b *placement.Placement) int {
-	x := a.Template
-	y := b.Template
-	return cmp.Or(
-		cmp.Compare(x.Object.Name, y.Object.Name),
-		cmp.Compare(x.Object.Namespace, y.Object.Namespace),
-		cmp.Compare(x.Object.Kind, y.Object.Kind),
-		cmp.Compare(x.Name, y.Name),
-	)
+	return model.CompareTemplates(a.Template, b.Template)
 }

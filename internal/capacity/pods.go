@@ -24,8 +24,7 @@ func DaemonSets(placements []*placement.Placement) []DaemonSet {
 		if !p.IsDaemonSet() || !p.Schedulable() {
 			continue
 		}
-		certain := p.Where(func(g placement.Group) bool { return g.RuledOutAt() == placement.None && g.Certain() })
-		daemonSets = append(daemonSets, DaemonSet{Placement: p, Nodes: p.Cluster.Set(certain...)})
+		daemonSets = append(daemonSets, DaemonSet{Placement: p, Nodes: p.CertainNodes()})
 	}
 	byName := func(a, b DaemonSet) int { return cmp.Compare(a.Template.String(), b.Template.String()) }
 	slices.SortStableFunc(daemonSets, byName)

@@ -21,9 +21,11 @@ const (
 
 // A Finding is what a rule says about a pod template. Later stages read its fields, never its sentences.
 type Finding struct {
-	Rule     string
-	Severity Severity
-	Template *Template
+	Rule string
+	// FormerRule is the rule under which an earlier release reported the same fault, or "". Its waivers still apply.
+	FormerRule string
+	Severity   Severity
+	Template   *Template
 	// Headline follows the template's name: "can never be scheduled".
 	Headline string
 	// At is the value that confines the pod or is wrong, or the key of a list or map.

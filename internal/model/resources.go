@@ -40,8 +40,8 @@ type Resources struct {
 	PriorityClasses        []Declared[schedulingv1.PriorityClass]
 	Quotas                 []Declared[corev1.ResourceQuota]
 	DeviceClasses          []Declared[metav1.PartialObjectMetadata]
-	ResourceClaims         []Declared[ResourceClaim]
-	ResourceClaimTemplates []Declared[ResourceClaimTemplate]
+	ResourceClaims         []Declared[metav1.PartialObjectMetadata]
+	ResourceClaimTemplates []Declared[metav1.PartialObjectMetadata]
 	// Autoscalers are read from their trees, by ReadAutoscaler.
 	Autoscalers []Declared[metav1.PartialObjectMetadata]
 	// Policies may mutate pods. They and their bindings are read from their trees too.

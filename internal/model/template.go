@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -94,6 +96,16 @@ func (t *Template) String() string {
 		name += " (" + t.Name + ")"
 	}
 	return name
+}
+
+// CompareTemplates orders templates by name. Two declarations of one workload are equal.
+func CompareTemplates(a, b *Template) int {
+	return cmp.Or(
+		cmp.Compare(a.Object.Name, b.Object.Name),
+		cmp.Compare(a.Object.Namespace, b.Object.Namespace),
+		cmp.Compare(a.Object.Kind, b.Object.Kind),
+		cmp.Compare(a.Name, b.Name),
+	)
 }
 
 // A Separation is a term of required anti-affinity that an operator adds.

@@ -43,10 +43,13 @@ type Cluster struct {
 	// grouped is false if each node must be checked alone.
 	grouped bool
 
-	partitions  cache[*partition]
-	groupings   cache[*grouping]
-	names       cache[[]string]
-	labelValues cache[map[string][]string]
+	partitions   cache[*partition]
+	groupings    cache[*grouping]
+	names        cache[[]string]
+	labelValues  cache[map[string][]string]
+	domains      cache[[]domainGroup]
+	sameDomain   cache[NodeSet]
+	domainCounts cache[int64]
 }
 
 // A nodeType is the taints and capacity that some nodes share. The nodes may differ in names and labels.

@@ -90,7 +90,7 @@ func (p *Placement) withUnusablePools() *Placement {
 	if worst.FailsAt == None {
 		return p
 	}
-	worst.Uncertainties = append(slices.Clip(p.wholePodUncertainties()),
+	worst.Uncertainties = append(slices.Clip(p.WholePodUncertainties()),
 		"a tainted pool counts in the spread only while it has a node")
 	return worst
 }

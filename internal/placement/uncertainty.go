@@ -41,7 +41,7 @@ type assumptions struct {
 // applyUncertainties decides whether a failure is a proof. It runs the steps again with the best case of every
 // uncertainty. If the failure then moves or goes away, it names the uncertainties that caused that.
 func (p *Placement) applyUncertainties() *Placement {
-	p.Uncertainties = p.wholePodUncertainties()
+	p.Uncertainties = p.WholePodUncertainties()
 	if len(p.Uncertainties) > 0 {
 		return p
 	}
@@ -69,8 +69,8 @@ func (p *Placement) applyUncertainties() *Placement {
 	return best
 }
 
-// wholePodUncertainties returns the uncertainties under which no failure is a proof.
-func (p *Placement) wholePodUncertainties() []string {
+// WholePodUncertainties returns the uncertainties under which no failure is a proof.
+func (p *Placement) WholePodUncertainties() []string {
 	uncertainties := slices.Clip(p.Template.Uncertainties)
 	name := p.Template.Spec.SchedulerName
 	if name != "" && name != corev1.DefaultSchedulerName && p.Pod.NodeName == "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 	"github.com/schedlint/schedlint/lint/internal/views"
+	"github.com/schedlint/schedlint/rules"
 )
 
 func (cmd *invocation) explain(c *urfave.Context) error {
@@ -76,6 +77,9 @@ func keepWorkload(results []*pipeline.Result, workload views.Workload) ([]views.
 			all = append(all, p.Template)
 			if workload.Matches(p.Template) {
 				subject := views.Subject{Placement: p, ClusterName: result.Cluster.Name, Target: targetOf[p.Template]}
+				subject.IsBlocked = slices.ContainsFunc(result.Findings, func(f model.Finding) bool {
+					return f.Template == p.Template && p.Schedulable() && rules.IsProof(f)
+				})
 				subjects = append(subjects, subject)
 			}
 		}

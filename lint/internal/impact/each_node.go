@@ -199,7 +199,7 @@ func (l *lossFindings) reworded() []model.Finding {
 		f.HelpYAML = ""
 		if f.TooFewPlaces {
 			f.Headline = "cannot run all its replicas after the loss of " + lost
-			f.Notes = []string{fmt.Sprintf("the other nodes have no place for all %d", f.Template.Replicas)}
+			f.Notes = []string{"the other nodes have no place for all of them"}
 			f.Help = "add a node that it can use, or loosen what keeps its replicas apart; " +
 				"`schedlint explain` shows both"
 		} else {

@@ -44,6 +44,9 @@ func OfEdit(project *pipeline.Project, choice Choice, edit Edit) (Result, error)
 		before := check(project, cluster, selected.inventory)
 		after := check(project, cluster, replaceNodes(selected.inventory, edited))
 		result.addCluster(before, after, edit.drain)
+		if edit.drain {
+			result.noteBlockingBudgets(before, after, selected.nodes)
+		}
 	}
 	return result, nil
 }

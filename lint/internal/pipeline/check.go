@@ -24,6 +24,7 @@ type Result struct {
 
 	checker checker
 	nodes   *placement.Cluster
+	sharing *sharing
 }
 
 // A checker places pod templates on nodes and runs the rules.
@@ -53,12 +54,9 @@ func (c checker) checkCluster(cluster *Cluster, inventory *model.Inventory) *Res
 	if c.plain {
 		newNodes = placement.NewUngroupedCluster
 	}
-	result := &Result{Cluster: cluster, Inventory: inventory, checker: c, nodes: newNodes(inventory)}
-	groups := [][]*model.Target{cluster.Targets}
-	if !cluster.Together {
-		groups = slices.Collect(slices.Chunk(cluster.Targets, 1))
-	}
-	parts := parallel.Map(groups, func(group []*model.Target) groupResult { return c.checkGroup(result.nodes, group) })
+	shared := newSharing(c.files, cluster, inventory)
+	result := &Result{Cluster: cluster, Inventory: inventory, checker: c, nodes: newNodes(shared.inventory), sharing: shared}
+	parts := parallel.Map(shared.groups, func(group *targetGroup) groupResult { return c.checkGroup(result.nodes, group) })
 	for _, part := range parts {
 		result.Placements = append(result.Placements, part.placements...)
 		result.Findings = append(result.Findings, part.findings...)
@@ -73,23 +71,23 @@ type groupResult struct {
 	findings   []model.Finding
 }
 
-func (c checker) checkGroup(nodes *placement.Cluster, group []*model.Target) groupResult {
+func (c checker) checkGroup(nodes *placement.Cluster, group *targetGroup) groupResult {
 	var templates []*model.Template
 	var upgrades []model.Upgraded
-	for _, target := range group {
+	for _, target := range group.targets {
 		templates = append(templates, target.Templates...)
 		upgrades = append(upgrades, target.Upgraded...)
 	}
-	scope := scopeOf(nodes, group)
+	scope := scopeOf(nodes, group.seen())
 	const batchSize = 256
 	placements := parallel.MapBatches(templates, batchSize, func(batch []*model.Template) []*placement.Placement {
 		return place(scope, batch...)
 	})
-	findings := c.runRules(placements)
+	findings := c.runRules(placements, group)
 	// An upgraded template replaces the installed one. The two never compete, so it is checked by itself.
 	for _, upgraded := range upgrades {
 		placed := place(scope, upgraded.Template)
-		findings = append(findings, newOnUpgrade(c.runRules(placed), upgraded, findings)...)
+		findings = append(findings, newOnUpgrade(c.runRules(placed, group), upgraded, findings)...)
 		if upgraded.Installed == nil {
 			placements = append(placements, placed...)
 		}
@@ -97,8 +95,8 @@ func (c checker) checkGroup(nodes *placement.Cluster, group []*model.Target) gro
 	return groupResult{placements: placements, findings: findings}
 }
 
-func (c checker) runRules(placements []*placement.Placement) []model.Finding {
-	return rules.Check(placements, c.severities.Enabled)
+func (c checker) runRules(placements []*placement.Placement, group *targetGroup) []model.Finding {
+	return rules.Check(placements, group.declared, c.severities.Enabled)
 }
 
 func (c checker) ignoredValues(ctx context.Context, result *Result) []model.Finding {
@@ -152,14 +150,18 @@ func newOnUpgrade(findings []model.Finding, upgraded model.Upgraded, earlier []m
 
 // CheckAlone is the trial.CheckFunc for this result's cluster and inventory.
 func (r *Result) CheckAlone(target *model.Target, templates []*model.Template) []model.Finding {
-	group := []*model.Target{target}
-	if r.Cluster.Together {
-		group = slices.Concat(r.Cluster.Targets, group)
+	if len(templates) == 0 {
+		return nil
 	}
-	scope := scopeOf(r.nodes, group)
+	group := r.sharing.groupOf(target)
+	seen := []*model.Target{target}
+	if r.Cluster.SharesObjects() {
+		seen = slices.Concat(group.seen(), seen)
+	}
+	scope := scopeOf(r.nodes, seen)
 	var findings []model.Finding
 	for _, template := range templates {
-		findings = append(findings, r.checker.runRules(place(scope, template))...)
+		findings = append(findings, r.checker.runRules(place(scope, template), group)...)
 	}
 	return findings
 }

@@ -91,11 +91,15 @@ func waiveAll(ctx context.Context, targets []*tracedTarget, waivers *waiver.Set)
 		before := len(t.findings)
 		randomNames := trial.NewRandomNames(t.runner)
 		t.findings = slices.DeleteFunc(t.findings, func(f *tracedFinding) bool {
-			described := t.describe(f)
 			couldBeNamed := func(name string) bool { return randomNames.CouldBe(f.Template, name) }
-			// The set is asked first, so that it counts an entry as used even if an annotation applies too.
-			return waivers.Waives(described) || waivers.WaivesRenamed(described, couldBeNamed) ||
-				slices.Contains(f.Template.Waived, f.Rule)
+			isWaivedAs := func(rule string) bool {
+				described := t.describe(f)
+				described.Rule = rule
+				// The set is asked first, so that it counts an entry as used even if an annotation applies too.
+				return waivers.Waives(described) || waivers.WaivesRenamed(described, couldBeNamed) ||
+					slices.Contains(f.Template.Waived, rule)
+			}
+			return isWaivedAs(f.Rule) || f.FormerRule != "" && isWaivedAs(f.FormerRule)
 		})
 		waived += before - len(t.findings)
 	}

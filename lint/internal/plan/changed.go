@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/config"
@@ -72,14 +73,20 @@ func changesInventory(view *files.FS, changes *files.Changes, reads *files.Reads
 // and a suggested edit must be safe for them too.
 func (c *Cluster) markUnchanged(changes *files.Changes) {
 	// A deleted file may have held any object.
-	if c.Together && len(changes.Deleted) > 0 {
+	if c.SharesObjects() && len(changes.Deleted) > 0 {
 		return
 	}
 	var namespaces map[string]bool
-	if c.Together {
+	changesPods := false
+	if c.SharesObjects() {
 		namespaces = namespacesOfChangedResources(changes, c.Targets)
+		changesPods = slices.ContainsFunc(c.Targets, func(t *model.Target) bool { return len(t.ChangedInputs) > 0 })
 	}
-	seesChange := func(t *model.Template) bool { return namespaces[""] || namespaces[t.Object.Namespace] }
+	seesChange := func(t *model.Template) bool {
+		// Any change may have taken away the pod that an affinity needs.
+		needsOtherPod := len((&admission.Pod{Affinity: t.Spec.Affinity}).AffinityTerms()) > 0
+		return namespaces[""] || namespaces[t.Object.Namespace] || changesPods && needsOtherPod
+	}
 	for _, target := range c.Targets {
 		target.Unchanged = len(target.ChangedInputs) == 0 && !slices.ContainsFunc(target.AllTemplates(), seesChange)
 	}

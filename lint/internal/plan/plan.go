@@ -48,9 +48,12 @@ type Cluster struct {
 	// Inputs are the paths from which Targets are rendered.
 	Inputs  []render.Input
 	Targets []*model.Target
-	// Together says that the targets see each other's objects, such as a LimitRange.
-	Together bool
+	// IsWhole says that the inputs are all that is deployed to it: its configured targets, or the repository's root.
+	IsWhole bool
 }
+
+// SharesObjects reports whether the targets see each other's objects, such as a LimitRange.
+func (c *Cluster) SharesObjects() bool { return c.Name != "" || c.Inventory.Complete }
 
 // New reads the configuration and decides which inputs go to which cluster. It renders nothing.
 func New(options Options) (*Plan, error) {

@@ -77,17 +77,25 @@ func (s *selector) unnamedCluster(paths []string) *Cluster {
 	} else if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	c := &Cluster{NodeSources: s.nodeSources(s.config.Nodes)}
+	c := &Cluster{NodeSources: s.nodeSources(s.config.Nodes), IsWhole: slices.ContainsFunc(paths, s.holdsAll)}
 	for _, path := range paths {
 		c.Inputs = append(c.Inputs, s.options.input(config.Target{Path: path}))
 	}
 	return c
 }
 
+// holdsAll reports whether a path holds the configuration's folder, or with no configuration the repository.
+func (s *selector) holdsAll(path string) bool {
+	if s.config.Path != "" && files.Within(s.files.Root(), s.config.Dir) {
+		return files.Within(s.files.Abs(path), s.config.Dir)
+	}
+	return files.Within(s.files.Abs(path), s.files.Root())
+}
+
 func (s *selector) namedClusters(configured []config.Cluster) []*Cluster {
 	var clusters []*Cluster
 	for _, c := range configured {
-		clusters = append(clusters, &Cluster{Name: c.Name, NodeSources: s.nodeSources(c.Nodes), Together: true})
+		clusters = append(clusters, &Cluster{Name: c.Name, NodeSources: s.nodeSources(c.Nodes)})
 	}
 	return clusters
 }
@@ -105,6 +113,7 @@ func (s *selector) wholeClusters(configured []config.Cluster) ([]*Cluster, error
 			return nil, err
 		}
 		clusters[i].Inputs = inputs
+		clusters[i].IsWhole = true
 	}
 	return clusters, nil
 }
@@ -122,6 +131,7 @@ func (s *selector) clustersOfPaths(configured []config.Cluster, paths []string) 
 				return nil, err
 			}
 			clusters[i].Inputs = append(clusters[i].Inputs, inputs...)
+			clusters[i].IsWhole = clusters[i].IsWhole || len(inputs) > 0 && s.holdsAll(path)
 			isKnown = isKnown || len(inputs) > 0
 		}
 		if !isKnown {

@@ -14,6 +14,8 @@ import (
 
 // A Subject is a pod template to explain, with the cluster and target in which it was found.
 type Subject struct {
+	// IsBlocked says that the pods pass every step, and that a rule about other objects proves that some never run.
+	IsBlocked bool
 	*placement.Placement
 	ClusterName, Target string
 }
@@ -21,7 +23,7 @@ type Subject struct {
 // Stranded reports whether it is certain that some or all of the template's pods get no node. A DaemonSet that
 // selects no node is not stranded, because it creates no pod.
 func (s Subject) Stranded() bool {
-	return s.FailsAt != placement.None && len(s.Uncertainties) == 0 && !s.isUnusedDaemonSet()
+	return s.IsBlocked || s.FailsAt != placement.None && len(s.Uncertainties) == 0 && !s.isUnusedDaemonSet()
 }
 
 func (s Subject) isUnusedDaemonSet() bool {
@@ -47,6 +49,8 @@ func Explain(subjects []Subject, style Style) string {
 func (s Subject) verdict() string {
 	open := describeCount(s.OpenNodes(), s.Cluster.Inventory)
 	switch {
+	case s.IsBlocked:
+		return "fits on " + open + ", but another object keeps some or all of its pods from running"
 	case s.FailsAt == placement.None:
 		return "can run on " + open
 	case s.isUnusedDaemonSet():
@@ -57,7 +61,7 @@ func (s Subject) verdict() string {
 		return "is refused before it reaches the scheduler"
 	case s.FailsAt == placement.Replicas:
 		return fmt.Sprintf("can run on %s, but only %d of its %d replicas at once", open, s.ReplicaBound.Max,
-			s.Template.Replicas)
+			s.Count.Min)
 	}
 	return "cannot be scheduled"
 }
