@@ -49,14 +49,14 @@ func (cmd *invocation) check(c *urfave.Context) error {
 	switch {
 	case c.Bool(flagDiff):
 		out.stream = cmd.stderr // Standard output holds only the patch.
-		cmd.writeReports(out, project.Files, result)
+		cmd.writeReports(out, project, result)
 	case c.IsSet(flagWriteBaseline):
 		out.failOn = failNever
 		// The report comes first, so that the note about the baseline is the last thing that the user reads.
-		cmd.writeReports(out, project.Files, result)
+		cmd.writeReports(out, project, result)
 		err = cmd.writeBaseline(project.Files, c.String(flagWriteBaseline), result)
 	default:
-		cmd.writeReports(out, project.Files, result)
+		cmd.writeReports(out, project, result)
 	}
 	return err
 }

@@ -185,19 +185,20 @@ func (l *commandLine) canonical() []string {
 	return append(append(args, "--"), l.operands...)
 }
 
-// laterCommands did not exist in the first release, in which each of these words named a path to lint.
-var laterCommands = []string{"fetch"}
+// laterCommands did not exist in the first release, in which each of these words named a path to lint. Each
+// has a flag here that a lint does not take, and with which it is therefore always the command.
+var laterCommands = map[string]string{"fetch": flagUpdate, "list": flagWide}
 
 // asFolderToLint reads the arguments as the first release did, if they start with a later command and a path of that
 // name exists. It returns nil if they do not, or if they have a flag that a lint does not take.
 func (cmd *invocation) asFolderToLint(commands []*urfave.Command, args []string) *commandLine {
-	isLater := func(command *urfave.Command) bool { return slices.Contains(laterCommands, command.Name) }
+	isLater := func(command *urfave.Command) bool { return laterCommands[command.Name] != "" }
 	l, err := parseCommandLine(slices.DeleteFunc(slices.Clone(commands), isLater), args)
 	if err != nil || l.named != nil || l.beforeDashes == 0 || l.has(flagHelp) {
 		return nil
 	}
 	word := l.operands[0]
-	if !slices.Contains(laterCommands, word) {
+	if laterCommands[word] == "" {
 		return nil
 	}
 	if fs, err := files.New(cmd.Dir); err != nil || !fs.Exists(word) && !l.has(flagChanged) {
@@ -205,7 +206,7 @@ func (cmd *invocation) asFolderToLint(commands []*urfave.Command, args []string)
 	}
 	if !l.has(flagChanged) {
 		cmd.note("note: %s is a path here, so it is linted; write ./%[1]s to say so. "+
-			"To run the command, add a flag that only it has, or run it in another folder", word)
+			"To run the command, add a flag that only it has, such as --%s", word, laterCommands[word])
 	}
 	return l
 }

@@ -27,6 +27,14 @@ func (cmd *invocation) commands() []*urfave.Command {
 			Action: cmd.fetch,
 		},
 		{
+			Name: "list", ArgsUsage: "[PATH...]", Usage: "list every pod template, with the nodes that it can use",
+			Description: "Prints the cluster, the target and the workload, and marks those that have a single node " +
+				"or pool. With --format json, it adds them to the report as \"workloads\". " +
+				"Findings do not change the exit code.",
+			Flags:  slices.Concat(listFlags(), clusterFlags(), renderFlags(), formatFlags()),
+			Action: cmd.list,
+		},
+		{
 			Name: "explain", ArgsUsage: "[NAMESPACE/]KIND/NAME [PATH...]", Usage: "show one workload against every node",
 			Description: "Prints the pod as it is after admission, and which nodes pass each scheduling check. " +
 				"Write the kind as for kubectl. If the object has several pod templates, " +

@@ -8,7 +8,6 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 	"github.com/schedlint/schedlint/lint/internal/views"
-	"github.com/schedlint/schedlint/rules"
 )
 
 func (cmd *invocation) explain(c *urfave.Context) error {
@@ -46,7 +45,7 @@ func (cmd *invocation) explain(c *urfave.Context) error {
 	if err := table.print(views.Explain(subjects, table.style()) + "\n"); err != nil {
 		return err
 	}
-	cmd.writeReports(out, project.Files, result)
+	cmd.writeReports(out, project, result)
 	if out.failOn != failNever && slices.ContainsFunc(subjects, views.Subject.Stranded) {
 		cmd.raiseExitCode(exitFindings) // Even if the finding is waived, the pod has no node.
 	}
@@ -62,26 +61,16 @@ func countTargets(subjects []views.Subject) int {
 // keepWorkload removes the findings of all other workloads from the results. It returns the workload's pod
 // templates as subjects, and also every pod template, for suggesting a name if none matched.
 func keepWorkload(results []*pipeline.Result, workload views.Workload) ([]views.Subject, []*model.Template) {
-	var subjects []views.Subject
-	var all []*model.Template
 	isOther := func(f model.Finding) bool { return !workload.Matches(f.Template) }
 	for _, result := range results {
 		result.Findings = slices.DeleteFunc(result.Findings, isOther)
-		targetOf := map[*model.Template]string{}
-		for _, target := range result.Cluster.Targets {
-			for _, template := range target.AllTemplates() {
-				targetOf[template] = target.Name
-			}
-		}
-		for _, p := range result.Placements {
-			all = append(all, p.Template)
-			if workload.Matches(p.Template) {
-				subject := views.Subject{Placement: p, ClusterName: result.Cluster.Name, Target: targetOf[p.Template]}
-				subject.IsBlocked = slices.ContainsFunc(result.Findings, func(f model.Finding) bool {
-					return f.Template == p.Template && p.Schedulable() && rules.IsProof(f)
-				})
-				subjects = append(subjects, subject)
-			}
+	}
+	var subjects []views.Subject
+	var all []*model.Template
+	for _, subject := range subjectsOf(results) {
+		all = append(all, subject.Template)
+		if workload.Matches(subject.Template) {
+			subjects = append(subjects, subject)
 		}
 	}
 	return subjects, all

@@ -46,6 +46,7 @@ const (
 	flagPlainHTTP     = "plain-http"
 	flagUpdate        = "update"
 	flagNoCache       = "no-cache"
+	flagWide          = "wide"
 	flagHelp          = "help"
 	flagVersion       = "version"
 )
@@ -114,7 +115,7 @@ func reportFlags() []urfave.Flag {
 func formatFlags() []urfave.Flag {
 	const g group = "Report"
 	return []urfave.Flag{
-		g.single(flagFormat, "print in this `FORMAT`: text (the default), json, sarif, github, gitlab or junit"),
+		g.single(flagFormat, "print in this `FORMAT`: text (default), json, html, sarif, github, gitlab or junit"),
 		g.repeated(flagOutput, "also write a report, as `FORMAT=FILE`"),
 		g.toggle(flagQuiet, "print nothing if there is nothing to report", "q"),
 	}
@@ -150,6 +151,11 @@ func fetchFlags() []urfave.Flag {
 		g.repeated(flagAllowHost, "contact only this `HOST`, which may have a port or start with *. (default: any)"),
 		g.toggle(flagPlainHTTP, "allow connections without TLS"),
 	}
+}
+
+func listFlags() []urfave.Flag {
+	const g group = "Table"
+	return []urfave.Flag{g.toggle(flagWide, "name every node and pool, not only the first few")}
 }
 
 func generalFlags() []urfave.Flag {

@@ -36,7 +36,7 @@ func (cmd *invocation) impact(c *urfave.Context) error {
 		return err
 	}
 	result.Notes = append(result.Notes, found.Notes...)
-	cmd.writeReports(out, project.Files, result)
+	cmd.writeReports(out, project, result)
 	return nil
 }
 

@@ -13,7 +13,9 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/schedlint/schedlint/internal/files"
+	"github.com/schedlint/schedlint/lint/internal/pipeline"
 	"github.com/schedlint/schedlint/lint/internal/report"
+	"github.com/schedlint/schedlint/lint/internal/views"
 )
 
 // A failLevel is a value of --fail-on: the lowest severity that fails a run.
@@ -42,6 +44,13 @@ type output struct {
 	files  []reportFile
 	quiet  bool
 	failOn failLevel
+	// listed is nil except for the command list.
+	listed []report.Listed
+}
+
+// has reports whether any report is written in a format.
+func (out output) has(format report.Format) bool {
+	return out.format == format || slices.ContainsFunc(out.files, func(f reportFile) bool { return f.format == format })
 }
 
 // tableStream returns the stream for a table. That is standard error if standard output holds a report that
@@ -110,8 +119,12 @@ func parseFormat(name string) (report.Format, error) {
 }
 
 // writeReports writes the report to every place that was asked for, even if one fails, and sets the exit code.
-func (cmd *invocation) writeReports(out output, fs *files.FS, r report.Report) {
-	settings := report.Settings{ToolVersion: toolVersion(), Rules: ruleInfos()}
+func (cmd *invocation) writeReports(out output, project *pipeline.Project, r report.Report) {
+	fs := project.Files
+	settings := report.Settings{ToolVersion: toolVersion(), Rules: ruleInfos(), Listed: out.listed}
+	if out.has(report.HTML) {
+		settings.Map = views.Map(subjectsOf(project.Reported))
+	}
 	settings.PathPrefix, _ = filepath.Rel(fs.Root(), fs.Dir()) // It cannot fail: the root holds the directory.
 	for _, file := range out.files {
 		if err := cmd.saveReport(fs, file, r, settings); err != nil {

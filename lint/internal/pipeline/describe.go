@@ -28,6 +28,7 @@ func describe(f trace.Finding, a advice, target *model.Target) report.Finding {
 		Nodes:            f.Nodes,
 		SchedulerMessage: f.SchedulerMessage,
 		Fix:              a.fix,
+		Grouping:         groupingOf(f, a),
 	}
 	if described.Nodes == nil {
 		described.Nodes = []string{}
@@ -36,7 +37,7 @@ func describe(f trace.Finding, a advice, target *model.Target) report.Finding {
 	if described.Snippet != nil {
 		described.Snippet.Label = f.Label
 	} else if f.Label != "" {
-		described.Notes = append(described.Notes, labelAsNote(f))
+		addOwnNote(&described, labelAsNote(f))
 	}
 	described.Notes = append(described.Notes, f.Notes...)
 	for _, uncertainty := range f.Uncertainties {
@@ -49,7 +50,13 @@ func describe(f trace.Finding, a advice, target *model.Target) report.Finding {
 	}
 	addOrigin(&described, target, object)
 	described.Notes = append(described.Notes, a.notes(f.Tolerations)...)
-	described.Notes = append(described.Notes, a.limitNotes(f)...)
+	if a.leftBecause != "" {
+		described.Notes = append(described.Notes, "--fix left it: "+a.leftBecause)
+	}
+	if described.Grouping.PastBudget {
+		addOwnNote(&described, pastBudgetNote(object))
+	}
+	described.Notes = report.WithoutRepeats(described.Notes)
 	described.Message = strings.Join(append([]string{described.Title}, described.Notes...), "; ")
 	return described
 }
@@ -75,17 +82,23 @@ func addOrigin(f *report.Finding, target *model.Target, object *model.Object) {
 		if release.Name != "" && release.Name != release.Declaration.Name {
 			deployer += " (" + release.Name + ")"
 		}
-		f.Notes = append(f.Notes, fmt.Sprintf("it is deployed by %s at %s", deployer, release.Pos))
+		addOwnNote(f, fmt.Sprintf("it is deployed by %s at %s", deployer, release.Pos))
 		addRelated(f, release.Pos, "deployed by "+deployer)
 	case target.Overlay != "" && !pointsIntoTarget:
-		f.Notes = append(f.Notes, "it is built by the overlay "+target.Name)
+		addOwnNote(f, "it is built by the overlay "+target.Name)
 	}
 	if target.Environment != "" && target.Environment != "default" {
-		f.Notes = append(f.Notes, "it is in the helmfile environment "+target.Environment)
+		addOwnNote(f, "it is in the helmfile environment "+target.Environment)
 	}
 	if len(target.Charts) == 1 && len(target.Charts[0].Values) == 0 && target.OverlayDir == "" {
 		f.Notes = append(f.Notes, "the chart was checked with its default values")
 	}
+}
+
+// addOwnNote adds a note that tells which workload it is, and nothing about the cause.
+func addOwnNote(f *report.Finding, note string) {
+	f.Notes = append(f.Notes, note)
+	f.Grouping.OwnNotes = append(f.Grouping.OwnNotes, note)
 }
 
 func addRelated(f *report.Finding, pos yamldoc.Pos, message string) {

@@ -9,7 +9,6 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/lint/internal/report"
-	"github.com/schedlint/schedlint/lint/internal/trace"
 )
 
 // advice is what trial renders have shown about where a pod's tolerations can be written. With the zero
@@ -77,18 +76,10 @@ func (a advice) notes(change *model.TolerationFix) []string {
 	return nil
 }
 
-// limitNotes say why a finding has no line or no fix.
-func (a advice) limitNotes(f trace.Finding) []string {
-	var notes []string
-	if a.leftBecause != "" {
-		notes = append(notes, "--fix left it: "+a.leftBecause)
-	}
-	if f.PastBudget || a.pastBudget {
-		object := f.Template.Object
-		workload := object.Namespace + "/" + object.Kind + "/" + object.Name
-		notes = append(notes, "the run's budget for explanations is spent: `schedlint explain "+workload+"` gives the rest")
-	}
-	return notes
+// pastBudgetNote says why a finding has no line or no fix.
+func pastBudgetNote(object *model.Object) string {
+	workload := object.Namespace + "/" + object.Kind + "/" + object.Name
+	return "the run's budget for explanations is spent: `schedlint explain " + workload + "` gives the rest"
 }
 
 // tolerationsYAML nests the tolerations under a values key, so that they can be copied as they stand.

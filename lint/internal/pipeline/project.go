@@ -26,6 +26,8 @@ type (
 type Project struct {
 	Files    *files.FS
 	Clusters []*Cluster
+	// Reported holds the results behind the latest report.
+	Reported []*Result
 
 	plan     *plan.Plan
 	settings plan.RenderSettings
@@ -117,6 +119,8 @@ func (p *Project) Report(ctx context.Context, results []*Result) (report.Report,
 	if p.plan.IsWholeRun() && !p.ignoreStaleWaivers {
 		builder.addStaleWaivers()
 	}
+	builder.report.Notes = report.WithoutRepeats(builder.report.Notes)
+	p.Reported = results
 	return builder.report, ctx.Err()
 }
 

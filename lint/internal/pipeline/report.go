@@ -44,11 +44,7 @@ func (b *reportBuilder) addFindings(targets []*tracedTarget, waived int) {
 }
 
 func (b *reportBuilder) addCluster(result *Result) {
-	for _, note := range result.Inventory.Notes {
-		if !slices.Contains(b.report.Notes, note) {
-			b.report.Notes = append(b.report.Notes, note)
-		}
-	}
+	b.report.Notes = append(b.report.Notes, result.Inventory.Notes...)
 	for _, node := range result.Inventory.Nodes {
 		if node.Pool {
 			b.report.Summary.Pools++
@@ -102,6 +98,8 @@ func (b *reportBuilder) describeUnchecked(entry model.Unchecked, cluster, target
 		Help:     entry.Help,
 		Location: report.Location{File: target},
 		Fatal:    entry.Fatal || b.strict,
+		// A guess has been checked, so it is kept apart from what has not.
+		Fetchable: entry.Remote.CanFetch() && !entry.Guess,
 	}
 	if entry.Pos.File != nil {
 		described.Location = locationOf(entry.Pos)

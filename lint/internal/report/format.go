@@ -23,10 +23,11 @@ const (
 	GitHub Format = "github"
 	GitLab Format = "gitlab"
 	JUnit  Format = "junit"
+	HTML   Format = "html"
 )
 
 // Formats lists every format, the default first.
-var Formats = []Format{Text, JSON, SARIF, GitHub, GitLab, JUnit}
+var Formats = []Format{Text, JSON, SARIF, GitHub, GitLab, JUnit, HTML}
 
 // ParseFormat returns the format with the given name, in upper or lower case.
 func ParseFormat(name string) (Format, error) {
@@ -53,6 +54,10 @@ type Settings struct {
 	// PathPrefix is the working directory, relative to the repository's root. The formats for GitHub, GitLab
 	// and SARIF put it before each path, because their readers expect paths from the root.
 	PathPrefix string
+	// Map is for the HTML page.
+	Map NodeMap
+	// Listed is added to the JSON, unless it is nil.
+	Listed []Listed
 }
 
 // A RuleInfo is a rule's documentation. Text is Markdown.
@@ -67,6 +72,9 @@ func Write(w io.Writer, format Format, r Report, s Settings) error {
 	case Text:
 		return buffered(w, func(w io.Writer) { writeText(w, r, s) })
 	case JSON:
+		if s.Listed != nil {
+			return writeJSON(w, listing{Report: r, Workloads: s.Listed})
+		}
 		return writeJSON(w, r)
 	case SARIF:
 		return writeJSON(w, newSARIF(r, s))
@@ -76,6 +84,8 @@ func Write(w io.Writer, format Format, r Report, s Settings) error {
 		return writeJSON(w, codeQualityIssues(r, s))
 	case JUnit:
 		return writeJUnit(w, r)
+	case HTML:
+		return writeHTML(w, r, s)
 	}
 	return fmt.Errorf("unknown format %q", format)
 }

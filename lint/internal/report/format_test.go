@@ -36,6 +36,8 @@ func TestGoldenFiles(t *testing.T) {
 		{"report.sarif", SARIF, sample(), hosted},
 		{"clean.sarif", SARIF, clean(), Settings{}},
 		{"annotations.txt", GitHub, sample(), hosted},
+		{"one-cause.txt", Text, withOneCause(4), Settings{Width: 80}},
+		{"one-cause.md", jobSummary, withOneCause(4), Settings{}},
 		{"job-summary.md", jobSummary, sample(), hosted},
 		{"code-quality.json", GitLab, sample(), hosted},
 		{"junit.xml", JUnit, sample(), hosted},
@@ -118,7 +120,7 @@ func TestParseFormat(t *testing.T) {
 	if format, err := ParseFormat("SARIF"); format != SARIF || err != nil {
 		t.Errorf("got %q, %v", format, err)
 	}
-	const want = `unknown format "yaml"; the formats are text, json, sarif, github, gitlab, junit`
+	const want = `unknown format "yaml"; the formats are text, json, sarif, github, gitlab, junit, html`
 	if _, err := ParseFormat("yaml"); err == nil || err.Error() != want {
 		t.Errorf("got %v", err)
 	}

@@ -32,6 +32,9 @@ func writeAnnotations(w io.Writer, r Report, s Settings) {
 	for _, note := range r.Notes {
 		fmt.Fprintf(w, "::notice title=schedlint::%s\n", commandData.Replace(Printable(note)))
 	}
+	if r.Since != nil {
+		fmt.Fprintln(w, Printable(r.sinceLine()))
+	}
 	fmt.Fprintln(w, r.summaryLine())
 }
 

@@ -20,8 +20,11 @@ var markup = strings.NewReplacer(
 func WriteJobSummary(w io.Writer, r Report) error {
 	return buffered(w, func(w io.Writer) {
 		fmt.Fprintf(w, "## schedlint\n\n%s\n\n", r.summaryLine())
-		writeTable(w, "Findings", findingColumns, r.Findings, findingRow)
-		writeTable(w, "Not checked", uncheckedColumns, r.Unchecked, uncheckedRow)
+		if r.Since != nil {
+			fmt.Fprintf(w, "%s\n\n", cell(r.sinceLine()))
+		}
+		writeTable(w, "Findings", findingColumns, blocksOf(r.Findings), findingRow)
+		writeTable(w, "Not checked", uncheckedColumns, remediesOf(r.Unchecked), uncheckedRow)
 		writeTable(w, "Notes", []string{"Note"}, r.Notes, func(note string) []string { return []string{cell(note)} })
 	})
 }
@@ -31,18 +34,49 @@ var (
 	uncheckedColumns = []string{"Fatal", "Cause", "Where", "Reason", "What to do"}
 )
 
-func findingRow(f Finding) []string {
-	problem := cell(append([]string{f.Title}, f.details()...)...)
-	return []string{string(f.Severity), f.Rule, cell(f.shownLocation().withFlag()), problem, helpCell(f.Help)}
+func findingRow(b block) []string {
+	f := b.example()
+	problem := cell(append([]string{b.title()}, b.sharedDetails()...)...)
+	if len(b) > 1 {
+		var notes footnotes
+		problem += listCell(b.members(), "workloads", func(m member) string {
+			return joinNonEmpty(": ", m.Workload.String(), m.describe(&notes))
+		})
+		problem += cell(notes.lines...)
+	}
+	return []string{string(f.Severity), f.Rule, cell(f.shownLocation().withFlag()), problem, helpCell(b.help())}
 }
 
-func uncheckedRow(u Unchecked) []string {
+func uncheckedRow(r remedy) []string {
+	first := r[0]
 	fatal := "no"
-	if u.Fatal {
+	if first.Fatal {
 		fatal = "yes"
 	}
-	reason := cell(withParenthesis(u.Reason, u.origin()))
-	return []string{fatal, string(u.Code), cell(u.shownLocation().withFlag()), reason, helpCell(u.Help)}
+	where := cell(first.shownLocation().withFlag())
+	reason := cell(withParenthesis(first.Reason, first.origin()))
+	if len(r) > 1 {
+		where = fmt.Sprintf("%d places", len(r))
+		reason = listCell(r, "entries", Unchecked.locatedReason)
+	}
+	if first.Existing {
+		reason += "<br>" + existingNote
+	}
+	return []string{fatal, r.codes(), where, reason, helpCell(r.help())}
+}
+
+// listCell writes a list that the reader can fold. A long one starts folded, and is cut.
+func listCell[T any](items []T, plural string, describe func(T) string) string {
+	const maxUnfolded, maxListed = 10, 100
+	var lines []string
+	for _, item := range items[:min(len(items), maxListed)] {
+		lines = append(lines, describe(item))
+	}
+	if others := len(items) - len(lines); others > 0 {
+		lines = append(lines, fmt.Sprintf("%d more are in the step's log.", others))
+	}
+	open := unless(len(items) > maxUnfolded, " open")
+	return fmt.Sprintf("<details%s><summary>%d %s</summary>%s</details>", open, len(items), plural, cell(lines...))
 }
 
 func writeTable[T any](w io.Writer, title string, columns []string, items []T, row func(T) []string) {

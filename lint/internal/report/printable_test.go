@@ -75,6 +75,25 @@ func TestInputForgesNothingInALog(t *testing.T) {
 	}
 }
 
+func TestInputForgesNothingInABlockOfSeveralFindings(t *testing.T) {
+	r := reportWithInput(hostile)
+	other := reportWithInput(hostile + " too")
+	other.Findings[0].Nodes = r.Findings[0].Nodes
+	other.Unchecked[0].Help = hostile
+	r.Findings = append(r.Findings, other.Findings...)
+	r.Unchecked = append(r.Unchecked, other.Unchecked...)
+	for i := range r.Findings {
+		r.Findings[i].Grouping = &Grouping{Cause: Cause{Headline: hostile}, Help: hostile, Where: hostile}
+	}
+	for _, format := range []Format{Text, jobSummary, HTML} {
+		got := written(t, format, r, Settings{Width: 40})
+		hasMarkup := format != Text && strings.Contains(got, "<script>forged")
+		if hasMarkup || strings.ContainsAny(got, "\r\x1b\x00\u202e") || regexp.MustCompile(`(?m)^\s*::`).MatchString(got) {
+			t.Errorf("%s lets input through:\n%s", format, got)
+		}
+	}
+}
+
 func TestPiecesOfASnippetFormNoCommand(t *testing.T) {
 	r := reportWithInput("a")
 	r.Findings[0].Snippet = &Snippet{Before: "a: ##", Value: "[error]"}

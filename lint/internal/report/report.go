@@ -50,6 +50,8 @@ type Finding struct {
 	ChangedBy model.ChangedBy `json:"changedBy,omitempty"`
 	// Snippet is nil where the line is unknown.
 	Snippet *Snippet `json:"-"`
+	// Grouping lets the formats for people show the findings of one cause as one. If it is nil, this one stands alone.
+	Grouping *Grouping `json:"-"`
 }
 
 // A Workload names a pod template.
@@ -113,6 +115,8 @@ type Unchecked struct {
 	Location Location `json:"location"`
 	// Fatal says that the run could not do its job.
 	Fatal bool `json:"fatal"`
+	// Fetchable says that what it lacks can be downloaded with the command fetch.
+	Fetchable bool `json:"-"`
 	// Existing says that it could not be checked at the git revision either, with which the run was compared.
 	Existing bool `json:"existing,omitempty"`
 }

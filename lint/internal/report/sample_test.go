@@ -87,6 +87,23 @@ func withRemoteCharts(n int) Report {
 	return r
 }
 
+// withOneCause has findings that one taint causes. Every second one has a note of its own.
+func withOneCause(n int) Report {
+	r := clean()
+	for i := range n {
+		f := coldTier()
+		f.Workload.Template = fmt.Sprintf("cold-%d", i)
+		f.Location.Line += i
+		f.Grouping = &Grouping{Cause: Cause{Headline: "can never be scheduled", Added: "dedicated"}, Help: f.Help}
+		if i%2 == 1 {
+			f.Notes = append(f.Notes, "the chart was checked with its default values")
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	r.Summary.Errors = n
+	return r
+}
+
 // jobSummary is treated as one more format by the tests that apply to every output.
 const jobSummary Format = "markdown"
 

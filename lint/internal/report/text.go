@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,6 +45,8 @@ type printer struct {
 	gutter string
 	// paths are the files that the current entry names. They are never split across lines.
 	paths []string
+	// height counts the lines of the current entry.
+	height int
 }
 
 func writeText(w io.Writer, r Report, s Settings) {
@@ -54,17 +57,21 @@ func writeText(w io.Writer, r Report, s Settings) {
 	if s.Width > 0 {
 		p.width = max(s.Width, minWidth)
 	}
-	for _, finding := range r.Findings {
-		p.finding(finding)
+	for _, b := range blocksOf(r.Findings) {
+		p.block(b)
 	}
-	for _, group := range groupByCause(r.Unchecked) {
-		p.uncheckedGroup(group)
-	}
+	// A hook runs at each commit, so a quiet report only counts what was unchecked before the change too.
+	p.unchecked(slices.DeleteFunc(slices.Clone(r.Unchecked), func(u Unchecked) bool {
+		return s.Quiet && u.Existing && !u.Fatal
+	}))
 	for _, note := range r.Notes {
 		p.prose(helpStyle, "note: ", hangingIndent, plainStyle, note)
 	}
 	if len(r.Notes) > 0 {
 		p.line("")
+	}
+	if r.Since != nil {
+		p.prose(plainStyle, "", hangingIndent, plainStyle, r.sinceLine())
 	}
 	p.summary(r)
 }
@@ -90,7 +97,8 @@ func summaryStyle(r Report) style {
 	return successStyle
 }
 
-func (p *printer) finding(f Finding) {
+func (p *printer) block(b block) {
+	f := b.example()
 	accent := warningStyle
 	if f.Severity == model.Error {
 		accent = errorStyle
@@ -102,15 +110,18 @@ func (p *printer) finding(f Finding) {
 	if f.Fix != nil {
 		p.paths = append(p.paths, f.Fix.File)
 	}
-	p.prose(accent, fmt.Sprintf("%s[%s]: ", f.Severity, f.Rule), hangingIndent, boldStyle, f.Title)
+	p.prose(accent, fmt.Sprintf("%s[%s]: ", f.Severity, f.Rule), hangingIndent, boldStyle, b.title())
 	p.location(f.shownLocation())
-	if f.Snippet != nil && f.Location.Line > 0 {
+	if f.hasSnippet() {
 		p.snippet(*f.Snippet, f.Location.Line, accent)
 	}
-	for _, detail := range f.details() {
+	for _, detail := range b.sharedDetails() {
 		p.detail(detail)
 	}
-	p.help(f.Help)
+	p.help(b.help())
+	if len(b) > 1 {
+		p.workloads(b.members(), blockHeight-p.height)
+	}
 	p.line("")
 }
 
@@ -118,6 +129,7 @@ func (p *printer) finding(f Finding) {
 func (p *printer) begin(at Location, target string) {
 	p.gutter = strings.Repeat(" ", max(2, len(strconv.Itoa(at.Line))))
 	p.paths = []string{at.File, target}
+	p.height = 0
 }
 
 func (p *printer) location(at Location) {
@@ -190,6 +202,7 @@ func (p *printer) prose(labelStyle style, label, indent string, textStyle style,
 // line writes all output. It escapes log commands again, because joining or wrapping safe texts can form one.
 func (p *printer) line(text string) {
 	fmt.Fprintln(p.w, escapeLogCommands(text))
+	p.height++
 }
 
 func (p *printer) paint(s style, text string) string {

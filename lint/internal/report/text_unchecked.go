@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,42 +10,47 @@ import (
 	"github.com/schedlint/schedlint/internal/spelling"
 )
 
-// A cause is what the text format groups unchecked entries by.
-type cause struct {
-	code  model.UncheckedCode
-	fatal bool
-}
+const existingNote = "this was not checked before the change either"
 
-// A causeGroup is the unchecked entries of one cause, in the report's order.
-type causeGroup struct {
-	cause
-	entries []Unchecked
-}
-
-// groupByCause puts the fatal causes last, because people read a long log from its end.
-func groupByCause(entries []Unchecked) []causeGroup {
-	var groups []causeGroup
-	for _, fatal := range []bool{false, true} {
-		for _, entry := range entries {
-			if entry.Fatal != fatal {
-				continue
-			}
-			entryCause := cause{entry.Code, fatal}
-			i := slices.IndexFunc(groups, func(g causeGroup) bool { return g.cause == entryCause })
-			if i < 0 {
-				i = len(groups)
-				groups = append(groups, causeGroup{cause: entryCause})
-			}
-			groups[i].entries = append(groups[i].entries, entry)
+// unchecked writes a block for each remedy. Where one code has many remedies, it writes those that mend the most,
+// and counts the other entries.
+func (p *printer) unchecked(entries []Unchecked) {
+	for _, remedies := range byCode(remediesOf(entries)) {
+		shown := len(remedies)
+		if limit := maxShown(remedies[0][0].Code); shown > limit+1 {
+			slices.SortStableFunc(remedies, func(a, b remedy) int { return cmp.Compare(len(b), len(a)) })
+			shown = limit
 		}
+		for _, r := range remedies[:shown] {
+			p.remedy(r)
+		}
+		if rest := slices.Concat(remedies[shown:]...); len(rest) > 0 {
+			p.otherEntries(rest)
+		}
+	}
+}
+
+// byCode puts together the remedies whose blocks would start alike.
+func byCode(remedies []remedy) [][]remedy {
+	var groups [][]remedy
+	for _, r := range remedies {
+		i := slices.IndexFunc(groups, func(group []remedy) bool {
+			first := group[0][0]
+			return first.Code == r[0].Code && first.rank() == r[0].rank() && first.Fetchable == r[0].Fetchable
+		})
+		if i < 0 {
+			i = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], r)
 	}
 	return groups
 }
 
-// maxShown is how many entries of a cause are written in full. Each broken file has an error of its own,
-// so more of those are shown. Entries such as missing charts all say much the same.
-func (c cause) maxShown() int {
-	switch c.code {
+// maxShown is how many entries of a remedy, and how many remedies of a code, are written. Each broken file has an
+// error of its own, so more of those are shown. Entries such as missing charts all say much the same.
+func maxShown(code model.UncheckedCode) int {
+	switch code {
 	case model.Unreadable, model.ParseFailure, model.RenderFailure, model.LimitExceeded:
 		return 10
 	default:
@@ -52,67 +58,103 @@ func (c cause) maxShown() int {
 	}
 }
 
-// split picks the entries to write in full. In a long list, it picks no two with the same reason and help.
-func (g causeGroup) split() (shown, rest []Unchecked) {
-	if len(g.entries) <= g.maxShown()+1 {
-		return g.entries, nil
+func (p *printer) remedyHeading(r remedy, title string) {
+	if r[0].Fatal {
+		p.prose(errorStyle, "fatal["+r.codes()+"]: ", hangingIndent, boldStyle, title)
+	} else {
+		p.prose(warningStyle, "unchecked["+r.codes()+"]: ", hangingIndent, boldStyle, title)
 	}
-	for _, entry := range g.entries {
-		saysTheSame := func(u Unchecked) bool { return u.Reason == entry.Reason && u.Help == entry.Help }
-		if len(shown) < g.maxShown() && !slices.ContainsFunc(shown, saysTheSame) {
-			shown = append(shown, entry)
-		} else {
-			rest = append(rest, entry)
-		}
-	}
-	return shown, rest
 }
 
-func (p *printer) uncheckedGroup(g causeGroup) {
-	accent := warningStyle
-	label := fmt.Sprintf("unchecked[%s]: ", g.code)
-	if g.fatal {
-		accent = errorStyle
-		label = fmt.Sprintf("fatal[%s]: ", g.code)
+func (p *printer) remedy(r remedy) {
+	if len(r) == 1 {
+		p.onlyEntry(r)
+	} else {
+		p.entries(r)
 	}
-	shown, rest := g.split()
-	for _, entry := range shown {
-		p.begin(entry.shownLocation(), entry.Target)
-		p.prose(accent, label, hangingIndent, boldStyle, entry.Reason)
-		// A parser's or renderer's error may start with its location, which is then not repeated.
-		if !strings.HasPrefix(entry.Reason, entry.shownLocation().withFlag()+":") {
-			p.location(entry.shownLocation())
-		}
-		if origin := entry.origin(); origin != "" {
-			p.detail(origin)
-		}
-		p.help(entry.Help)
-		p.line("")
+	if r[0].Existing {
+		p.detail(existingNote)
 	}
-	if len(rest) == 0 {
-		return
-	}
-	named, targets := someTargets(rest)
-	p.paths = named
-	p.prose(accent, label, hangingIndent, boldStyle, fmt.Sprintf("%d more of this kind", len(rest)))
-	p.detail("in " + targets)
-	p.help("`--format json` lists each one, and what to do about it")
+	p.help(r.help() + unless(r.hasOneHelp(), "; `--format html` says how to supply each by hand"))
 	p.line("")
 }
 
-// someTargets names the first few of the entries' targets, and counts the others.
-func someTargets(entries []Unchecked) (named []string, phrase string) {
-	const maxNamed = 5
+func (p *printer) onlyEntry(r remedy) {
+	entry := r[0]
+	p.begin(entry.shownLocation(), entry.Target)
+	p.remedyHeading(r, entry.Reason)
+	if !entry.reasonHasLocation() {
+		p.location(entry.shownLocation())
+	}
+	if origin := entry.origin(); origin != "" {
+		p.detail(origin)
+	}
+}
+
+func (r remedy) title() string { return fmt.Sprintf("%d parts of the input were not checked", len(r)) }
+
+// entries writes each reason once, at the first place that has it.
+func (p *printer) entries(r remedy) {
+	p.begin(Location{}, "")
+	p.remedyHeading(r, r.title())
+	reasons := r.byReason()
+	shown := len(reasons)
+	if limit := maxShown(r[0].Code); shown > limit+1 {
+		shown = limit
+	}
+	for _, same := range reasons[:shown] {
+		p.paths = []string{same[0].Location.File, same[0].Target}
+		text := same[0].locatedReason()
+		if len(same) > 1 {
+			text += "; likewise in " + p.somePlaces(same[1:])
+		}
+		p.prose(marginStyle, p.gutter+"--> ", p.gutter+"    ", plainStyle, text)
+	}
+	if rest := slices.Concat(reasons[shown:]...); len(rest) > 0 {
+		p.detail(fmt.Sprintf("and %d more, in %s", len(rest), p.somePlaces(rest)))
+	}
+}
+
+// byReason puts the entries with the same reason together.
+func (r remedy) byReason() []remedy {
+	var groups []remedy
+	indexOf := map[string]int{}
+	for _, entry := range r {
+		index, found := indexOf[entry.Reason]
+		if !found {
+			index = len(groups)
+			indexOf[entry.Reason] = index
+			groups = append(groups, nil)
+		}
+		groups[index] = append(groups[index], entry)
+	}
+	return groups
+}
+
+func (p *printer) otherEntries(rest remedy) {
+	p.begin(Location{}, "")
+	p.remedyHeading(rest, fmt.Sprintf("%d more of this kind", len(rest)))
+	p.detail("in " + p.somePlaces(rest))
+	p.help("`--format html` or `--format json` lists each one, and what to do about it")
+	p.line("")
+}
+
+// somePlaces names the first few of the entries' files and counts the others. It keeps them from being wrapped.
+func (p *printer) somePlaces(entries []Unchecked) string {
+	const maxNamed = 3
+	var named []string
 	seen := map[string]bool{}
 	for _, entry := range entries {
-		if !seen[entry.Target] && len(named) < maxNamed {
-			named = append(named, entry.Target)
+		name := withParenthesis(entry.shownLocation().File, entry.origin())
+		if !seen[name] && len(named) < maxNamed {
+			named = append(named, name)
+			p.paths = append(p.paths, entry.Location.File, entry.Target)
 		}
-		seen[entry.Target] = true
+		seen[name] = true
 	}
-	phrase = strings.Join(named, ", ")
+	phrase := strings.Join(named, ", ")
 	if others := len(seen) - len(named); others > 0 {
-		phrase += " and " + spelling.Count(others, "other target")
+		phrase += " and " + spelling.Count(others, "other place")
 	}
-	return named, phrase
+	return phrase
 }

@@ -79,8 +79,22 @@ const maxRelated = 3
 // details returns the lines between a finding's location and its help. A related location or a target is
 // left out if the notes or the help already print its path. How they are worded does not matter.
 func (f Finding) details() []string {
+	target := f.Target
+	if strings.Contains(f.notesAndHelp(), " "+target+":") {
+		target = "" // A line of the target's file is already printed.
+	}
+	if origin := origin(f.shownLocation().File, target, f.Cluster); origin != "" {
+		return append(f.causeDetails(), origin)
+	}
+	return f.causeDetails()
+}
+
+func (f Finding) notesAndHelp() string { return strings.Join(f.Notes, "\n") + "\n" + f.Help }
+
+// causeDetails returns the details without the target and the cluster.
+func (f Finding) causeDetails() []string {
 	details := slices.Clone(f.Notes)
-	printed := strings.Join(f.Notes, "\n") + "\n" + f.Help
+	printed := f.notesAndHelp()
 	for _, related := range f.Related[:min(len(f.Related), maxRelated)] {
 		place := Location{File: related.Location.File, Line: related.Location.Line}.String()
 		if !containsLocation(printed, place) {
@@ -89,13 +103,6 @@ func (f Finding) details() []string {
 	}
 	if f.SchedulerMessage != "" {
 		details = append(details, "the scheduler would say: "+f.SchedulerMessage)
-	}
-	target := f.Target
-	if strings.Contains(printed, " "+target+":") {
-		target = "" // A line of the target's file is already printed.
-	}
-	if origin := origin(f.shownLocation().File, target, f.Cluster); origin != "" {
-		details = append(details, origin)
 	}
 	return details
 }
@@ -184,6 +191,18 @@ func (r Report) hasContent() bool {
 	return len(r.Findings)+len(r.Unchecked)+len(r.Notes)+r.Summary.Fixed > 0
 }
 
+// sinceLine counts the findings that a comparison with a revision has left out. It is "" if there was none.
+func (r Report) sinceLine() string {
+	if r.Since == nil {
+		return ""
+	}
+	const shortHash = 7
+	commit := r.Since.Commit[:min(len(r.Since.Commit), shortHash)]
+	revision := withParenthesis(r.Since.Revision, unless(strings.HasPrefix(r.Since.Commit, r.Since.Revision), commit))
+	return fmt.Sprintf("since %s: %s there already and not shown, %d mended",
+		revision, spelling.Count(r.Since.Existing, "finding"), r.Since.Mended)
+}
+
 // summaryLine counts what was found, what was checked and what was not.
 func (r Report) summaryLine() string {
 	s := r.Summary
@@ -207,4 +226,14 @@ func (r Report) summaryLine() string {
 		line += fmt.Sprintf("; %d fixed", s.Fixed)
 	}
 	return line
+}
+
+// WithoutRepeats keeps the first of each note. It reuses the list.
+func WithoutRepeats(notes []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(notes, func(note string) bool {
+		isRepeat := seen[note]
+		seen[note] = true
+		return isRepeat
+	})
 }

@@ -14,17 +14,20 @@ import (
 
 // A Subject is a pod template to explain, with the cluster and target in which it was found.
 type Subject struct {
-	// IsBlocked says that the pods pass every step, and that a rule about other objects proves that some never run.
-	IsBlocked bool
+	// Proof is a finding that shows that some of the pods never run, or nil.
+	Proof *model.Finding
 	*placement.Placement
-	ClusterName, Target string
+	ClusterName, Target, Environment string
 }
 
 // Stranded reports whether it is certain that some or all of the template's pods get no node. A DaemonSet that
 // selects no node is not stranded, because it creates no pod.
 func (s Subject) Stranded() bool {
-	return s.IsBlocked || s.FailsAt != placement.None && len(s.Uncertainties) == 0 && !s.isUnusedDaemonSet()
+	return s.isBlocked() || s.FailsAt != placement.None && len(s.Uncertainties) == 0 && !s.isUnusedDaemonSet()
 }
+
+// isBlocked reports whether the pods pass every step, and another object, such as a quota, stops some of them.
+func (s Subject) isBlocked() bool { return s.Schedulable() && s.Proof != nil }
 
 func (s Subject) isUnusedDaemonSet() bool {
 	return s.FailsAt == placement.Selection && s.Template.Controller == model.DaemonSet
@@ -49,7 +52,7 @@ func Explain(subjects []Subject, style Style) string {
 func (s Subject) verdict() string {
 	open := describeCount(s.OpenNodes(), s.Cluster.Inventory)
 	switch {
-	case s.IsBlocked:
+	case s.isBlocked():
 		return "fits on " + open + ", but another object keeps some or all of its pods from running"
 	case s.FailsAt == placement.None:
 		return "can run on " + open
@@ -93,32 +96,56 @@ func countNodes(nodes []*model.Node) (count nodeCount) {
 	return count
 }
 
-// field writes a label and its values, one on each line. Empty values are skipped.
-func (p *page) field(label string, values ...string) {
-	for _, value := range values {
-		if value != "" {
-			p.line(fmt.Sprintf("  %-11s", label), value)
-			label = ""
-		}
+func (p *page) field(label, value string) { p.line(fmt.Sprintf("  %-11s", label), value) }
+
+func (p *page) pod(s Subject) {
+	origin := appendDetails(nil, "cluster", s.ClusterName)
+	origin = appendDetails(origin, "target", targetName(s.Target, s.Environment))
+	for _, d := range append(origin, podDetails(s)...) {
+		p.field(d.label, d.text)
 	}
 }
 
-func (p *page) pod(s Subject) {
-	p.field("cluster", s.ClusterName)
-	p.field("target", s.Target)
-	if s.Template.Controller != model.DaemonSet && s.Template.Replicas != 1 {
-		p.field("replicas", fmt.Sprint(s.Template.Replicas))
+// podDetails describes the pod as it is after admission.
+func podDetails(s Subject) []detail {
+	details := appendDetails(nil, "replicas", describeReplicas(s))
+	if priority := s.Pod.Priority; priority.Class != "" && !priority.Undeclared {
+		details = appendDetails(details, "priority", fmt.Sprintf("%d (%s)", priority.Value, priority.Class))
 	}
-	p.field("selects", describeSelection(s.Requirements())...)
+	details = appendDetails(details, "selects", describeSelection(s.Requirements())...)
 	tolerations := formatEach(s.Template.Spec.Tolerations, admission.FormatToleration)
 	if len(tolerations) == 0 {
 		tolerations = []string{"nothing of its own"}
 	}
-	p.field("tolerates", tolerations...)
-	p.field("requests", strings.Join(formatEach(s.Pod.Requests, amount), ", "))
-	p.field("claims", formatEach(s.Bindings, describeBinding)...)
-	p.field("refused", formatEach(s.Pod.Refusals, describeRefusal)...)
-	p.field("uncertain", s.Uncertainties...)
+	details = appendDetails(details, "tolerates", tolerations...)
+	details = appendDetails(details, "requests", strings.Join(formatEach(s.Pod.Requests, amount), ", "))
+	details = appendDetails(details, "claims", formatEach(s.Bindings, describeBinding)...)
+	details = appendDetails(details, "refused", formatEach(s.Pod.Refusals, describeRefusal)...)
+	return appendDetails(details, "uncertain", s.Uncertainties...)
+}
+
+// appendDetails adds a detail for each value that is not empty. Only the first gets the label.
+func appendDetails(details []detail, label string, values ...string) []detail {
+	for _, value := range values {
+		if value != "" {
+			details = append(details, detail{label, value})
+			label = ""
+		}
+	}
+	return details
+}
+
+// describeReplicas returns "" where the number is not worth a line.
+func describeReplicas(s Subject) string {
+	switch {
+	case s.Template.Suspended:
+		return "none, since it is suspended"
+	case s.Count.Autoscaler != nil:
+		return fmt.Sprintf("%d to %d, by %s", s.Count.Min, s.Count.Max, s.Count.Autoscaler)
+	case s.IsDaemonSet() || s.Count.Min == 1:
+		return ""
+	}
+	return fmt.Sprint(s.Count.Min)
 }
 
 func describeRefusal(r admission.Refusal) string { return r.Path.String() + " " + r.Problem }
@@ -201,8 +228,8 @@ func withLocation(text, location string) string {
 	return text + " (" + location + ")"
 }
 
-func formatEach[T any](values []T, text func(T) string) []string {
-	texts := make([]string, len(values))
+func formatEach[T, Text any](values []T, text func(T) Text) []Text {
+	texts := make([]Text, len(values))
 	for i, value := range values {
 		texts[i] = text(value)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/lint/internal/report"
 )
 
 // These limit how many items a view lists before it only counts the rest.
@@ -22,11 +23,22 @@ const (
 )
 
 // ShortList joins the first limit names and counts the rest. It never says "and 1 more", but gives that name.
-func ShortList(names []string, limit int) string {
-	if len(names) <= limit+1 {
+func ShortList(names []string, limit int) string { return nameSome(names, len(names), limit) }
+
+// nameSome is ShortList for a list of count names, of which only the first limit+1 need be given.
+func nameSome(names []string, count, limit int) string {
+	if count <= limit+1 {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), count-limit)
+}
+
+// targetName tells apart the targets that a helmfile has for its environments.
+func targetName(target, environment string) string {
+	if environment == "" || environment == "default" {
+		return target
+	}
+	return target + " (" + environment + ")"
 }
 
 // nameNodes lists as many names as fit in a table's first column, and at least one.
@@ -52,8 +64,10 @@ func nameNodes(nodes []*model.Node) string {
 }
 
 // nameWorkload gives a pod template's name in the form that ParseWorkload reads.
-func nameWorkload(t *model.Template) string {
-	return strings.TrimSuffix(t.Object.Namespace+"/"+t.Object.Kind+"/"+t.Object.Name+"#"+t.Name, "#")
+func nameWorkload(t *model.Template) string { return typedName(workloadOf(t)) }
+
+func typedName(w report.Workload) string {
+	return strings.TrimSuffix(w.Namespace+"/"+w.Kind+"/"+w.Name+"#"+w.Template, "#")
 }
 
 func amount(a admission.Amount) string { return string(a.Name) + " " + quantity(a) }

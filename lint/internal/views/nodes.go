@@ -27,6 +27,9 @@ type Cluster struct {
 
 var resourceColumns = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourcePods}
 
+// otherCapacityLabel heads the resources that have no column.
+const otherCapacityLabel = "also has"
+
 // maxNamesInTable is roughly how many workloads a table names. They are divided between its rows.
 const maxNamesInTable = 60
 
@@ -107,7 +110,7 @@ func nodeRow(group []*model.Node, labels []string) row {
 		items []string
 	}{
 		{"taints", formatEach(first.Taints, describeTaint)}, {"labels", labels},
-		{"also has", amounts(others)}, {"reserved", amounts(first.Reserved)},
+		{otherCapacityLabel, amounts(others)}, {"reserved", amounts(first.Reserved)},
 	} {
 		if len(list.items) > 0 {
 			r.details = append(r.details, detail{list.label, strings.Join(list.items, ", ")})

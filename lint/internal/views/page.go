@@ -1,5 +1,6 @@
-// Package views writes the tables and pages that the commands explain, nodes and rules print for people. Similar
-// nodes share a row, so that a view of thousands of nodes is as short as a view of five.
+// Package views writes the tables and pages that the commands explain, list, nodes and rules print for people,
+// and makes the map of the HTML report. Similar nodes share a row, so that a view of thousands of nodes is as short
+// as a view of five.
 package views
 
 import (

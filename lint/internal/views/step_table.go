@@ -179,10 +179,11 @@ func (r *stepRow) row(p *placement.Placement) row {
 	for _, mark := range r.marks {
 		out.cells = append(out.cells, cell{mark, markColors[mark]})
 	}
-	for _, shortfall := range r.largest {
-		text := fmt.Sprintf("has at most %s, and the pod needs %s",
-			amount(shortfall.Allocatable), shortfall.Request.Quantity())
-		out.details = append(out.details, detail{placement.Capacity.String(), text})
-	}
+	out.details = append(out.details, formatEach(r.largest, describeShortfall)...)
 	return out
+}
+
+func describeShortfall(s placement.Shortfall) detail {
+	text := fmt.Sprintf("has at most %s, and the pod needs %s", amount(s.Allocatable), s.Request.Quantity())
+	return detail{placement.Capacity.String(), text}
 }
