@@ -65,6 +65,12 @@ func (r *Revision) ChangedSubmodules() []string {
 	return slices.Sorted(slices.Values(r.changedSubmodules))
 }
 
+// IsFromDisk reports whether a path leads to something that git does not keep, and that is the same on both sides.
+func (r *Revision) IsFromDisk(path string) bool {
+	n, err := r.follow(path, 0)
+	return err == nil && n.onDisk != nil && !Within(n.path, r.top.path)
+}
+
 // fail records that git could not give what lay at a path.
 func (r *Revision) fail(path string, err error) error {
 	if errors.Is(err, git.ErrMissingObject) {

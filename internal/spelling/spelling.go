@@ -2,6 +2,7 @@
 package spelling
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -40,4 +41,15 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// ShortList joins the first limit names and counts the rest. It never says "and 1 more", but gives that name.
+func ShortList(names []string, limit int) string { return NameSome(names, len(names), limit) }
+
+// NameSome is ShortList for a list of count names, of which only the first limit+1 need be given.
+func NameSome(names []string, count, limit int) string {
+	if count <= limit+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), count-limit)
 }

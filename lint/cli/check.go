@@ -22,9 +22,14 @@ func (cmd *invocation) check(c *urfave.Context) error {
 	if err := checkExclusive(c, flagFix, flagDiff, flagWriteBaseline); err != nil {
 		return err
 	}
-	// A baseline of only the changed targets would drop the entries of all the others.
-	if err := checkExclusive(c, flagChanged, flagWriteBaseline); err != nil {
-		return err
+	// A baseline of only some findings would drop the entries of all the others.
+	for _, filter := range []string{flagChanged, flagSince} {
+		if err := checkExclusive(c, filter, flagWriteBaseline); err != nil {
+			return err
+		}
+	}
+	if c.IsSet(flagSince) && c.String(flagSince) == "" {
+		return usagef("--since needs a git revision, such as origin/main")
 	}
 	project, err := pipeline.Load(c.Context, cmd.options(c, c.Args().Slice()), cmd.observer)
 	if err != nil {

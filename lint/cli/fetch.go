@@ -106,23 +106,28 @@ func (r *fetchRun) render(ctx context.Context) (plan.RemoteNeeds, error) {
 type namedSource struct {
 	ref remote.Ref
 	at  yamldoc.Pos
+	// isEarlier says that only the old side of --since needs it.
+	isEarlier bool
 }
 
 // sourcesOf lists each source that can be fetched once, the missing ones first.
 func sourcesOf(needs plan.RemoteNeeds) []namedSource {
 	var sources []namedSource
 	listed := map[string]bool{}
-	add := func(ref remote.Ref, at yamldoc.Pos) {
-		if ref.CanFetch() && !listed[ref.Key()] {
-			listed[ref.Key()] = true
-			sources = append(sources, namedSource{ref, at})
+	add := func(source namedSource) {
+		if source.ref.CanFetch() && !listed[source.ref.Key()] {
+			listed[source.ref.Key()] = true
+			sources = append(sources, source)
 		}
 	}
 	for _, entry := range needs.Unchecked {
-		add(entry.Remote, entry.Pos)
+		add(namedSource{ref: entry.Remote, at: entry.Pos})
 	}
 	for _, ref := range needs.Cached {
-		add(ref, yamldoc.Pos{})
+		add(namedSource{ref: ref})
+	}
+	for _, ref := range needs.Earlier {
+		add(namedSource{ref: ref, isEarlier: true})
 	}
 	return sources
 }
@@ -158,6 +163,11 @@ func (r *fetchRun) summarize(needs plan.RemoteNeeds) error {
 	sources := sourcesOf(needs)
 	for _, source := range sources {
 		switch result := r.results[source.ref.Key()]; {
+		case result.Err != nil && source.isEarlier:
+			// The change may be the one that replaces a source which has gone, so this must not fail it.
+			failed++
+			r.cmd.note("note: cannot fetch %s, which only the old side needs: %s", source.ref,
+				model.Shorten(result.Err.Error()))
 		case result.Err != nil:
 			failed++
 			subject := source.ref.String()

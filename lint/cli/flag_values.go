@@ -18,6 +18,7 @@ func (cmd *invocation) options(c *urfave.Context, paths []string) pipeline.Optio
 		Paths:       paths,
 		Stdin:       cmd.Stdin,
 		Changed:     c.Bool(flagChanged),
+		Since:       c.String(flagSince),
 		Nodes:       c.StringSlice(flagNodes),
 		Config:      c.String(flagConfig),
 		Cluster:     c.String(flagCluster),

@@ -31,6 +31,7 @@ const (
 	flagFailOn        = "fail-on"
 	flagQuiet         = "quiet"
 	flagChanged       = "changed"
+	flagSince         = "since"
 	flagBaseline      = "baseline"
 	flagWriteBaseline = "write-baseline"
 	flagFix           = "fix"
@@ -125,6 +126,7 @@ func checkFlags() []urfave.Flag {
 	const g group = "Hooks, baselines and fixes"
 	return []urfave.Flag{
 		g.toggle(flagChanged, "take the paths as changed files, and lint the targets that read them"),
+		g.single(flagSince, "report only what is new or worse since the git revision `REV`"),
 		g.single(flagWriteBaseline, "write the current findings to the baseline `FILE`; they do not fail the run"),
 		g.toggle(flagFix, "apply the fixes"),
 		g.toggle(flagDiff, "print the fixes as a patch, and the report on standard error"),
@@ -149,6 +151,7 @@ func fetchFlags() []urfave.Flag {
 	return []urfave.Flag{
 		g.toggle(flagUpdate, "resolve ranges and branches again, though they are in the cache"),
 		g.repeated(flagAllowHost, "contact only this `HOST`, which may have a port or start with *. (default: any)"),
+		g.single(flagSince, "also download what the targets named at the git revision `REV`"),
 		g.toggle(flagPlainHTTP, "allow connections without TLS"),
 	}
 }

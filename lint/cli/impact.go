@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	urfave "github.com/urfave/cli/v2"
@@ -55,7 +56,7 @@ func readChange(c *urfave.Context) (impactFunc, error) {
 		}, nil
 	case c.IsSet(flagFrom):
 		return func(project *pipeline.Project) (impact.Result, error) {
-			return compareWithOldInventory(project, c.StringSlice(flagFrom))
+			return compareWithOldInventory(c.Context, project, c.StringSlice(flagFrom))
 		}, nil
 	case len(edits) == 0:
 		return nil, usagef("impact needs a change: --taint, --label or --drain with --node or -l; " +
@@ -90,7 +91,7 @@ func readChoice(c *urfave.Context) (impact.Choice, error) {
 	return impact.Choice{Selector: selector}, nil
 }
 
-func compareWithOldInventory(project *pipeline.Project, oldFiles []string) (impact.Result, error) {
+func compareWithOldInventory(ctx context.Context, project *pipeline.Project, oldFiles []string) (impact.Result, error) {
 	if len(project.Clusters) > 1 {
 		return impact.Result{}, usagef("--from is the older inventory of one cluster: say which with --cluster")
 	}
@@ -98,5 +99,5 @@ func compareWithOldInventory(project *pipeline.Project, oldFiles []string) (impa
 	if err != nil {
 		return impact.Result{}, err
 	}
-	return impact.OfInventories(project, project.Clusters[0], old), nil
+	return impact.OfInventories(ctx, project, project.Clusters[0], old)
 }

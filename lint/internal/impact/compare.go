@@ -5,8 +5,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/lint/internal/compare"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
-	"github.com/schedlint/schedlint/rules"
 )
 
 // An indexedResult is the result of checking a cluster, arranged so that it can be looked up by pod template.
@@ -33,6 +33,30 @@ func check(project *pipeline.Project, cluster *pipeline.Cluster, inventory *mode
 	return result
 }
 
+// byTemplatesOf returns the result as it is looked up by the templates of another render of the same targets.
+func (r indexedResult) byTemplatesOf(other *pipeline.Cluster) indexedResult {
+	type key struct{ target, environment, template string }
+	own := map[key][]*model.Template{}
+	for _, target := range r.Cluster.Targets {
+		for _, t := range target.AllTemplates() {
+			k := key{target.Name, target.Environment, t.String()}
+			own[k] = append(own[k], t)
+		}
+	}
+	moved := indexedResult{r.Result, map[*model.Template]*placement.Placement{}, map[*model.Template][]model.Finding{}}
+	for _, target := range other.Targets {
+		for _, t := range target.AllTemplates() {
+			k := key{target.Name, target.Environment, t.String()}
+			if len(own[k]) > 0 {
+				moved.placementOf[t] = r.placementOf[own[k][0]]
+				moved.findingsOf[t] = r.findingsOf[own[k][0]]
+				own[k] = own[k][1:]
+			}
+		}
+	}
+	return moved
+}
+
 // newOrWorse returns the findings after a change that did not exist before it, or that the change made worse.
 func newOrWorse(before, after indexedResult) []model.Finding {
 	var findings []model.Finding
@@ -41,7 +65,7 @@ func newOrWorse(before, after indexedResult) []model.Finding {
 		if isStranded(oldPlacement) {
 			continue // It cannot get any worse.
 		}
-		if !before.has(f) || lostPlaces(f, oldPlacement, after.placementOf[f.Template]) {
+		if !before.has(f) || compare.LostPlaces(f, oldPlacement, after.placementOf[f.Template]) {
 			findings = append(findings, f)
 		}
 	}
@@ -56,43 +80,9 @@ func (r indexedResult) has(f model.Finding) bool {
 			return old.Rule == f.Rule && old.Severity == f.Severity
 		}
 		// Without a placement, only its findings can show that the template was stranded already.
-		strandedAlready := leavesPodsPending(old) && leavesPodsPending(f)
+		strandedAlready := compare.LeavesPodsPending(old) && compare.LeavesPodsPending(f)
 		return old.Rule == f.Rule || strandedAlready
 	})
-}
-
-// lostPlaces reports whether the change took away nodes or places for replicas that the finding is about.
-func lostPlaces(f model.Finding, before, after *placement.Placement) bool {
-	if before == nil || after == nil {
-		return false
-	}
-	if f.MissesNodes {
-		isMissed := func(node *model.Node) bool { return slices.Contains(f.Nodes, node.Name) }
-		return slices.ContainsFunc(lostNodes(before, after), isMissed)
-	}
-	if before.ReplicaBound == nil || after.ReplicaBound == nil {
-		return false
-	}
-	return leavesPodsPending(f) && after.ReplicaBound.Max < before.ReplicaBound.Max
-}
-
-// lostNodes returns the nodes of the old inventory that a template could use before the change and not after it.
-func lostNodes(before, after *placement.Placement) []*model.Node {
-	stillUsable := after.OpenNodes().Names()
-	var lost []*model.Node
-	for node := range before.OpenNodes().All() {
-		if _, usable := slices.BinarySearch(stillUsable, node.Name); !usable {
-			lost = append(lost, node)
-		}
-	}
-	return lost
-}
-
-// leavesPodsPending reports whether a finding says that some pods get no node. It asks the rule, because an
-// uncertainty or the configuration can lower the finding's own severity.
-func leavesPodsPending(f model.Finding) bool {
-	rule, _ := rules.Lookup(f.Rule)
-	return rule.Default == model.Error
 }
 
 // isStranded reports whether it is certain that no pod of a template can run.

@@ -11,9 +11,12 @@ import (
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/lint/internal/compare"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
-	"github.com/schedlint/schedlint/lint/internal/views"
 )
+
+// maxNamedNodes is how many nodes a finding names before it counts the rest.
+const maxNamedNodes = 3
 
 // markUnreachable adds the taints that the control plane puts on a node that has stopped answering.
 var markUnreachable = Edit{addTaints: []corev1.Taint{
@@ -146,7 +149,7 @@ func findingsWithout(project *pipeline.Project, before indexedResult, lost []*mo
 		}
 	}
 	return slices.DeleteFunc(findings, func(f model.Finding) bool {
-		return !leavesPodsPending(f) || isDaemonSet(f.Template)
+		return !compare.LeavesPodsPending(f) || isDaemonSet(f.Template)
 	})
 }
 
@@ -191,7 +194,7 @@ func (l *lossFindings) reworded() []model.Finding {
 		slices.Sort(f.Nodes)
 		lost := f.Nodes[0]
 		if len(f.Nodes) > 1 {
-			lost = "any one of " + views.ShortList(f.Nodes, maxNamedNodes)
+			lost = "any one of " + spelling.ShortList(f.Nodes, maxNamedNodes)
 		}
 		f.Label = ""
 		f.SchedulerMessage = ""

@@ -4,11 +4,13 @@
 package impact
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/lint/internal/compare"
 	"github.com/schedlint/schedlint/lint/internal/pipeline"
 )
 
@@ -51,13 +53,22 @@ func OfEdit(project *pipeline.Project, choice Choice, edit Edit) (Result, error)
 	return result, nil
 }
 
-// OfInventories reports the impact of going from an older inventory to the cluster's own.
-func OfInventories(project *pipeline.Project, cluster *pipeline.Cluster, old *model.Inventory) Result {
-	before := check(project, cluster, old)
-	after := check(project, cluster, cluster.Inventory)
+// OfInventories reports the impact of going from an older inventory to the cluster's own. Each side is rendered for
+// its own version of Kubernetes.
+func OfInventories(
+	ctx context.Context, project *pipeline.Project, cluster *pipeline.Cluster, old *model.Inventory,
+) (Result, error) {
+	oldCluster, err := project.RenderFor(ctx, cluster, old)
+	if err != nil {
+		return Result{}, err
+	}
+	before := check(project, oldCluster, old)
+	if oldCluster != cluster {
+		before = before.byTemplatesOf(cluster)
+	}
 	var result Result
-	result.addCluster(before, after, false)
-	return result
+	result.addCluster(before, check(project, cluster, cluster.Inventory), false)
+	return result, nil
 }
 
 // replaceNodes returns a copy of an inventory with some nodes replaced. A nil replacement removes the node.
@@ -78,13 +89,13 @@ func replaceNodes(inv *model.Inventory, replacements map[*model.Node]*model.Node
 
 // addCluster adds the findings that the change causes in one cluster, with notes on the pods that are running.
 func (r *Result) addCluster(before, after indexedResult, drained bool) {
-	change := newNodeChange(after.Inventory, drained)
+	change := compare.NewNodeChange(after.Inventory, drained)
 	after.Findings = newOrWorse(before, after)
 	for i := range after.Findings {
 		f := &after.Findings[i]
 		f.Headline += " after this change"
-		if leavesPodsPending(*f) || isDaemonSet(f.Template) {
-			notes := change.runningPodNotes(before.placementOf[f.Template], after.placementOf[f.Template])
+		if compare.LeavesPodsPending(*f) || isDaemonSet(f.Template) {
+			notes := change.RunningPodNotes(before.placementOf[f.Template], after.placementOf[f.Template])
 			f.Notes = slices.Concat(f.Notes, notes)
 		}
 	}

@@ -231,8 +231,9 @@ func TestANewInventoryIsComparedWithTheOldOne(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			project := load(t, test.inventory, deployment(onStore))
-			if got := rulesAndNotes(OfInventories(project, project.Clusters[0], old)); got != test.want {
-				t.Errorf("got %q, want %q", got, test.want)
+			result, err := OfInventories(t.Context(), project, project.Clusters[0], old)
+			if got := rulesAndNotes(result); err != nil || got != test.want {
+				t.Errorf("got %q and %v, want %q", got, err, test.want)
 			}
 		})
 	}

@@ -28,12 +28,17 @@ type tracedFinding struct {
 	trace.Finding
 	isTraced bool
 	advice   advice
+	// change and changedBy are set if the run is compared with a git revision.
+	change    model.Change
+	changedBy model.ChangedBy
 }
 
 // describe puts one of the target's findings into words.
 func (t *tracedTarget) describe(f *tracedFinding) report.Finding {
 	described := describe(f.Finding, f.advice, t.runner.Target)
 	described.Cluster = t.result.Cluster.Name
+	described.Change = f.change
+	described.ChangedBy = f.changedBy
 	described.Fingerprint = waiver.Fingerprint(t.runner.Files, described)
 	return described
 }

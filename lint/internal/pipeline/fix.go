@@ -20,6 +20,8 @@ type Change struct{ File, Old, New string }
 type fixRun struct {
 	checker checker
 	waivers *waiver.Set
+	// old, if set, keeps the fixes to the findings that are new or worse.
+	old *oldSide
 	// results are for the files with the edits so far, and original for the files on disk. Both hold the run's own
 	// clusters first, and then those of the rest of the repository.
 	results, original []*Result
@@ -41,7 +43,7 @@ func (t *tracedTarget) idOf(f *tracedFinding) findingID {
 
 // fixAll applies fixes until none is left. The results that it is given stay as they are.
 func (p *Project) fixAll(ctx context.Context, results []*Result, waivers *waiver.Set) (*fixRun, error) {
-	run := &fixRun{checker: p.checker, waivers: waivers, original: results, ownCount: len(results)}
+	run := &fixRun{checker: p.checker, waivers: waivers, old: p.old, original: results, ownCount: len(results)}
 	if countFixable(results) > 0 {
 		rest, err := p.checkRest(ctx, results)
 		if err != nil {
@@ -67,6 +69,9 @@ func (r *fixRun) own() []*Result { return r.results[:r.ownCount] }
 func (r *fixRun) round(ctx context.Context) map[string]string {
 	targets := targetsWithFindings(r.own())
 	waiveAll(ctx, targets, r.waivers)
+	if r.old != nil {
+		dropExisting(targets, r.old.compareWith(r.own()))
+	}
 	isFixable := func(_ *tracedTarget, f *tracedFinding) bool { return fix.Fixable(f.Finding.Finding) }
 	traceWhere(ctx, targets, trial.Unlimited(), isFixable)
 	var requests []*fix.Request

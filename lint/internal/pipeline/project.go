@@ -32,6 +32,8 @@ type Project struct {
 	plan     *plan.Plan
 	settings plan.RenderSettings
 	checker  checker
+	// old is nil unless the run is compared with a git revision.
+	old *oldSide
 	// left says why Fix has left each finding.
 	left map[findingID]string
 	// isRendered is false if only the inventories were read.
@@ -54,6 +56,9 @@ func load(ctx context.Context, options Options, settings plan.RenderSettings) (*
 	p.isRendered = true
 	p.settings = settings
 	p.checker.plain = settings.Plain
+	if options.Since != "" {
+		return p, p.renderBothSides(ctx)
+	}
 	return p, p.plan.Render(ctx, settings)
 }
 
@@ -84,6 +89,11 @@ func (p *Project) ReadInventory(paths []string) (*model.Inventory, error) {
 	return p.plan.ReadInventory(paths)
 }
 
+// RenderFor returns a cluster's targets as they come out for the Kubernetes and API versions of another inventory.
+func (p *Project) RenderFor(ctx context.Context, c *Cluster, inventory *model.Inventory) (*Cluster, error) {
+	return p.plan.RenderFor(ctx, p.settings, c, inventory)
+}
+
 // Check runs all the rules on each cluster, with the cluster's own inventory.
 func (p *Project) Check(ctx context.Context) []*Result { return p.checker.checkAll(ctx, p.Clusters) }
 
@@ -102,6 +112,9 @@ func (p *Project) Report(ctx context.Context, results []*Result) (report.Report,
 	builder := newReportBuilder(p.plan.Notes, waivers, p.plan.Options.Strict)
 	traced := targetsWithFindings(results)
 	waived := waiveAll(ctx, traced, waivers)
+	if p.old != nil {
+		p.keepNewOrWorse(builder, traced, results)
+	}
 	p.explainAll(ctx, traced, results)
 	builder.addFindings(traced, waived)
 	builder.report.Notes = append(builder.report.Notes, unknownRuleNotes(results)...)

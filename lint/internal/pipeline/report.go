@@ -17,6 +17,8 @@ type reportBuilder struct {
 	strict bool
 	// guesses holds each remote chart whose namesake has been listed, and whether that entry is fatal.
 	guesses map[remote.Ref]bool
+	// wasUnchecked, if set, reports whether a target's entry was there at the revision that the run is compared with.
+	wasUnchecked func(cluster string, target *model.Target, index int) bool
 }
 
 func newReportBuilder(notes []string, waivers *waiver.Set, strict bool) *reportBuilder {
@@ -68,8 +70,11 @@ func (b *reportBuilder) addTarget(cluster string, target *model.Target) {
 		}
 	}
 	var entries []report.Unchecked
-	for _, entry := range target.Unchecked {
+	for i, entry := range target.Unchecked {
+		isExisting := b.wasUnchecked != nil && b.wasUnchecked(cluster, target, i)
+		entry.Fatal = entry.Fatal && !isExisting
 		described := b.describeUnchecked(withoutFlagValues(entry, target.Flags), cluster, target.Name)
+		described.Existing = isExisting
 		if entry.Guess && !b.isNewGuess(entry.Remote, described) {
 			continue
 		}

@@ -20,6 +20,8 @@ type Options struct {
 	Stdin io.Reader
 	// Changed says that Paths are changed files, and lints the targets that read them.
 	Changed bool
+	// Since is a git revision. If it is set, only the findings that are new or worse since then are reported.
+	Since string
 
 	// Nodes are the inventory's files. Default: the configuration's, else nodes.yaml.
 	Nodes []string

@@ -35,6 +35,8 @@ type Plan struct {
 	memo *render.Memo
 	// observer watches the renders of inventories too. It may be nil.
 	observer Observer
+	// newer is the plan of the working tree, if this is the plan of an older revision.
+	newer *Plan
 }
 
 // A Cluster is an inventory and what is deployed to it.
@@ -93,6 +95,10 @@ func New(options Options) (*Plan, error) {
 // ReadInventories reads each cluster's inventory. It returns errNoInventory if a cluster has none.
 func (p *Plan) ReadInventories() error {
 	inventory.AllowNamed(p.Files, p.Options.Nodes)
+	if p.newer != nil {
+		p.readOldInventories()
+		return nil
+	}
 	// The default file is looked for first, so that a missing inventory is the first error in any cluster.
 	for _, c := range p.Clusters {
 		if len(c.NodeSources) > 0 {

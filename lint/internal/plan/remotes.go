@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,11 +51,37 @@ type RemoteNeeds struct {
 	Cached []remote.Ref
 	// Unchecked holds all the targets' entries, each with a position. Those with a Remote say what is missing.
 	Unchecked []model.Unchecked
+	// Earlier are the sources that are missing at the revision which Options.Since names.
+	Earlier []remote.Ref
 }
 
-// RemoteNeeds renders the targets to see which remote sources they name. An inventory only tells charts the
-// cluster's versions here, so one that is missing or bad is passed over: it may be made by a later step.
+// RemoteNeeds renders the targets to see which remote sources they name. With Options.Since, it covers both sides.
 func (p *Plan) RemoteNeeds(ctx context.Context, settings RenderSettings) (RemoteNeeds, error) {
+	if p.Options.Since == "" {
+		return p.ownRemoteNeeds(ctx, settings)
+	}
+	revision, err := p.OpenRevision()
+	if err != nil {
+		return RemoteNeeds{}, err
+	}
+	defer revision.Close()
+	needs, err := p.ownRemoteNeeds(ctx, settings)
+	if err != nil || revision.Commit.IsZero() {
+		return needs, err
+	}
+	old, _ := p.At(revision).ownRemoteNeeds(ctx, settings) // The lint says what is wrong with the old side.
+	needs.Cached = append(needs.Cached, old.Cached...)
+	for _, entry := range old.Unchecked {
+		if entry.Remote.CanFetch() {
+			needs.Earlier = append(needs.Earlier, entry.Remote)
+		}
+	}
+	return needs, cmp.Or(ctx.Err(), p.RevisionError(revision.Err()))
+}
+
+// ownRemoteNeeds uses an inventory only to tell charts the cluster's versions. So one that is missing or bad is passed
+// over: it may be made by a later step.
+func (p *Plan) ownRemoteNeeds(ctx context.Context, settings RenderSettings) (RemoteNeeds, error) {
 	request, err := p.newRequest(settings)
 	if err != nil {
 		return RemoteNeeds{}, err

@@ -192,7 +192,7 @@ func describeBinding(binding placement.ClaimBinding) string {
 		return binding.Name
 	}
 	candidates := formatEach(binding.Candidates, placement.CandidateVolume.String)
-	return binding.Name + ", from " + ShortList(candidates, maxNodeNames)
+	return binding.Name + ", from " + spelling.ShortList(candidates, maxNodeNames)
 }
 
 // additions lists what admission added to the pod, in order, under the name of what added it.

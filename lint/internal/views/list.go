@@ -123,7 +123,7 @@ func usable(l report.Listed, maxNames int) cell {
 	for _, pool := range l.Pools[:min(len(l.Pools), maxNames+1)] {
 		names = append(names, "pool "+pool)
 	}
-	c := cell{text: nameSome(names, len(l.Nodes)+len(l.Pools), maxNames)}
+	c := cell{text: spelling.NameSome(names, len(l.Nodes)+len(l.Pools), maxNames)}
 	if len(names) == 0 {
 		c.text = "nothing"
 	}

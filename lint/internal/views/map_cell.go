@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/lint/internal/report"
 )
 
@@ -87,7 +88,7 @@ func joinParts(parts []cellPart) mapCell {
 			open += part.count
 			verdict = "can run"
 		}
-		joined.reasons = append(joined.reasons, detail{verdict, "on " + nameSome(part.names, part.count, maxNodeNames)})
+		joined.reasons = append(joined.reasons, detail{verdict, "on " + spelling.NameSome(part.names, part.count, maxNodeNames)})
 		joined.reasons = append(joined.reasons, part.reasons...)
 	}
 	if open > 0 && open < all {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/lint/internal/report"
 )
 
@@ -21,17 +22,6 @@ const (
 	// maxNamesWidth is the widest list of node names that the first column of a table shows.
 	maxNamesWidth = 32
 )
-
-// ShortList joins the first limit names and counts the rest. It never says "and 1 more", but gives that name.
-func ShortList(names []string, limit int) string { return nameSome(names, len(names), limit) }
-
-// nameSome is ShortList for a list of count names, of which only the first limit+1 need be given.
-func nameSome(names []string, count, limit int) string {
-	if count <= limit+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), count-limit)
-}
 
 // targetName tells apart the targets that a helmfile has for its environments.
 func targetName(target, environment string) string {
@@ -49,7 +39,7 @@ func nameNodes(nodes []*model.Node) string {
 		}
 		return node.Name
 	})
-	all := ShortList(names, 2*maxNodeNames)
+	all := spelling.ShortList(names, 2*maxNodeNames)
 	if len(all) <= maxNamesWidth || len(names) == 1 {
 		return all
 	}

@@ -72,7 +72,7 @@ func (p *page) inventory(c Cluster) {
 		p.line("Any may get: ", strings.Join(c.Inventory.LateLabels, ", "))
 	}
 	if len(unplaceable) > 0 {
-		p.line("None can take: ", ShortList(unplaceable, maxWorkloadNames))
+		p.line("None can take: ", spelling.ShortList(unplaceable, maxWorkloadNames))
 	}
 	count := countNodes(c.Inventory.Nodes)
 	p.line("", spelling.Count(count.nodes, "node")+" and "+spelling.Count(count.pools, "pool"))
@@ -126,8 +126,8 @@ type groupWorkloads struct {
 }
 
 func (w groupWorkloads) details(maxNames int) []detail {
-	only := ShortList(w.only, maxNames)
-	shared := ShortList(w.shared, maxNames)
+	only := spelling.ShortList(w.only, maxNames)
+	shared := spelling.ShortList(w.shared, maxNames)
 	switch {
 	case only == "":
 		return []detail{{"can take", cmp.Or(shared, "nothing")}}

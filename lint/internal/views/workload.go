@@ -61,10 +61,10 @@ func (w Workload) NotFound(templates []*model.Template) error {
 	switch {
 	case len(near) > 0:
 		return fmt.Errorf("there is no workload %s; the nearest: %s", w.text,
-			ShortList(slices.Compact(near), maxWorkloadNames))
+			spelling.ShortList(slices.Compact(near), maxWorkloadNames))
 	case len(all) > 0:
 		return fmt.Errorf("there is no workload %s; the input has %s", w.text,
-			ShortList(slices.Compact(all), maxWorkloadNames))
+			spelling.ShortList(slices.Compact(all), maxWorkloadNames))
 	}
 	return fmt.Errorf("there is no workload %s, nor any other in the input", w.text)
 }
