@@ -27,8 +27,8 @@ type namespace struct {
 // slots names the namespace's own resource.
 func (n *namespace) slots() string { return fmt.Sprint("example.com/slot", n.index) }
 
-// workloadName is unique in the cluster.
-func (n *namespace) workloadName(i int) string { return fmt.Sprintf("n%dw%d", n.index, i) }
+// workloadName is unique in the run, because a controller may make one more pod while its workload is deleted.
+func (n *namespace) workloadName(i int) string { return fmt.Sprintf("%s-w%d", n.name, i) }
 
 func (n *namespace) meta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Name: name, Namespace: n.name}

@@ -112,6 +112,10 @@ func TestPodAffinityToOtherWorkloads(t *testing.T) {
 			"the operator of Cache main"},
 		{"anti-affinity binds both ways", "nodes: [{name: a}]", statefulSet("app", 1, avoiding("db")) + statefulSet("db", 1),
 			"warning " + unmet + ", warning unmet-pod-affinity db", "order of arrival"},
+		{"replicas spread over every node", twoNodes, statefulSet("app", 1, avoiding("db")) + statefulSet("db", 2),
+			"warning " + unmet, "the same places on a and b"},
+		{"a DaemonSet needs a target on each node", complete + twoNodes,
+			controller("DaemonSet", "app", "", beside("db")) + statefulSet("db", 1), "error " + unmet, "1 of its 2 pods"},
 		{"a second node settles it", twoNodes, statefulSet("app", 1, avoiding("db")) + statefulSet("db", 1), "", ""},
 	})
 }

@@ -116,7 +116,7 @@ func exclusiveClaimConflict(pass *Pass, binding placement.ClaimBinding, others [
 	switch {
 	case p.IsDaemonSet() && mayUseTwoNodes(p):
 		finding.addUncertainties(p.MutationsOf(admission.Claims, admission.NodeSelector, admission.NodeAffinity)...)
-		if p.CertainNodes().Filter(func(node *model.Node) bool { return !node.Pool }).Len() < 2 {
+		if p.CertainNodes().WithoutPools().Len() < 2 {
 			finding.addUncertainties("the DaemonSet may have only one node")
 		}
 		finding.Headline = finding.byCertainty("can", "may") + " never run on more than 1 of its nodes"

@@ -25,7 +25,8 @@ An affinity that no declared pod can meet is an error if the run
 it is a warning. A term with no «labelSelector» matches nothing in any cluster, and is always an error.
 
 Required anti-affinity between workloads binds both ways. If it leaves fewer domains than they need together, the
-order of arrival decides which pod waits, so each of them gets a warning.
+order of arrival decides which pod waits, so each of them gets a warning. So does a pod that avoids a workload with a
+replica for every domain, since the scheduler spreads replicas by default.
 
 Correct the selector, let both workloads use the same nodes, or make the term a preference.`),
 	example: example{
@@ -82,7 +83,7 @@ func reportUnmetAffinity(pass *Pass, unmet *affinity.Unmet) {
 	finding.Headline = finding.byCertainty("can never be scheduled", "may never be scheduled")
 	if unmet.Cause == affinity.TooFewNodes {
 		never := finding.byCertainty("can never", "may never")
-		finding.Headline = fmt.Sprintf("%s run more than %d of its %d replicas", never, unmet.Places, p.Count.Min)
+		finding.Headline = fmt.Sprintf("%s run more than %d of its %d pods", never, unmet.Places, unmet.Pods)
 		finding.Label = fmt.Sprintf("only %d can run at once", unmet.Places)
 		finding.TooFewPlaces = true
 	}
@@ -117,7 +118,7 @@ func (finding *findingBuilder) noteUnmetAffinity(unmet *affinity.Unmet) (help st
 		finding.note("it must share a %s with %s, and anti-affinity forbids that", term.TopologyKey, targets)
 		return "remove the anti-affinity"
 	case affinity.TooFewNodes:
-		finding.note("each replica needs a node of its own, in the same %s as a pod of %s", term.TopologyKey, targets)
+		finding.note("each pod needs a node of its own, in the same %s as a pod of %s", term.TopologyKey, targets)
 		return "run more of those pods"
 	case affinity.OthersMayComeFirst:
 		finding.addUncertainties("the pod may go anywhere if it comes before every other pod that matches")

@@ -42,8 +42,8 @@ type Unmet struct {
 	// Targets are the workloads that may match, and TargetNodes where they can run.
 	Targets     []*model.Template
 	TargetNodes placement.NodeSet
-	// Places is set for TooFewNodes.
-	Places int
+	// Places and Pods are set for TooFewNodes.
+	Places, Pods int
 	// Operated is an object whose operator could make a matching pod, or nil.
 	Operated *model.Object
 }
@@ -124,20 +124,25 @@ func (a *Affinities) avoidedTerm(p *placement.Placement, r *requirement, anti *A
 }
 
 func (a *Affinities) tooFewNodes(p *placement.Placement, usable placement.NodeSet, unmet *Unmet) *Unmet {
-	if p.Count.Min < 2 || p.Template.Controller == model.Job || !p.OnePerNode() {
+	pods := p.Count.Min
+	if p.IsDaemonSet() {
+		pods = p.CertainNodes().WithoutPools().Len()
+	}
+	if pods < 2 || p.Template.Controller == model.Job || !p.IsDaemonSet() && !p.OnePerNode() {
 		return nil
 	}
-	places := min(usable.CountDomains(corev1.LabelHostname), int64(p.Count.Min))
+	places := min(usable.CountDomains(corev1.LabelHostname), int64(pods))
 	byHostname := func(term corev1.PodAffinityTerm) bool { return term.TopologyKey == corev1.LabelHostname }
 	if i := slices.IndexFunc(p.Pod.AffinityTerms(), byHostname); i >= 0 {
 		unmet.Term = i
-		places = min(places, int64(a.countPods(unmet.Targets, p.Count.Min)))
+		places = min(places, int64(a.countPods(unmet.Targets, pods)))
 	}
-	if places == int64(p.Count.Min) {
+	if places == int64(pods) {
 		return nil
 	}
 	unmet.Cause = TooFewNodes
 	unmet.Places = int(places)
+	unmet.Pods = pods
 	return unmet
 }
 
@@ -150,7 +155,7 @@ func (a *Affinities) countPods(templates []*model.Template, enough int) int {
 			return enough
 		}
 		if _, runs := a.reach[p]; runs {
-			pods += p.Count.Min
+			pods += p.Count.Max
 		}
 		if pods >= enough {
 			break

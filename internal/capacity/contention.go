@@ -19,13 +19,13 @@ type Exclusion interface {
 	Competitors(p *placement.Placement) iter.Seq[*placement.Placement]
 }
 
-// A Contention is some workloads that exclude each other, and have too few domains between them. One of their pods
-// waits in any order of arrival.
+// A Contention is some workloads that exclude each other, and have too few domains between them. The order of
+// arrival decides which pod waits.
 type Contention struct {
 	Key string
 	// Workloads need Needed domains together. The first is the one that the search started from.
 	Workloads []*placement.Placement
-	// Holders have a pod in every domain that they can use. That leaves the Workloads Free domains.
+	// Holders get a pod in every domain that they can use. That leaves the Workloads Free domains.
 	Holders      []*placement.Placement
 	Needed, Free int64
 	// Nodes are all that the Workloads can use.
@@ -69,8 +69,9 @@ type contentionFinder struct {
 type domainNeed struct {
 	nodes   placement.NodeSet
 	domains int64
-	// fills says that it has a pod in every domain of its nodes.
-	fills bool
+	// fills says that it needs every domain of its nodes. spreads says that it could do with fewer, but has a replica
+	// for each, which the scheduler spreads over them by default.
+	fills, spreads bool
 }
 
 // freeDomains are the nodes of a workload that are left beside the holders that exclude it.
@@ -97,7 +98,9 @@ func (f *contentionFinder) needOf(p *placement.Placement) *domainNeed {
 	} else if concurrentPods(p) > 1 && f.Excludes(p, p) {
 		need.domains = int64(concurrentPods(p))
 	}
-	need.fills = need.domains >= need.nodes.CountDomains(f.key)
+	available := need.nodes.CountDomains(f.key)
+	need.fills = need.domains >= available
+	need.spreads = !need.fills && int64(concurrentPods(p)) >= available && len(p.Pod.AffinityTerms()) == 0
 	f.needs[p] = need
 	return need
 }
@@ -109,7 +112,7 @@ func (f *contentionFinder) freeFor(p *placement.Placement) freeDomains {
 	free := freeDomains{nodes: f.needOf(p).nodes}
 	for other := range f.Competitors(p) {
 		need := f.needOf(other)
-		if !need.fills || !Coexist(p, other) || !f.Excludes(p, other) {
+		if !need.fills && !need.spreads || !Coexist(p, other) || !f.Excludes(p, other) {
 			continue
 		}
 		if held := need.nodes.SameDomain(f.key); held.Intersects(free.nodes) {
@@ -206,7 +209,7 @@ func (all *Contentions) search(finder *contentionFinder, p *placement.Placement)
 		return
 	}
 	if c := finder.find(p, 0); c != nil {
-		all.add(c)
+		all.add(finder, c)
 		return
 	}
 	if !p.IsDaemonSet() && NeedsSurgePod(p) && finder.Excludes(p, p) {
@@ -215,14 +218,17 @@ func (all *Contentions) search(finder *contentionFinder, p *placement.Placement)
 }
 
 // add records a contention for all its members. If it comes of a pod that finishes, only that one waits for long.
-func (all *Contentions) add(c *Contention) {
+func (all *Contentions) add(finder *contentionFinder, c *Contention) {
 	first := c.Workloads[0]
 	all.Always[first] = c
 	if !IsLongRunning(first) {
 		return
 	}
 	for _, member := range c.Members() {
-		all.Always[member] = cmp.Or(all.Always[member], c)
+		// A holder that only spreads makes do with the domains that are left.
+		if !finder.needOf(member).spreads || slices.Contains(c.Workloads, member) {
+			all.Always[member] = cmp.Or(all.Always[member], c)
+		}
 	}
 }
 

@@ -152,8 +152,7 @@ func podsAtOnce(p *placement.Placement) int64 {
 	case !p.Schedulable():
 		return 0
 	}
-	nodes := p.CertainNodes().Filter(func(node *model.Node) bool { return !node.Pool })
-	return int64(max(1, nodes.Len()))
+	return int64(max(1, p.CertainNodes().WithoutPools().Len()))
 }
 
 // unstatedAmount returns the first container that leaves out the amount which a key demands.

@@ -115,6 +115,11 @@ func (s NodeSet) Without(other NodeSet) NodeSet {
 	return s.combine(other, func(a, b uint64) uint64 { return a &^ b })
 }
 
+// WithoutPools returns the nodes that surely exist.
+func (s NodeSet) WithoutPools() NodeSet {
+	return s.Filter(func(node *model.Node) bool { return !node.Pool })
+}
+
 // AllNodes returns every node and pool.
 func (c *Cluster) AllNodes() NodeSet {
 	return c.sameDomain.get("", func() NodeSet {
