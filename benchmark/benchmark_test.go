@@ -31,6 +31,7 @@ func rows() []row {
 		failingRows(),
 		growthRows(),
 		warmRows(),
+		sinceRows(),
 	)
 }
 

@@ -74,6 +74,8 @@ func (f folder) inventoryText(nodes int) string {
 type app struct {
 	Name, Placement             string
 	Team, Replicas, CPU, Memory int
+	// Needs and Avoids name other apps of the team, for the placement "linked".
+	Needs, Avoids string
 }
 
 func newApp(i int) app {
@@ -85,12 +87,34 @@ func newApp(i int) app {
 	}
 }
 
-// deployments writes ten to a file, and ten files to a folder.
-func (f folder) deployments(dir string, count int) int {
+// linkedApp is in a chain of a hundred, in which each needs the zone of the one before and avoids its next.
+func linkedApp(i int) app {
+	const chain = 100
+	a := newApp(i)
+	a.Team = i / chain % teams
+	a.Placement = "anywhere"
+	if i%chain > 0 {
+		a.Placement = "linked"
+		a.Needs = newApp(i - 1).Name
+		a.Avoids = newApp(i + 1).Name
+	}
+	return a
+}
+
+func unlinkedApp(i int) app {
+	a := linkedApp(i)
+	a.Placement = "anywhere"
+	return a
+}
+
+func (f folder) deployments(dir string, count int) int { return f.apps(dir, count, newApp) }
+
+// apps writes ten to a file, and ten files to a folder.
+func (f folder) apps(dir string, count int, appAt func(int) app) int {
 	for file := range count / 10 {
 		documents := make([]string, 10)
 		for i := range documents {
-			documents[i] = f.expand("deployment", newApp(10*file+i))
+			documents[i] = f.expand("deployment", appAt(10*file+i))
 		}
 		f.write(fmt.Sprintf("%s/product-%03d/part-%d.yaml", dir, file/10, file%10), strings.Join(documents, "---\n"))
 	}

@@ -25,6 +25,17 @@ func manifestRows() []row {
 			},
 		},
 		{
+			name: "affinity", work: "5,000 Deployments that each need one other and avoid a third", maxRatio: 1.5,
+			against: "no such terms",
+			setUp: func(f folder) (command, command) {
+				// In a configured cluster, all of them see each other.
+				f.write(".schedlint.yaml", "clusters: {linked: {targets: [linked]}, unlinked: {targets: [unlinked]}}\n")
+				f.apps("linked", count, linkedApp)
+				f.apps("unlinked", count, unlinkedApp)
+				return passing(count, "--cluster", "linked"), passing(count, "--cluster", "unlinked")
+			},
+		},
+		{
 			name: "small-file", work: "One small file", against: "`schedlint --version`", maxRatio: 1.3,
 			setUp: func(f folder) (command, command) {
 				f.inventory(fewNodes, 5)
