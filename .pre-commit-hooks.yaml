@@ -21,6 +21,15 @@
   pass_filenames: false
   verbose: true
 
+- id: schedlint-since
+  name: schedlint (what the commit breaks)
+  description: Report only what is new or worse since HEAD. This also catches a commit that only deletes a file.
+  entry: schedlint check --quiet --since HEAD
+  language: golang
+  always_run: true
+  pass_filenames: false
+  verbose: true
+
 - id: schedlint-system
   name: schedlint
   description: Run the schedlint hook with the binary on your PATH, so that pre-commit does not build one.

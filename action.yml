@@ -15,6 +15,8 @@ inputs:
     description: Check only this cluster of the configuration.
   baseline:
     description: A baseline file. The findings that it lists do not fail the step.
+  since:
+    description: A git revision, such as origin/main. Only what is new or worse since then is reported. The checkout must hold it, as it does with fetch-depth 0.
   fail-on:
     description: The lowest severity that fails the step (error, warning or never).
     default: error
@@ -98,6 +100,7 @@ runs:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_CLUSTER: ${{ inputs.cluster }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
@@ -119,6 +122,7 @@ runs:
           add --nodes= "$INPUT_NODES"
           add --config= "$INPUT_CONFIG"
           add --cluster= "$INPUT_CLUSTER"
+          add --since= "$INPUT_SINCE"
         }
         # finish runs the command line on the paths, and keeps the highest exit code.
         code=0

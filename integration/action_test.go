@@ -184,6 +184,22 @@ func TestTheAction(t *testing.T) {
 		wantAll(t, got.outputs, "sources=")
 	})
 
+	t.Run("since passes what was there already, and fails what is new", func(t *testing.T) {
+		workspace := coldTier(t, t.TempDir())
+		workspace.run("git", "init", "--quiet", "--initial-branch=main")
+		workspace.commit(accepted)
+		inputs := map[string]string{"since": "main", "fetch": "true"}
+		got := r.runStep(t, "lint", workspace.dir, inputs)
+		wantExit(t, got.log, got.exit, 0)
+		wantAll(t, got.summary, "1 finding there already")
+
+		workspace.write("agent.yaml", strings.Replace(agent, "containers:", "nodeName: gone\n      containers:", 1))
+		inputs["fail-on"] = "warning"
+		got = r.runStep(t, "lint", workspace.dir, inputs)
+		wantExit(t, got.log, got.exit, 1)
+		wantAll(t, got.log, "file=agent.yaml")
+	})
+
 	t.Run("an input is never shell code", func(t *testing.T) {
 		const code = "\"; touch ran; `touch ran` $(touch ran)"
 		got, deploy := lint(t, map[string]string{"paths": code, "nodes": code, "args": code})

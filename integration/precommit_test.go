@@ -89,7 +89,7 @@ func TestPreCommit(t *testing.T) {
 	bin := t.TempDir()
 	checkout(t).with("GOBIN="+bin).run("go", "install", ".")
 
-	for _, hook := range []string{"schedlint", "schedlint-all", "schedlint-system"} {
+	for _, hook := range []string{"schedlint", "schedlint-all", "schedlint-since", "schedlint-system"} {
 		t.Run(hook+" guards a repository", func(t *testing.T) {
 			repository := hooked(t, hook, store)
 			if hook == "schedlint-system" {
@@ -123,6 +123,19 @@ func TestPreCommit(t *testing.T) {
 
 		repository.write("modules/db/main.tf", fmt.Sprintf(nodeGroup, taintBlock))
 		wantAll(t, repository.commit(refused), "error[untolerated-taint]", "modules/db/main.tf:5")
+	})
+
+	t.Run("schedlint-since passes an old finding, and sees a commit that only deletes", func(t *testing.T) {
+		repository := hooked(t, "schedlint-since", store)
+		repository.write("nodes.yaml", taintedNodes)
+		repository.run("git", "add", "--all")
+		repository.run("git", "commit", "--quiet", "--no-verify", "--message=Stranded")
+		repository.write("README.md", "An unrelated change.\n")
+		repository.commit(accepted)
+		repository.write("chart/values.yaml", tolerating)
+		repository.commit(accepted)
+		repository.run("git", "rm", "--quiet", "chart/values.yaml")
+		wantAll(t, repository.commit(refused), "error[untolerated-taint]", "new since HEAD")
 	})
 
 	t.Run("schedlint-all sees what a deletion breaks", func(t *testing.T) {
