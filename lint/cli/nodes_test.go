@@ -37,7 +37,7 @@ func TestViewsOfThousandsOfNodesStayShort(t *testing.T) {
 		"impact --each-node":                     "497 more",
 		"impact -l group=g1 --taint k:NoExecute": "497 more",
 	} {
-		screen := w.onTerminal(line, nil)
+		screen, _ := w.onTerminal(line, nil)
 		rows := strings.Split(screen, "\n")
 		if len(rows) > 50 || !strings.Contains(strings.Join(strings.Fields(screen), " "), want) {
 			t.Errorf("%s:\n%.4000s", line, screen)

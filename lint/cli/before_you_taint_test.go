@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the output that the guide shows")
+var update = flag.Bool("update", false, "rewrite the output that the guides show")
 
 const (
 	guidePath    = "../../docs/before-you-taint.md"
@@ -28,16 +28,16 @@ func guideWorkspace(t *testing.T) *workspace {
 	return w
 }
 
-// onTerminal returns what a line shows on a terminal of 80 columns.
-func (w *workspace) onTerminal(line string, stdin io.Reader) string {
+// onTerminal returns what a line shows on a terminal of 80 columns, and its exit code.
+func (w *workspace) onTerminal(line string, stdin io.Reader) (string, int) {
 	var screen strings.Builder
 	terminal := stream{Writer: &screen, width: 80}
-	env := Env{Dir: w.dir, Stdin: stdin, Getenv: func(string) string { return "" }}
+	env := Env{Dir: w.dir, Stdin: stdin, Getenv: func(name string) string { return w.env[name] }}
 	cmd := &invocation{Env: env, stdout: terminal, stderr: terminal}
 	if err := cmd.dispatch(w.Context(), cmd.commands(), strings.Fields(line)); err != nil {
 		cmd.fail(err)
 	}
-	return screen.String()
+	return screen.String(), cmd.exitCode
 }
 
 func TestTheGuideShowsTrueOutput(t *testing.T) {
@@ -53,7 +53,8 @@ func TestTheGuideShowsTrueOutput(t *testing.T) {
 	fresh := transcript.ReplaceAllStringFunc(string(guide), func(shown string) string {
 		command := transcript.FindStringSubmatch(shown)[1]
 		line := strings.TrimPrefix(strings.TrimPrefix(command, liveCommand), "schedlint ")
-		got := "```console\n$ " + command + "\n" + w.onTerminal(line, strings.NewReader(string(live))) + "```"
+		screen, _ := w.onTerminal(line, strings.NewReader(string(live)))
+		got := "```console\n$ " + command + "\n" + screen + "```"
 		if got != shown && !*update {
 			t.Errorf("the guide is stale; run go test ./lint/cli -update. The output is now:\n%s", got)
 		}
