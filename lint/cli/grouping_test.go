@@ -42,7 +42,7 @@ func TestThirtyFindingsOfOneCauseFitInFortyLines(t *testing.T) {
 		w.write(fmt.Sprintf("loose/worker-%d.yaml", i), podOnPool(fmt.Sprintf("worker-%d", i), "db"))
 	}
 	for _, path := range []string{"chart", "loose"} {
-		onTerminal := w.onTerminal(path, nil)
+		onTerminal, _ := w.onTerminal(path, nil)
 		for _, text := range []string{w.expect(path, 1).stdout, onTerminal} {
 			if lines := strings.Count(text, "\n"); lines > 40 {
 				t.Errorf("%s takes %d lines:\n%s", path, lines, text)
