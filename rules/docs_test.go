@@ -80,7 +80,8 @@ and are never run.
 ## Not checked
 
 Pod Security, ServiceAccounts, images and schemas are left to other linters. The devices behind a resource claim are
-not counted. Of an operator's pods, only what the custom resource states is checked. [Accuracy](accuracy.md) compares the rules with Kubernetes.
+not counted. Of an operator's pods, only what the custom resource states is checked.
+[Accuracy](accuracy.md) compares the rules with Kubernetes.
 `
 
 func index() string {

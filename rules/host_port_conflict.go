@@ -40,7 +40,7 @@ containers:
 
 func runHostPortConflict(pass *Pass) {
 	p := pass.Placement
-	if len(p.Pod.HostPorts) == 0 {
+	if len(p.Pod.HostPorts) == 0 || !p.Schedulable() {
 		return
 	}
 	contention := pass.Workloads.overHostPorts().Always[p]

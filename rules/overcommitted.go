@@ -41,7 +41,7 @@ containers: [{name: app, image: app, resources: {requests: {cpu: 15}}}]
 func runOvercommitted(pass *Pass) {
 	p := pass.Placement
 	shortage := pass.Workloads.shortages()[p]
-	if shortage == nil || shortage.DuringUpdate {
+	if shortage == nil || shortage.DuringUpdate || !p.Schedulable() {
 		return
 	}
 	finding := pass.newFinding()

@@ -30,11 +30,11 @@ type Pass struct {
 // newFinding starts a finding about the template. The rule fills it in and gives it to report.
 func (pass *Pass) newFinding() *findingBuilder {
 	p := pass.Placement
-	finding := &findingBuilder{Finding: model.Finding{Nodes: []string{}}, placement: p, inherited: p.Template.Uncertainties}
+	inherited := p.Template.Uncertainties
 	if pass.explains {
-		finding.inherited = p.Uncertainties
+		inherited = p.Uncertainties
 	}
-	return finding
+	return &findingBuilder{Finding: model.Finding{Nodes: []string{}}, placement: p, inherited: inherited}
 }
 
 // report records a finding, and fills in its rule, template and severity. A finding is an error only if its

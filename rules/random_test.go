@@ -165,7 +165,8 @@ func findingsOf(cluster *placement.Cluster, templates ...*model.Template) []mode
 		placements[i] = scope.Place(t)
 	}
 	declared := catalog.New(cluster.Inventory, []*model.Target{{Templates: templates}}, catalog.NotComplete)
-	return rules.Check(placements, declared.View(func(*model.Target) bool { return false }), func(string) bool { return true })
+	view := declared.View(func(*model.Target) bool { return false })
+	return rules.Check(placements, view, func(string) bool { return true })
 }
 
 func clusterOf(nodes ...*model.Node) *placement.Cluster {

@@ -23,7 +23,7 @@ type workloadGroup struct {
 // groupByNodes groups the workloads other than DaemonSets. Groups with fewer nodes come first.
 func groupByNodes(placements []*placement.Placement) []*workloadGroup {
 	workloads := slices.DeleteFunc(slices.Clone(placements), func(p *placement.Placement) bool {
-		return p.IsDaemonSet() || !p.Schedulable() || p.Count.Min == 0 || p.HasOwner() || isExpendable(p)
+		return p.IsDaemonSet() || placedReplicas(p) == 0 || p.HasOwner() || isExpendable(p)
 	})
 	// A workload counts once, however many files declare it.
 	workloads = distinct(workloads)

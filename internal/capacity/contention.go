@@ -39,7 +39,7 @@ func (c *Contention) Members() []*placement.Placement { return slices.Concat(c.W
 // listed once.
 func Running(placements []*placement.Placement) []*placement.Placement {
 	running := slices.DeleteFunc(slices.Clone(placements), func(p *placement.Placement) bool {
-		return !p.Schedulable() || p.Count.Min == 0 || p.HasOwner()
+		return placedReplicas(p) == 0 || p.HasOwner()
 	})
 	return distinct(running)
 }
@@ -48,9 +48,6 @@ func distinct(workloads []*placement.Placement) []*placement.Placement {
 	slices.SortStableFunc(workloads, compareIdentity)
 	return slices.CompactFunc(workloads, func(a, b *placement.Placement) bool { return compareIdentity(a, b) == 0 })
 }
-
-// IsLongRunning reports whether a workload always has pods, so that another cannot just wait for them to finish.
-func IsLongRunning(p *placement.Placement) bool { return longRunningPods(p) > 0 }
 
 // Coexist reports whether the pods of another workload may be in the way of one, and stay there.
 func Coexist(p, other *placement.Placement) bool {

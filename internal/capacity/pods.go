@@ -36,18 +36,35 @@ func concurrentPods(p *placement.Placement) int {
 	if p.Template.Controller == model.Job || p.IsDaemonSet() {
 		return 1
 	}
-	return p.Count.Min
+	return placedReplicas(p)
+}
+
+// placedReplicas leaves out the replicas that never get a node. The others take their share all the same.
+func placedReplicas(p *placement.Placement) int {
+	switch {
+	case p.Schedulable():
+		return p.Count.Min
+	case p.FailsAt == placement.Replicas:
+		return min(p.Count.Min, p.ReplicaBound.Max)
+	}
+	return 0
 }
 
 // longRunningPods returns how many of a workload's pods never finish, and so never free their resources.
 func longRunningPods(p *placement.Placement) int64 {
+	if !IsLongRunning(p) {
+		return 0
+	}
+	return int64(placedReplicas(p))
+}
+
+// IsLongRunning reports whether a workload always has pods, so that another cannot just wait for them to finish.
+func IsLongRunning(p *placement.Placement) bool {
 	t := p.Template
 	policy := t.Spec.RestartPolicy
 	mayFinish := policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
-	if t.Controller == model.Job || p.Count.MayBeIdle() || mayFinish && t.Object.Is("", "Pod") {
-		return 0
-	}
-	return int64(p.Count.Min)
+	finishes := t.Controller == model.Job || mayFinish && t.Object.Is("", "Pod")
+	return !finishes && !p.Count.MayBeIdle() && p.Count.Min > 0
 }
 
 // NeedsSurgePod reports whether a rolling update must start a new pod before it may stop an old one.

@@ -147,8 +147,10 @@ func podsAtOnce(p *placement.Placement) int64 {
 	switch {
 	case p.Count.Min == 0:
 		return 0
+	case p.Template.Controller == model.Job:
+		return 1
 	case !p.IsDaemonSet():
-		return int64(concurrentPods(p))
+		return int64(p.Count.Min) // A Pending pod counts too.
 	case !p.Schedulable():
 		return 0
 	}

@@ -28,6 +28,6 @@ func (s *Scope) placeHook(t *model.Template, count Count) *Placement {
 // before returns the scope without the objects that a hook precedes.
 func (s *Scope) before(hook *model.Object) *Scope {
 	return s.hookScopes.get(fmt.Sprint(hook.Order), func() *Scope {
-		return s.Cluster.newScope(s.objects.Without(hook.Precedes))
+		return s.newScope(s.objects.Without(hook.Precedes))
 	})
 }

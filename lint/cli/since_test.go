@@ -34,9 +34,11 @@ resource "aws_eks_node_group" "db" {
   }
 }
 -- apps/stranded.yaml --
-{apiVersion: v1, kind: Pod, metadata: {name: stranded}, spec: {nodeSelector: {pool: db}, containers: [{name: a, image: a}]}}
+{apiVersion: v1, kind: Pod, metadata: {name: stranded},
+  spec: {nodeSelector: {pool: db}, containers: [{name: a, image: a}]}}
 -- apps/shop.yaml --
-{apiVersion: v1, kind: Pod, metadata: {name: shop}, spec: {nodeSelector: {pool: web}, containers: [{name: a, image: a}]}}
+{apiVersion: v1, kind: Pod, metadata: {name: shop},
+  spec: {nodeSelector: {pool: web}, containers: [{name: a, image: a}]}}
 -- broken/Chart.yaml --
 {apiVersion: v2, name: broken, version: 1.0.0}
 -- broken/templates/pod.yaml --
@@ -45,12 +47,13 @@ resource "aws_eks_node_group" "db" {
 resources: [pod.yaml]
 patches: [{path: tolerate.yaml}]
 -- ledger/pod.yaml --
-{apiVersion: v1, kind: Pod, metadata: {name: ledger}, spec: {nodeSelector: {pool: db}, containers: [{name: a, image: a}]}}
+{apiVersion: v1, kind: Pod, metadata: {name: ledger},
+  spec: {nodeSelector: {pool: db}, containers: [{name: a, image: a}]}}
 -- ledger/tolerate.yaml --
 {apiVersion: v1, kind: Pod, metadata: {name: ledger}, spec: {tolerations: [{key: db, effect: NoSchedule}]}}
 `
 
-func (w *workspace) git(arguments ...string) string {
+func (w *workspace) git(arguments ...string) {
 	w.Helper()
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
 	command := exec.CommandContext(w.Context(), "git", slices.Concat(identity, arguments)...)
@@ -60,7 +63,6 @@ func (w *workspace) git(arguments ...string) string {
 	if err != nil {
 		w.Fatalf("git %q: %v\n%s", arguments, err, output)
 	}
-	return strings.TrimSpace(string(output))
 }
 
 func (w *workspace) commit() {
@@ -118,7 +120,8 @@ func TestSinceReportsOnlyWhatAChangeBreaks(t *testing.T) {
 		{"a moved file is not new", func(w *workspace) { w.git("mv", "apps", "services") }, exitClean, says(onlyNew)},
 		{"a deleted workload is mended", func(w *workspace) { w.git("rm", "--quiet", "apps/stranded.yaml") }, exitClean,
 			says("1 mended")},
-		{"a newly broken file is fatal", func(w *workspace) { w.write("apps/shop.yaml", "apiVersion: v1\nkind: Pod\nspec: [") },
+		{"a newly broken file is fatal",
+			func(w *workspace) { w.write("apps/shop.yaml", "apiVersion: v1\nkind: Pod\nspec: [") },
 			exitFailure, says("apps/shop.yaml")},
 		{"what main has gained since does not count", func(w *workspace) {
 			w.git("switch", "--quiet", "main")

@@ -54,7 +54,7 @@ func findSettings(defaults []*yamldoc.Node, chart *model.Chart) []setting {
 			}
 			if !value.IsEmpty() && !isAnchor(layer, path) {
 				found := setting{path: slices.Clone(path), key: key, value: value, isDefault: i < len(defaults)}
-				found.isShared = slices.Contains(chart.SharedValues, layer.Pos.String())
+				found.isShared = slices.Contains(chart.SharedValues, layer.String())
 				settings = append(settings, found)
 			}
 			return false

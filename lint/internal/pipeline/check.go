@@ -55,8 +55,9 @@ func (c checker) checkCluster(cluster *Cluster, inventory *model.Inventory) *Res
 		newNodes = placement.NewUngroupedCluster
 	}
 	shared := newSharing(c.files, cluster, inventory)
-	result := &Result{Cluster: cluster, Inventory: inventory, checker: c, nodes: newNodes(shared.inventory), sharing: shared}
-	parts := parallel.Map(shared.groups, func(group *targetGroup) groupResult { return c.checkGroup(result.nodes, group) })
+	nodes := newNodes(shared.inventory)
+	result := &Result{Cluster: cluster, Inventory: inventory, checker: c, nodes: nodes, sharing: shared}
+	parts := parallel.Map(shared.groups, func(group *targetGroup) groupResult { return c.checkGroup(nodes, group) })
 	for _, part := range parts {
 		result.Placements = append(result.Placements, part.placements...)
 		result.Findings = append(result.Findings, part.findings...)

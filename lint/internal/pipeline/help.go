@@ -52,11 +52,12 @@ func help(f model.Finding, a advice) string {
 // where ends the sentence that tells the user to add tolerations.
 func (a advice) where(t *model.Template) string {
 	var words string
-	if a.fix != nil {
+	switch {
+	case a.fix != nil:
 		words = fmt.Sprintf(" at %s:%d", a.fix.File, firstNewLine(a.fix.Edits[0]))
-	} else if a.noKey && a.inFetchedFile {
+	case a.noKey && a.inFetchedFile:
 		words = " to the pod spec, with a patch or a post-renderer"
-	} else if a.noKey {
+	case a.noKey:
 		words = " to the pod spec in " + t.Object.Pos.File.Name
 	}
 	if a.key != nil {

@@ -36,7 +36,7 @@ func (t *tracer) setCauses() {
 			placesOf[v.text] = findWords(t.inputs, []string{v.text}, asValue)
 		}
 		template := v.finding.Template
-		file := v.finding.At.Pos.File.Name
+		file := v.finding.At.File.Name
 		v.cause.address = fmt.Sprintln(charts, template.Object.Kind, v.tree, v.path, v.key, v.text, v.anySource)
 		switch places := placesOf[v.text]; {
 		case len(places) == 1 && !places[0].isFlag():

@@ -88,7 +88,8 @@ func joinParts(parts []cellPart) mapCell {
 			open += part.count
 			verdict = "can run"
 		}
-		joined.reasons = append(joined.reasons, detail{verdict, "on " + spelling.NameSome(part.names, part.count, maxNodeNames)})
+		names := spelling.NameSome(part.names, part.count, maxNodeNames)
+		joined.reasons = append(joined.reasons, detail{verdict, "on " + names})
 		joined.reasons = append(joined.reasons, part.reasons...)
 	}
 	if open > 0 && open < all {

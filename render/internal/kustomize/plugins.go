@@ -31,23 +31,34 @@ func (l *layer) screenPlugins(entries []string, changesPods bool) ([]string, err
 			l.addUncertainty(nil, "a part of the transformers in "+entry+" was left out, and may change the pod")
 		}
 		for _, document := range documents {
-			root, err := document.Parse()
+			served, err := l.servePlugins(document, entry, changesPods)
 			if err != nil {
 				return nil, err
 			}
-			for _, plugin := range model.Objects(document, root, "") {
-				if !l.admitPlugin(plugin, entry, changesPods) {
-					continue
-				}
-				text, err := json.Marshal(plugin.Root().Value())
-				if err != nil {
-					return nil, err
-				}
-				kept = append(kept, l.serve(string(text)))
-			}
+			kept = append(kept, served...)
 		}
 	}
 	return kept, nil
+}
+
+// servePlugins gives each plugin of a document that may run a file of its own, and returns their names.
+func (l *layer) servePlugins(document yamldoc.Document, entry string, changesPods bool) ([]string, error) {
+	root, err := document.Parse()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, plugin := range model.Objects(document, root, "") {
+		if !l.admitPlugin(plugin, entry, changesPods) {
+			continue
+		}
+		text, err := json.Marshal(plugin.Root().Value())
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, l.serve(string(text)))
+	}
+	return names, nil
 }
 
 func (l *layer) pluginDocuments(entry string) ([]yamldoc.Document, error) {

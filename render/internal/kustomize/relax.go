@@ -95,8 +95,6 @@ func (l *layer) allPatches() []types.Patch {
 }
 
 // asPatch reads an entry of patchesStrategicMerge, which is a file's name or else the patch itself.
-//
-//nolint:staticcheck // The deprecated field is still built.
 func (l *layer) asPatch(entry types.PatchStrategicMerge) types.Patch {
 	if l.files.Exists(join(l.dir, string(entry))) {
 		return types.Patch{Path: string(entry)}
