@@ -28,12 +28,12 @@ type renderer struct {
 }
 
 func newRenderer(request Request, kinds *workloads.Table, roots []discover.Root) *renderer {
-	if request.Memo == nil && !request.Plain {
+	if request.Memo == nil && !request.NoShortcuts {
 		request.Memo = NewMemo("")
 	}
 	r := &renderer{
 		request:   request,
-		parser:    source.Parser{Kinds: kinds, Declaration: declarationOf, Plain: request.Plain},
+		parser:    source.Parser{Kinds: kinds, Declaration: declarationOf, NoShortcuts: request.NoShortcuts},
 		resolvers: map[string]*resolve.Resolver{},
 	}
 	finder := discover.Finder{Files: request.Files, Excluded: request.Excluded}
@@ -84,7 +84,7 @@ func (r *renderer) build(u *unit, from source.Source, view *files.FS, options bu
 	cluster := cmp.Or(u.destination(), request.Cluster)
 	env := source.Env{
 		Files: view, Resolver: r.resolvers[u.root.Repository], Parser: r.parser, Memo: request.Memo,
-		Stdin: request.Stdin, Excluded: request.Excluded, Plain: request.Plain, Trial: options.changes,
+		Stdin: request.Stdin, Excluded: request.Excluded, NoShortcuts: request.NoShortcuts, Trial: options.changes,
 		Versions: func() (string, []string) { return request.VersionsFor(cluster) },
 		Target:   u.name, Namespace: cmp.Or(u.root.Input.Namespace, "default"),
 	}

@@ -23,18 +23,18 @@ type expansion struct {
 	// lacksObject says that an object that it refers to was not found.
 	lacksObject bool
 	reads       *files.Reads
-	// excerpt and objectRecords are worked out on first use, since only trials need them.
-	excerpt       func() *excerpt
+	// partialBuild and objectRecords are worked out on first use, since only trials need them.
+	partialBuild  func() *partialBuild
 	objectRecords func() []record
 }
 
 func (e *expansion) declaration() *source.Declaration { return e.parent.output.Declarations[e.index] }
 
-// awaits counts the objects that the releases need and that no unit has built so far.
-func (e *expansion) awaits() int {
+// missingObjects counts the objects that the releases need and that no unit has built so far.
+func (e *expansion) missingObjects() int {
 	count := 0
 	for _, release := range e.releases {
-		count += release.Awaits
+		count += release.MissingObjects
 	}
 	return count
 }
@@ -43,7 +43,7 @@ func (e *expansion) awaits() int {
 func (r *renderer) expand(at declarationID, objects objectIndex) *expansion {
 	e := &expansion{parent: at.parent, index: at.index, lookups: map[source.ObjectKey]*unit{}, reads: &files.Reads{}}
 	view := r.request.Files
-	e.excerpt = sync.OnceValue(func() *excerpt { return r.newExcerpt(e) })
+	e.partialBuild = sync.OnceValue(func() *partialBuild { return r.newPartialBuild(e) })
 	e.objectRecords = sync.OnceValue(e.findObjectRecords)
 	e.written = writtenAt(e.parent, e.declaration().Object)
 	if view.IsFetched(e.written.File.Name) {

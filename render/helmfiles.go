@@ -54,9 +54,9 @@ func FindHelmfiles(request Request) []Helmfile {
 	return found
 }
 
-// softenUndeployedCharts applies where helmfiles deploy most of the charts that were found. A chart that none of them
-// deploys is then a scaffold or a leftover, so its failure to render with its defaults is not fatal.
-func softenUndeployedCharts(roots []discover.Root, units []*unit) {
+// makeUndeployedChartsNonFatal applies where helmfiles deploy most of the charts that were found. A chart that none of
+// them deploys is then most likely unused, so its failure to render with its defaults is not fatal.
+func makeUndeployedChartsNonFatal(roots []discover.Root, units []*unit) {
 	isDeployed := map[string]bool{}
 	var undeployed []*unit
 	for _, u := range units {
@@ -76,7 +76,7 @@ func softenUndeployedCharts(roots []discover.Root, units []*unit) {
 	}
 	for _, u := range undeployed {
 		if deployed > len(undeployed) && len(u.root.Uncertainties) == 0 {
-			u.output.SoftenFailures([]string{"no helmfile here deploys the chart"})
+			u.output.MakeFailuresNonFatal([]string{"no helmfile here deploys the chart"})
 		}
 	}
 }

@@ -49,13 +49,13 @@ type Request struct {
 	// Changes, if set, are the changed files from which each target gets its ChangedInputs.
 	Changes *files.Changes
 
-	// Memo keeps the renders of charts and kustomizations. Default: one in memory, for this request and its trials.
+	// Memo keeps the renders of charts and kustomizations. If it is nil, they are kept in memory for this request only.
 	Memo *Memo
 	// Started, if set, is told when work on a target begins, and returns what to call when it ends. It may
 	// call abandon to have the target listed as unchecked, though its work cannot be stopped.
 	Started func(target string, abandon func(cause error)) (finished func())
-	// Plain does without every shortcut, so that a test can show that they change nothing.
-	Plain bool
+	// NoShortcuts does without every shortcut, so that a test can show that they change nothing.
+	NoShortcuts bool
 }
 
 // Remotes say where the copies of remote sources lie.
@@ -90,9 +90,9 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	settleValuesFiles(units)
+	makeValuesFilesNonFatal(units)
 	markUncertainRoots(units)
-	softenUndeployedCharts(roots, units)
+	makeUndeployedChartsNonFatal(roots, units)
 	r.usage = findUsage(request.Files, units)
 	r.workflows = newWorkflowIndex(units)
 	return r.targets(units), nil

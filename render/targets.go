@@ -84,10 +84,10 @@ func (r *renderer) assemble(group []*unit, outputOf func(*unit) *source.Output) 
 		Name: first.name, Objects: out.Objects, ObjectCount: out.ObjectCount,
 		Templates: out.Templates, Upgraded: out.Upgraded, Resources: out.Resources, Unchecked: out.Unchecked,
 		Charts: out.Charts, OverlayDir: out.OverlayDir, Overlay: out.Overlay,
-		Editable:  model.Editable{ValuesPaths: valuesPaths},
-		Inputs:    sync.OnceValue(func() []string { return inputsOf(view, group, (*unit).allRecords) }),
-		OwnInputs: sync.OnceValue(func() []string { return inputsOf(view, group, (*unit).ownRecords) }),
-		Retry:     func(changes model.Trial) *model.Target { return r.retry(group, changes) },
+		Editable:    model.Editable{ValuesPaths: valuesPaths},
+		Inputs:      sync.OnceValue(func() []string { return inputsOf(view, group, (*unit).allRecords) }),
+		OwnInputs:   sync.OnceValue(func() []string { return inputsOf(view, group, (*unit).ownRecords) }),
+		RenderTrial: func(changes model.Trial) *model.Target { return r.renderTrial(group, changes) },
 	}
 	if first.root.Kind == discover.ValuesFile {
 		t.UndeployedValues = first.root.Path

@@ -94,11 +94,12 @@ func (t *tree) followDeclarations(ctx context.Context) {
 		}
 		objects := newObjectIndex(t.units())
 		expansions := parallel.Map(pending, func(at declarationID) *expansion { return t.renderer.expand(at, objects) })
-		// One release may be about to render what another lacks, so those that lack the least go first.
-		fewest := slices.MinFunc(expansions, func(a, b *expansion) int { return a.awaits() - b.awaits() }).awaits()
+		// A release may need a ConfigMap that another one renders, so those that lack the fewest objects go first.
+		byMissing := func(a, b *expansion) int { return a.missingObjects() - b.missingObjects() }
+		fewest := slices.MinFunc(expansions, byMissing).missingObjects()
 		var releases []*unit
 		for _, e := range expansions {
-			if e.awaits() == fewest {
+			if e.missingObjects() == fewest {
 				releases = append(releases, t.addReleases(e)...)
 			}
 		}

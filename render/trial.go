@@ -22,8 +22,8 @@ type trial struct {
 	outputs map[*unit]*source.Output
 }
 
-// retry makes a target as it would be after the changes.
-func (r *renderer) retry(group []*unit, changes model.Trial) *model.Target {
+// renderTrial makes a target as it would be after the changes.
+func (r *renderer) renderTrial(group []*unit, changes model.Trial) *model.Target {
 	original := r.request.Files
 	t := &trial{renderer: r, changes: changes, view: original.Edited(changes.Texts), outputs: map[*unit]*source.Output{}}
 	for name := range changes.Texts {
@@ -103,7 +103,7 @@ func (t *trial) releaseOf(from *origin) *source.Release {
 		return &releases[from.index]
 	}
 	// A release is read without the others of its declaration if its name then shows that it is the right one.
-	if name := from.release().Name; len(e.releases) > 1 && name != "" && !t.renderer.request.Plain {
+	if name := from.release().Name; len(e.releases) > 1 && name != "" && !t.renderer.request.NoShortcuts {
 		env.Skips = func(index int) bool { return index != from.index }
 		if release := expand(); release != nil && release.Name == name {
 			return release
@@ -115,7 +115,7 @@ func (t *trial) releaseOf(from *origin) *source.Release {
 
 // declarationOf gives a declaration after the edits, or nil, and the output of its parent that holds it.
 func (t *trial) declarationOf(e *expansion) (*source.Output, *source.Declaration) {
-	if x := e.excerpt(); x != nil {
+	if x := e.partialBuild(); x != nil {
 		out := x.output
 		if t.isReadIn(record{reads: x.reads}) || t.reachesSettings(e.parent, x.part) {
 			out = t.renderer.build(e.parent, t.sourceOf(e.parent, x.part), t.view, buildOptions{only: x.part})

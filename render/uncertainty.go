@@ -9,8 +9,8 @@ import (
 	"github.com/schedlint/schedlint/render/internal/source"
 )
 
-// markUncertainRoots notes on each root that was only found whether something deploys it in a form that
-// cannot be rendered here.
+// markUncertainRoots gives an uncertainty to each discovered root that a plugin, or the like, may deploy with changes
+// that cannot be rendered here. A root that the user named is checked as it is.
 func markUncertainRoots(units []*unit) {
 	var folders []source.UncertainFolder
 	for _, u := range units {
@@ -26,7 +26,7 @@ func markUncertainRoots(units []*unit) {
 			applies := !folder.FilesOnly || u.isRoot(discover.Manifest)
 			if applies && files.Within(folder.Dir, u.root.Path) {
 				u.root.Uncertainties = append(u.root.Uncertainties, folder.Reason)
-				u.output.SoftenFailures(u.root.Uncertainties)
+				u.output.MakeFailuresNonFatal(u.root.Uncertainties)
 				break
 			}
 		}

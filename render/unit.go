@@ -33,7 +33,7 @@ type unit struct {
 	declaredAt func() declarationIndex
 }
 
-// An origin says how a release came to be, well enough for a trial to bring it about again.
+// An origin says which declaration a release comes from. A trial follows it to build the same release again.
 type origin struct {
 	expansion *expansion
 	// index picks the release among the expansion's.

@@ -19,9 +19,9 @@ func undeployedValuesFiles(view *files.FS, roots, built []*unit) []*unit {
 	return slices.DeleteFunc(found, func(u *unit) bool { return used.hasFile(u.root.Path) })
 }
 
-// settleValuesFiles makes nothing fatal that comes of an undeployed values file, since the script that deploys it may
-// pass more. It also forgives a chart for failing with its defaults if it renders with such a file.
-func settleValuesFiles(units []*unit) {
+// makeValuesFilesNonFatal makes the failures of an undeployed values file not fatal, since the script that deploys it
+// may pass more values. If a chart renders with such a file, its failure with its defaults is not fatal either.
+func makeValuesFilesNonFatal(units []*unit) {
 	defaultsOf := map[string]*unit{}
 	for _, u := range units {
 		if u.isRoot(discover.Chart) && !u.root.Named {
@@ -44,7 +44,7 @@ func settleValuesFiles(units []*unit) {
 			continue
 		}
 		if u.output.ObjectCount > 0 {
-			defaults.output.SoftenFailures([]string{"it renders with " + u.name})
+			defaults.output.MakeFailuresNonFatal([]string{"it renders with " + u.name})
 		}
 		u.output.Unchecked = slices.DeleteFunc(u.output.Unchecked, func(entry model.Unchecked) bool {
 			return isListedIn(defaults.output, entry)

@@ -37,15 +37,15 @@ type Target struct {
 	Flags []Flag
 	// Inputs returns the absolute paths of all the files that the target was made from.
 	Inputs func() []string
-	// OwnInputs is Inputs without the files that only give other releases of the same parent. Retry takes no notice
+	// OwnInputs is Inputs without the files that only give other releases of the same parent. RenderTrial takes no notice
 	// of an edit to those. The first call may take a small build.
 	OwnInputs func() []string
 	// ChangedInputs are the absolute paths of those changed files of the request that can change the target.
 	ChangedInputs []string
 	// Editable says where a fix may write values and patches.
 	Editable Editable
-	// Retry renders the target again as it would be after some changes. Nothing is written.
-	Retry func(Trial) *Target
+	// RenderTrial renders the target again as it would be after some changes. Nothing is written.
+	RenderTrial func(Trial) *Target
 }
 
 // AllTemplates lists the templates, and then those of an upgrade.

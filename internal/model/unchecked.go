@@ -2,6 +2,7 @@ package model
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/remote"
@@ -80,6 +81,11 @@ func Locked(name string) Unchecked {
 		Help: "run `git-crypt unlock` first, or keep what affects scheduling in a plain file",
 	}
 }
+
+var podField = regexp.MustCompile(`\b(containers|nodeSelector|tolerations|affinity)"?\s*:`)
+
+// MayDescribePod reports whether a text that cannot be checked names a field of a pod, and so is worth listing.
+func MayDescribePod(text string) bool { return podField.MatchString(text) }
 
 // Shorten makes one line of bounded length of a library's message, which may quote a whole object.
 func Shorten(message string) string {

@@ -96,7 +96,7 @@ type effect struct {
 }
 
 func effectOn(peer *Peer, changes model.Trial, repaired []corev1.Toleration) effect {
-	rendered := trial.Retry(peer.Target, changes)
+	rendered := trial.RenderWith(peer.Target, changes)
 	if rendered == nil || rendered.ObjectCount != peer.Target.ObjectCount {
 		return effect{harm: Obstacle{Kind: ChangesMore, Peer: peer}}
 	}

@@ -18,7 +18,7 @@ func (p *Project) adviseAll(ctx context.Context, targets []*tracedTarget, peers 
 	requestOf := map[*tracedFinding]*fix.Request{}
 	for _, t := range targets {
 		for _, f := range t.findings {
-			f.advice.leftBecause = p.left[t.idOf(f)]
+			f.advice.leftBecause = p.unfixedReasons[t.idOf(f)]
 			// An edit that --fix has refused is not suggested either.
 			if f.NeedsOnlyTolerations() && f.advice.leftBecause == "" {
 				requestOf[f] = t.newRequest(f)

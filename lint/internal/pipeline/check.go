@@ -33,8 +33,8 @@ type checker struct {
 	// edits are the files that --fix has changed in memory, and with which the targets were rendered.
 	edits      map[string]string
 	severities plan.Severities
-	// plain turns off the grouping of nodes, so that a test can show that it changes nothing.
-	plain bool
+	// noShortcuts turns off the grouping of nodes, so that a test can show that it changes nothing.
+	noShortcuts bool
 }
 
 func (c checker) checkAll(ctx context.Context, clusters []*Cluster) []*Result {
@@ -51,7 +51,7 @@ func (c checker) checkAll(ctx context.Context, clusters []*Cluster) []*Result {
 
 func (c checker) checkCluster(cluster *Cluster, inventory *model.Inventory) *Result {
 	newNodes := placement.NewCluster
-	if c.plain {
+	if c.noShortcuts {
 		newNodes = placement.NewUngroupedCluster
 	}
 	shared := newSharing(c.files, cluster, inventory)

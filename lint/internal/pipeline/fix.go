@@ -26,8 +26,8 @@ type fixRun struct {
 	// clusters first, and then those of the rest of the repository.
 	results, original []*Result
 	ownCount          int
-	// left says why the last round did not fix each finding that tolerations would help.
-	left map[findingID]string
+	// unfixedReasons says why the last round did not fix each finding that tolerations would help.
+	unfixedReasons map[findingID]string
 }
 
 // A findingID identifies a finding before and after the fixes of other findings.
@@ -86,9 +86,9 @@ func (r *fixRun) round(ctx context.Context) map[string]string {
 	}
 	fixer := fix.New(r.checker.files, r.checker.edits, peersOf(r.results, r.original), trial.Unlimited())
 	edited := fixer.Together(ctx, requests)
-	r.left = map[findingID]string{}
+	r.unfixedReasons = map[findingID]string{}
 	for i, request := range requests {
-		r.left[ids[i]] = describeObstacle(request.Obstacle)
+		r.unfixedReasons[ids[i]] = describeObstacle(request.Obstacle)
 	}
 	return edited
 }
@@ -130,7 +130,7 @@ func renderEdited(fs *files.FS, cluster *Cluster, all, latest map[string]string)
 		if !slices.ContainsFunc(paths, func(path string) bool { return fix.Reads(target, path) }) {
 			return target
 		}
-		rendered := target.Retry(model.Trial{Texts: all})
+		rendered := target.RenderTrial(model.Trial{Texts: all})
 		rendered.Unchanged = target.Unchanged
 		return rendered
 	})

@@ -34,8 +34,8 @@ type Project struct {
 	checker  checker
 	// old is nil unless the run is compared with a git revision.
 	old *oldSide
-	// left says why Fix has left each finding.
-	left map[findingID]string
+	// unfixedReasons says why Fix has left each finding.
+	unfixedReasons map[findingID]string
 	// isRendered is false if only the inventories were read.
 	isRendered         bool
 	ignoreBaseline     bool
@@ -55,7 +55,7 @@ func load(ctx context.Context, options Options, settings plan.RenderSettings) (*
 	}
 	p.isRendered = true
 	p.settings = settings
-	p.checker.plain = settings.Plain
+	p.checker.noShortcuts = settings.NoShortcuts
 	if options.Since != "" {
 		return p, p.renderBothSides(ctx)
 	}
@@ -118,7 +118,7 @@ func (p *Project) Report(ctx context.Context, results []*Result) (report.Report,
 	p.explainAll(ctx, traced, results)
 	builder.addFindings(traced, waived)
 	builder.report.Notes = append(builder.report.Notes, unknownRuleNotes(results)...)
-	if p.left != nil {
+	if p.unfixedReasons != nil {
 		builder.report.Notes = append(builder.report.Notes, unfixableNotes(traced)...)
 	}
 	for _, result := range results {
@@ -148,7 +148,7 @@ func (p *Project) Fix(ctx context.Context, results []*Result) ([]Change, report.
 	if err != nil {
 		return nil, report.Report{}, err
 	}
-	p.left = run.left
+	p.unfixedReasons = run.unfixedReasons
 	remaining := run.remaining(ctx)
 	changes, err := changesOf(p.Files, run.checker.edits)
 	if err != nil {

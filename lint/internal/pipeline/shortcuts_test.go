@@ -18,7 +18,7 @@ const fixtures = "../../../fixtures"
 func compareWithPlain(t *testing.T, options Options) {
 	t.Helper()
 	quick, quickErr := Load(t.Context(), options, nil)
-	plain, plainErr := load(t.Context(), options, plan.RenderSettings{Plain: true})
+	plain, plainErr := load(t.Context(), options, plan.RenderSettings{NoShortcuts: true})
 	if quickErr != nil || plainErr != nil {
 		if quickErr == nil || plainErr == nil || quickErr.Error() != plainErr.Error() {
 			t.Fatalf("with shortcuts: %v; without: %v", quickErr, plainErr)

@@ -45,7 +45,7 @@ func (p *Project) renderBothSides(ctx context.Context) error {
 	}
 	planned := p.plan.At(revision)
 	planned.RenderOld(ctx, p.settings)
-	old := checker{files: planned.Files, severities: planned.Severities, plain: p.checker.plain}
+	old := checker{files: planned.Files, severities: planned.Severities, noShortcuts: p.checker.noShortcuts}
 	results := old.checkAll(ctx, planned.Clusters)
 	// A baseline only records what was there, so dropping it makes nothing new.
 	waivers, err := waiver.New(planned.Files, planned.Config, nil)

@@ -72,7 +72,7 @@ func New(options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := selector{files: fs, config: cfg, options: options}
+	s := clusterChooser{files: fs, config: cfg, options: options}
 	clusters, err := s.clusters()
 	if err != nil {
 		return nil, err

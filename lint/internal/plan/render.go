@@ -24,8 +24,8 @@ type Observer interface {
 type RenderSettings struct {
 	// Observer may be nil.
 	Observer Observer
-	// Plain turns off every shortcut, so that a test can show that they change nothing.
-	Plain bool
+	// NoShortcuts turns off every shortcut, so that a test can show that they change nothing.
+	NoShortcuts bool
 }
 
 // Render reads the inventories, and then gives each cluster its targets.
@@ -87,9 +87,9 @@ func (p *Plan) newRequest(settings RenderSettings) (render.Request, error) {
 		return render.Request{}, err
 	}
 	request := render.Request{
-		Files: p.Files, Stdin: p.stdin, ChartDirs: dirs, Remotes: remotes, Kinds: p.Config.Kinds, Plain: settings.Plain,
+		Files: p.Files, Stdin: p.stdin, ChartDirs: dirs, Remotes: remotes, Kinds: p.Config.Kinds, NoShortcuts: settings.NoShortcuts,
 	}
-	if !settings.Plain {
+	if !settings.NoShortcuts {
 		request.Memo = p.memo
 	}
 	if settings.Observer != nil {

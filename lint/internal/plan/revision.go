@@ -43,7 +43,7 @@ func (p *Plan) At(revision files.Store) *Plan {
 		old.Notes = append(old.Notes, "the old side is checked with the new configuration, since its own cannot be used: "+
 			err.Error())
 	}
-	s := selector{files: old.Files, config: old.Config, options: old.Options}
+	s := clusterChooser{files: old.Files, config: old.Config, options: old.Options}
 	var err error
 	old.Clusters, err = s.clusters()
 	if err != nil {

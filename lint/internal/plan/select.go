@@ -12,15 +12,15 @@ import (
 	"github.com/schedlint/schedlint/render"
 )
 
-// A selector decides which inputs are checked against which inventory.
-type selector struct {
+// A clusterChooser decides which inputs are checked against which inventory.
+type clusterChooser struct {
 	files   *files.FS
 	config  *config.Config
 	options Options
 	notes   []string
 }
 
-func (s *selector) clusters() ([]*Cluster, error) {
+func (s *clusterChooser) clusters() ([]*Cluster, error) {
 	configured, err := s.configuredClusters()
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (s *selector) clusters() ([]*Cluster, error) {
 }
 
 // configuredClusters returns the clusters of the configuration, or the one that --cluster names.
-func (s *selector) configuredClusters() ([]config.Cluster, error) {
+func (s *clusterChooser) configuredClusters() ([]config.Cluster, error) {
 	wanted := s.options.Cluster
 	if wanted == "" {
 		return s.config.Clusters, nil
@@ -63,7 +63,7 @@ func (s *selector) configuredClusters() ([]config.Cluster, error) {
 }
 
 // nodeSources lets --nodes win over the configuration.
-func (s *selector) nodeSources(configured []model.NodeSource) []model.NodeSource {
+func (s *clusterChooser) nodeSources(configured []model.NodeSource) []model.NodeSource {
 	if len(s.options.Nodes) > 0 {
 		return model.NodeSources(s.options.Nodes...)
 	}
@@ -71,7 +71,7 @@ func (s *selector) nodeSources(configured []model.NodeSource) []model.NodeSource
 }
 
 // unnamedCluster is the cluster for paths that belong to no cluster of the configuration.
-func (s *selector) unnamedCluster(paths []string) *Cluster {
+func (s *clusterChooser) unnamedCluster(paths []string) *Cluster {
 	if s.options.Changed {
 		paths = []string{s.files.Root()}
 	} else if len(paths) == 0 {
@@ -85,14 +85,14 @@ func (s *selector) unnamedCluster(paths []string) *Cluster {
 }
 
 // holdsAll reports whether a path holds the configuration's folder, or with no configuration the repository.
-func (s *selector) holdsAll(path string) bool {
+func (s *clusterChooser) holdsAll(path string) bool {
 	if s.config.Path != "" && files.Within(s.files.Root(), s.config.Dir) {
 		return files.Within(s.files.Abs(path), s.config.Dir)
 	}
 	return files.Within(s.files.Abs(path), s.files.Root())
 }
 
-func (s *selector) namedClusters(configured []config.Cluster) []*Cluster {
+func (s *clusterChooser) namedClusters(configured []config.Cluster) []*Cluster {
 	var clusters []*Cluster
 	for _, c := range configured {
 		clusters = append(clusters, &Cluster{Name: c.Name, NodeSources: s.nodeSources(c.Nodes)})
@@ -101,7 +101,7 @@ func (s *selector) namedClusters(configured []config.Cluster) []*Cluster {
 }
 
 // wholeClusters gives each cluster all of its configured targets.
-func (s *selector) wholeClusters(configured []config.Cluster) ([]*Cluster, error) {
+func (s *clusterChooser) wholeClusters(configured []config.Cluster) ([]*Cluster, error) {
 	clusters := s.namedClusters(configured)
 	for i, c := range configured {
 		targets := c.Targets
@@ -120,7 +120,7 @@ func (s *selector) wholeClusters(configured []config.Cluster) ([]*Cluster, error
 
 // clustersOfPaths gives each path to the clusters that have a target at it, below it or above it. A path
 // that no cluster knows is checked against the top-level inventory. If there is none, it goes to every cluster.
-func (s *selector) clustersOfPaths(configured []config.Cluster, paths []string) ([]*Cluster, error) {
+func (s *clusterChooser) clustersOfPaths(configured []config.Cluster, paths []string) ([]*Cluster, error) {
 	clusters := s.namedClusters(configured)
 	var unknown []string
 	for _, path := range paths {
@@ -154,7 +154,7 @@ func (s *selector) clustersOfPaths(configured []config.Cluster, paths []string) 
 }
 
 // inputsAt returns the targets at or below a path. If the path lies inside a target, it is the input itself.
-func (s *selector) inputsAt(path string, targets []config.Target) ([]render.Input, error) {
+func (s *clusterChooser) inputsAt(path string, targets []config.Target) ([]render.Input, error) {
 	if path == render.Stdin {
 		return nil, nil
 	}
@@ -178,7 +178,7 @@ func (s *selector) inputsAt(path string, targets []config.Target) ([]render.Inpu
 	return inputs, nil
 }
 
-func (s *selector) inputsOf(targets []config.Target) ([]render.Input, error) {
+func (s *clusterChooser) inputsOf(targets []config.Target) ([]render.Input, error) {
 	var inputs []render.Input
 	for _, target := range targets {
 		name := s.files.Name(target.Path)

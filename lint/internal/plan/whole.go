@@ -25,7 +25,7 @@ func (p *Plan) RenderWhole(ctx context.Context, settings RenderSettings) ([]*Clu
 	if len(p.Config.Clusters) == 0 {
 		whole.Options.Paths = p.repositories()
 	}
-	s := selector{files: p.Files, config: p.Config, options: whole.Options}
+	s := clusterChooser{files: p.Files, config: p.Config, options: whole.Options}
 	var err error
 	whole.Clusters, err = s.clusters()
 	if err != nil {

@@ -59,7 +59,7 @@ func (r *Runner) Index(template *model.Template) int {
 	return index
 }
 
-// Render renders the target with the changes. It returns nil if the budget is spent, or as Retry does.
+// Render renders the target with the changes. It returns nil if the budget is spent, or as RenderWith does.
 func (r *Runner) Render(changes model.Trial) *model.Target {
 	if !r.canAfford() {
 		return nil
@@ -71,7 +71,7 @@ func (r *Runner) Render(changes model.Trial) *model.Target {
 	maps.Copy(texts, r.edits)
 	maps.Copy(texts, changes.Texts)
 	changes.Texts = texts
-	return Retry(r.Target, changes)
+	return RenderWith(r.Target, changes)
 }
 
 // canAfford reports whether the budget has enough for one trial, and counts a refusal if not.
@@ -83,9 +83,9 @@ func (r *Runner) canAfford() bool {
 	return true
 }
 
-// Retry renders a target with changes. It returns nil if they break the target, or add or remove a template.
-func Retry(target *model.Target, changes model.Trial) *model.Target {
-	rendered := target.Retry(changes)
+// RenderWith renders a target with changes. It returns nil if they break the target, or add or remove a template.
+func RenderWith(target *model.Target, changes model.Trial) *model.Target {
+	rendered := target.RenderTrial(changes)
 	if len(rendered.Unchecked) > len(target.Unchecked) {
 		return nil
 	}

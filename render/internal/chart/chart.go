@@ -50,7 +50,7 @@ func (s Source) Build(env source.Env) *source.Output {
 	if env.Release != nil {
 		unknowns = env.Release.Uncertainties
 	}
-	out.SoftenFailures(slices.Concat(unknowns, unknownValues(s.Release.Values)))
+	out.MakeFailuresNonFatal(slices.Concat(unknowns, unknownValues(s.Release.Values)))
 	return out
 }
 
@@ -82,7 +82,7 @@ func render(env source.RenderEnv, release helm.Release) helm.Result {
 }
 
 func newRenderer(env source.RenderEnv) helm.Renderer {
-	renderer := helm.Renderer{Files: env.Files, FindChart: env.FindChart, RealKeys: env.Plain, Changes: env.Changes}
+	renderer := helm.Renderer{Files: env.Files, FindChart: env.FindChart, RealKeys: env.NoShortcuts, Changes: env.Changes}
 	renderer.KubeVersion, renderer.APIVersions = env.Versions()
 	return renderer
 }
@@ -182,7 +182,7 @@ func postRender(env source.RenderEnv, settings postRendering) postRendered {
 			objects = append(objects, document)
 		}
 	}
-	builder := kustomize.Builder{Files: env.Files, Resolver: env, KeepCRDSchemas: env.Plain}
+	builder := kustomize.Builder{Files: env.Files, Resolver: env, KeepCRDSchemas: env.NoShortcuts}
 	for _, changes := range settings.Steps {
 		var err error
 		objects, err = builder.PostRender(objects, changes, settings.Target)

@@ -86,7 +86,7 @@ func (c rootChart) Build(env source.Env) *source.Output {
 		out.List(entry)
 		out.Uncertainties = append(out.Uncertainties, entry.Reason)
 	}
-	out.SoftenFailures(out.Uncertainties)
+	out.MakeFailuresNonFatal(out.Uncertainties)
 	return out
 }
 

@@ -118,7 +118,7 @@ func (g graph) markReached(from string, reached map[string]bool) {
 func bringsPods(view *files.FS, component string) bool {
 	return slices.ContainsFunc(kustomize.ReadReferences(view, component).Resources, func(path string) bool {
 		file, err := view.Text(path)
-		return err == nil && strings.Contains(file.Text, "containers:")
+		return err == nil && model.MayDescribePod(file.Text)
 	})
 }
 

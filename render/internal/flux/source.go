@@ -34,7 +34,7 @@ func (b builder) namedSource(kind, namespace, name string) fluxSource {
 	if object := b.Lookup(fluxSourceGroup, src.kind, src.namespace, src.name); object != nil {
 		src.spec = object.Root().Get("spec")
 	} else if src.name != bootstrapName { // That one is often made by a command, and is in no file.
-		b.Awaits++
+		b.MissingObjects++
 	}
 	return src
 }

@@ -34,7 +34,7 @@ func (b *ReleaseBuilder) Lookup(group, kind, namespace, name string) *model.Obje
 func (b *ReleaseBuilder) Need(group, kind, namespace, name string) *model.Object {
 	found := b.Lookup(group, kind, namespace, name)
 	if found == nil {
-		b.Awaits++
+		b.MissingObjects++
 	}
 	return found
 }

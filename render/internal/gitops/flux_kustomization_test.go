@@ -197,7 +197,7 @@ func TestSubstitution(t *testing.T) {
 
 func TestAMissingSourceOfVariablesIsAwaited(t *testing.T) {
 	yaml := fluxKustomization("postBuild: {substituteFrom: [{kind: ConfigMap, name: a}, {kind: Secret, name: b}]}")
-	if releases, _ := (scenario{yaml: yaml + stored("ConfigMap", "a", "")}).releases(t); releases[0].Awaits != 1 {
-		t.Errorf("it awaits %d objects, want only the Secret", releases[0].Awaits)
+	if releases, _ := (scenario{yaml: yaml + stored("ConfigMap", "a", "")}).releases(t); releases[0].MissingObjects != 1 {
+		t.Errorf("it lacks %d objects, want only the Secret", releases[0].MissingObjects)
 	}
 }

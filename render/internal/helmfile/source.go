@@ -182,7 +182,7 @@ func (s releaseSource) Build(env source.Env) *source.Output {
 		}
 		out.Add(env.Parser.Parse(documents, env.Namespace))
 	}
-	deployment.softenFailures(out.Unchecked)
+	deployment.makeFailuresNonFatal(out.Unchecked)
 	out.List(deployment.Unchecked...)
 	out.Uncertainties = append(out.Uncertainties, deployment.Uncertainties...)
 	for i, entry := range out.Unchecked {

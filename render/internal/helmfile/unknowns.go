@@ -122,22 +122,22 @@ func (u *Unknowns) fail(err error) {
 		entry.Code = model.MissingValues
 	}
 	if _, isDefinite := errors.AsType[definiteError](err); !isDefinite {
-		entry = u.softened(entry)
+		entry = u.asNonFatal(entry)
 	}
 	u.list(entry)
 }
 
-// softenFailures makes the failures of a chart or a kustomization not fatal, if something unknown may explain them.
-func (u *Unknowns) softenFailures(entries []model.Unchecked) {
+// makeFailuresNonFatal makes the failures of a chart or a kustomization not fatal, if something unknown may explain them.
+func (u *Unknowns) makeFailuresNonFatal(entries []model.Unchecked) {
 	for i, entry := range entries {
 		isRendered := entry.Pos.File == nil || entry.Pos.File.Rendered
 		if entry.Fatal && (entry.Code == model.RenderFailure || entry.Code == model.ParseFailure && isRendered) {
-			entries[i] = u.softened(entry)
+			entries[i] = u.asNonFatal(entry)
 		}
 	}
 }
 
-func (u *Unknowns) softened(entry model.Unchecked) model.Unchecked {
+func (u *Unknowns) asNonFatal(entry model.Unchecked) model.Unchecked {
 	// The latest cause is the nearest to the failure.
 	if causes := slices.Concat(u.FailureCauses, u.Uncertainties); len(causes) > 0 {
 		entry.Fatal = false

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
@@ -177,7 +176,7 @@ func describeBroken(broken source.Broken) (entry model.Unchecked, mayHidePods bo
 	switch file := broken.Document.File; {
 	case errors.Is(broken.Err, source.ErrNoType):
 		entry.Fatal = false
-		return entry, strings.Contains(broken.Document.Text, "containers:")
+		return entry, model.MayDescribePod(broken.Document.Text)
 	case entry.Code == model.LimitExceeded:
 		return entry, true
 	case !apiVersionLine.MatchString(file.Text) || !kindLine.MatchString(file.Text):

@@ -63,8 +63,8 @@ func newBuilder(env source.RenderEnv, s settings) *kustomize.Builder {
 		Files:          env.Files,
 		Resolver:       env,
 		RenderChart:    func(release helm.Release) helm.Result { return chart.Render(env, release) },
-		AsYAML:         s.AsYAML || env.Plain,
-		KeepCRDSchemas: env.Plain,
+		AsYAML:         s.AsYAML || env.NoShortcuts,
+		KeepCRDSchemas: env.NoShortcuts,
 		Only:           s.Only,
 	}
 }

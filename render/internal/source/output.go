@@ -96,9 +96,9 @@ func (o *Output) Find(key ObjectKey) *model.Object {
 	return nil
 }
 
-// SoftenFailures makes the failures to render not fatal if anything is uncertain, since a chart may need
+// MakeFailuresNonFatal makes the failures to render not fatal if anything is uncertain, since a chart may need
 // just what cannot be had offline.
-func (o *Output) SoftenFailures(uncertainties []string) {
+func (o *Output) MakeFailuresNonFatal(uncertainties []string) {
 	for i := range o.Unchecked {
 		if entry := &o.Unchecked[i]; entry.Code == model.RenderFailure && entry.Fatal && len(uncertainties) > 0 {
 			entry.Fatal = false

@@ -25,8 +25,8 @@ type Parser struct {
 	Installation model.Installation
 	// Only, if set, is the part of the source that is wanted.
 	Only *part.Part
-	// Plain parses CustomResourceDefinitions too, and keeps every tree in memory.
-	Plain bool
+	// NoShortcuts parses CustomResourceDefinitions too, and keeps every tree in memory.
+	NoShortcuts bool
 }
 
 // Parsed is what some documents hold.
@@ -83,7 +83,7 @@ func (p Parser) Parse(documents []yamldoc.Document, namespace string) Parsed {
 }
 
 func (p Parser) parseDocument(document yamldoc.Document, namespace string) Parsed {
-	if !p.Plain && document.IsCRD() {
+	if !p.NoShortcuts && document.IsCRD() {
 		return Parsed{SkippedCRDs: 1}
 	}
 	root, err := document.Parse()
@@ -124,7 +124,7 @@ func lacksType(root *yamldoc.Node) bool {
 }
 
 func (p Parser) readObject(object *model.Object) Item {
-	if !p.Plain {
+	if !p.NoShortcuts {
 		defer object.DropTree()
 	}
 	object.Order = p.Installation.OrderOf(object)

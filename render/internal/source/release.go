@@ -77,8 +77,8 @@ type Release struct {
 	Uncertainties []string
 	// UncertainFolders are the folders that it may deploy in a way that Sources do not show.
 	UncertainFolders []UncertainFolder
-	// Awaits counts the objects that it needs and Lookup did not find. Another release may yet render them.
-	Awaits int
+	// MissingObjects counts the objects that it needs and Lookup did not find. Another release may yet render them.
+	MissingObjects int
 }
 
 // Build builds the release's sources as one.

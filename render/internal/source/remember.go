@@ -22,7 +22,7 @@ type RenderEnv struct {
 
 // RenderOptions are the settings that do not come from the source.
 type RenderOptions struct {
-	Plain bool
+	NoShortcuts bool
 	// Changes are the values that a trial sets.
 	Changes []model.ValueChange
 }
@@ -49,7 +49,7 @@ type foundURL struct {
 
 // ForRender returns the part of the Env that a render may use.
 func (env Env) ForRender() RenderEnv {
-	options := RenderOptions{Plain: env.Plain}
+	options := RenderOptions{NoShortcuts: env.NoShortcuts}
 	for _, change := range env.Trial.Values {
 		// These two fields pick the chart. The others hold functions, which cannot be part of a key.
 		change.Chart = &model.Chart{Path: change.Chart.Path, Release: change.Chart.Release}

@@ -56,8 +56,8 @@ type Env struct {
 	Versions func() (kubeVersion string, apiVersions []string)
 	// Trial holds the flags and values that a trial changes. It is empty for a real build.
 	Trial model.Trial
-	// Plain does without every shortcut.
-	Plain bool
+	// NoShortcuts does without every shortcut.
+	NoShortcuts bool
 
 	// Target is the name of the target that is being built.
 	Target string

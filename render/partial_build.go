@@ -1,7 +1,6 @@
 package render
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/files"
@@ -13,9 +12,9 @@ import (
 // fewDeclarations is how many declarations a unit may have and still be built whole for each trial.
 const fewDeclarations = 2
 
-// An excerpt is a build of just the part of a unit that one of its declarations needs. Trials start from it, so
+// A partialBuild is a build of just the part of a unit that one of its declarations needs. Trials start from it, so
 // that they do not take longer with each further release that the unit declares.
-type excerpt struct {
+type partialBuild struct {
 	part   *part.Part
 	output *source.Output
 	reads  *files.Reads
@@ -23,11 +22,11 @@ type excerpt struct {
 	index int
 }
 
-// newExcerpt returns nil unless a part of the parent gives the declaration, and the objects that it refers to,
+// newPartialBuild returns nil unless a part of the parent gives the declaration, and the objects that it refers to,
 // exactly as the whole does.
-func (r *renderer) newExcerpt(e *expansion) *excerpt {
+func (r *renderer) newPartialBuild(e *expansion) *partialBuild {
 	whole := e.parent.output
-	if r.request.Plain || len(whole.Declarations) <= fewDeclarations {
+	if r.request.NoShortcuts || len(whole.Declarations) <= fewDeclarations {
 		return nil
 	}
 	origins, isDivisible := e.parent.origins()
@@ -45,7 +44,7 @@ func (r *renderer) newExcerpt(e *expansion) *excerpt {
 	for _, object := range wanted {
 		names = append(names, object.Name)
 	}
-	x := &excerpt{part: part.For(names, origins), reads: &files.Reads{}}
+	x := &partialBuild{part: part.For(names, origins), reads: &files.Reads{}}
 	x.output = r.build(e.parent, e.parent.source, r.request.Files.Recording(x.reads), buildOptions{only: x.part})
 	x.index = slices.IndexFunc(x.output.Declarations, func(d *source.Declaration) bool {
 		return isSameObject(d.Object, declared)
@@ -72,44 +71,4 @@ func originsOf(output *source.Output) ([]part.Origin, bool) {
 		all = append(all, origins...)
 	}
 	return all, true
-}
-
-// A record holds what was read for a unit, less the files that its excerpt leaves out.
-type record struct {
-	reads *files.Reads
-	// only is nil if all of the files count.
-	only *part.Part
-}
-
-// ownRecords is allRecords without the files that only the unit's siblings come from.
-func (u *unit) ownRecords() []record { return append(u.settingsRecords(nil), record{reads: u.reads}) }
-
-// settingsRecords lists what was read to make the settings of a unit, or of a part of it.
-func (u *unit) settingsRecords(only *part.Part) []record {
-	if u.origin == nil {
-		return nil
-	}
-	// A declaration may read the files of its release, as Flux's does to list a folder's manifests.
-	own := record{reads: u.origin.expansion.reads, only: only}
-	return append([]record{own}, u.origin.expansion.objectRecords()...)
-}
-
-// findObjectRecords lists what was read to make the declaration and the objects that it refers to.
-func (e *expansion) findObjectRecords() []record {
-	var all []record
-	if x := e.excerpt(); x != nil {
-		all = append(e.parent.settingsRecords(x.part), record{reads: x.reads})
-	} else {
-		all = e.parent.ownRecords()
-	}
-	for _, holder := range e.lookups {
-		if holder != e.parent {
-			all = append(all, holder.ownRecords()...)
-		}
-	}
-	distinct := map[record]bool{}
-	for _, r := range all {
-		distinct[r] = true
-	}
-	return slices.Collect(maps.Keys(distinct))
 }

@@ -57,7 +57,7 @@ func renderFolder(t *testing.T, dir string, plain bool) (*files.FS, []*model.Tar
 		t.Fatal(err)
 	}
 	targets, err := Run(t.Context(), Request{
-		Files: view, Inputs: []Input{{Path: "."}}, Plain: plain, Excluded: func(string) bool { return false },
+		Files: view, Inputs: []Input{{Path: "."}}, NoShortcuts: plain, Excluded: func(string) bool { return false },
 		VersionsFor: func(string) (string, []string) { return "", nil },
 	})
 	if err != nil {
@@ -141,8 +141,8 @@ func TestTrialOfAPartEqualsTrialOfTheWhole(t *testing.T) {
 				edit := strings.NewReplacer("pool-", "edited-", "patched-", "repatched-").Replace(texts[path])
 				trial := model.Trial{Texts: map[string]string{path: edit}}
 				for i, target := range quick {
-					got := describePods(target.Retry(trial))
-					if want := describePods(plain[i].Retry(trial)); got != want {
+					got := describePods(target.RenderTrial(trial))
+					if want := describePods(plain[i].RenderTrial(trial)); got != want {
 						t.Errorf("an edit of %s gives %s, want %s", path, got, want)
 					}
 					if got != describePods(target) {
