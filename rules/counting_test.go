@@ -147,10 +147,16 @@ func TestWorkloadsThatShareNodes(t *testing.T) {
 		{
 			"pinned workloads leave too little for one that can go anywhere", twoNodes,
 			set("one", onA, requests("cpu: 3")) + set("two", onB, requests("cpu: 3")) +
-				set("free", requests("cpu: 3")), "warning overcommitted free", "",
+				set("free", requests("cpu: 3")),
+			"warning overcommitted free, warning overcommitted one, warning overcommitted two", "",
 		},
+		{"each scarce resource has its own competitors", "nodes: [{name: a, capacity: {cpu: 1, memory: 1Gi}}]",
+			set("a", requests("cpu: 1")) + set("b", requests("cpu: 1")) +
+				set("c", requests("memory: 1Gi")) + set("d", requests("memory: 1Gi")),
+			"warning overcommitted a, warning overcommitted b, warning overcommitted c, warning overcommitted d", ""},
 		{"a DaemonSet takes a replica's place", twoNodes, daemon("agent", requests("cpu: 1")) +
-			replicas("4", requests("cpu: 2")), "warning overcommitted app", "enough for 2 of its 4"},
+			replicas("4", requests("cpu: 2")), "warning overcommitted agent, warning overcommitted app",
+			"enough for 2 of its 4"},
 		{
 			"DaemonSets can compete with each other", twoNodes,
 			daemon("one", requests("cpu: 3")) + daemon("two", requests("cpu: 2")),

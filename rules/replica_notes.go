@@ -130,12 +130,13 @@ func (finding *findingBuilder) noteShortage(shortage *capacity.Shortage, daemonS
 	}
 }
 
-// besideDaemonSets returns the end of a note that names the other DaemonSets which use the scarce resource.
+// besideDaemonSets returns the end of a note that names the DaemonSets which use the scarce resource.
 func (finding *findingBuilder) besideDaemonSets(shortage *capacity.Shortage, daemonSets []capacity.DaemonSet) string {
 	var names []string
 	for _, other := range daemonSets {
 		sharesNodes := other.Nodes.And(shortage.Nodes).Len() > 0
-		if other.Placement != finding.placement && sharesNodes && other.DemandFor(shortage.Resource) > 0 {
+		isSubtracted := other.Placement != finding.placement || shortage.Cause != capacity.DaemonSetRequests
+		if isSubtracted && sharesNodes && other.DemandFor(shortage.Resource) > 0 {
 			names = append(names, other.Template.String())
 		}
 	}

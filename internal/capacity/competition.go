@@ -75,12 +75,15 @@ type competition struct {
 	group *workloadGroup
 	// confined holds the group itself and the groups that use only some of its nodes.
 	confined []*workloadGroup
+	// daemonSets are all of the cluster's.
+	daemonSets []DaemonSet
 }
 
-// addShortages gives the group's largest workloads a shortage if the long-running pods do not fit.
-// If they do fit, it tries a Job's pod or a surge pod beside them.
+// addShortages gives the largest workloads a shortage for each resource of which the long-running pods need too much.
+// If they all fit, it tries a Job's pod or a surge pod beside them.
 func (c competition) addShortages(shortages Shortages) {
 	var fitting []load
+	isShort := false
 	for _, resource := range slices.Sorted(maps.Keys(c.group.pods)) {
 		longRunning := loadOf(c.confined, resource)
 		shortage := longRunning.shortageOn(c.nodes)
@@ -88,21 +91,39 @@ func (c competition) addShortages(shortages Shortages) {
 			fitting = append(fitting, longRunning)
 			continue
 		}
-		own := c.withoutPreempting(competitors(shortage, c.group), longRunning)
-		if len(own) == 0 {
+		if len(competitors(shortage, c.group)) == 0 {
 			continue // Only the workloads of a subset are short, and their own competition reports that.
 		}
 		shortage.Competitors = competitors(shortage, c.confined...)
-		for _, p := range own[:min(len(own), maxReported)] {
+		for _, p := range c.mayWait(shortage, longRunning) {
+			isShort = true
 			if shortages[p] == nil || shortages[p].DuringUpdate {
 				shortages[p] = shortage
 			}
 		}
+	}
+	if isShort {
 		return
 	}
 	for _, longRunning := range fitting {
 		c.addTemporaryShortages(longRunning, shortages)
 	}
+}
+
+// mayWait returns the largest of the workloads whose pod may be the one that finds the nodes full. A DaemonSet's pod
+// is among them, since it has no claim to its node unless it preempts.
+func (c competition) mayWait(shortage *Shortage, longRunning load) []*placement.Placement {
+	workloads := c.withoutPreempting(slices.Clone(shortage.Competitors), longRunning)
+	for _, daemonSet := range c.daemonSets {
+		competes := daemonSet.DemandFor(shortage.Resource) > 0 && daemonSet.Nodes.Intersects(shortage.Nodes)
+		preemptsAll := !slices.ContainsFunc(shortage.Competitors, func(other *placement.Placement) bool {
+			return !givesWay(other, daemonSet.Placement)
+		})
+		if competes && !preemptsAll {
+			workloads = append(workloads, daemonSet.Placement)
+		}
+	}
+	return workloads[:min(len(workloads), maxReported)]
 }
 
 // addTemporaryShortages tries one more pod of each of the largest Jobs and rolling updates, one at a time.

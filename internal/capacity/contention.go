@@ -112,11 +112,11 @@ func (f *contentionFinder) freeFor(p *placement.Placement) freeDomains {
 		if !need.fills && !need.spreads || !Coexist(p, other) || !f.Excludes(p, other) {
 			continue
 		}
-		if held := need.nodes.SameDomain(f.key); held.Intersects(free.nodes) {
+		if held := need.nodes.SameDomain(f.key); held.Intersects(f.needOf(p).nodes) {
 			free.nodes = free.nodes.Without(held)
 			free.holders = append(free.holders, other)
 		}
-		if free.nodes.Len() == 0 {
+		if free.nodes.Len() == 0 && len(free.holders) >= maxReported {
 			break
 		}
 	}

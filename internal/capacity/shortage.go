@@ -77,7 +77,7 @@ func FindShortages(placements []*placement.Placement, daemonSets []DaemonSet) Sh
 				shortages[p] = shortage
 			}
 		}
-		c := competition{nodes: nodes, group: group, confined: group.withSubsets(groups[:i])}
+		c := competition{nodes: nodes, group: group, confined: group.withSubsets(groups[:i]), daemonSets: daemonSets}
 		c.addShortages(shortages)
 	}
 	return shortages
