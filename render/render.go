@@ -81,6 +81,9 @@ func Run(ctx context.Context, request Request) ([]*model.Target, error) {
 	// The charts in ChartDirs stand in for remote ones, and are not themselves linted.
 	excluded := func(path string) bool { return slices.Contains(request.ChartDirs, path) || request.Excluded(path) }
 	roots := discover.Finder{Files: request.Files, Excluded: excluded}.Roots(request.Inputs)
+	if slices.ContainsFunc(roots, func(root discover.Root) bool { return root.Kind != discover.Manifest }) {
+		workloads.Preload()
+	}
 	var units []*unit
 	for _, root := range roots {
 		units = append(units, &unit{name: root.Name, source: openRoot(request.Files, root), root: &root})

@@ -21,7 +21,12 @@ var ErrLimit = errors.New("over the limit")
 func tooDeep(pos Pos) error { return pos.Errorf("its nesting is %w of %d levels", ErrLimit, MaxDepth) }
 
 // Parse reads the document as kubectl would: of duplicate keys, the last wins.
-func (d Document) Parse() (*Node, error) { return d.parse(false) }
+func (d Document) Parse() (*Node, error) {
+	if d.Packed != "" {
+		return d.unpack(), nil
+	}
+	return d.parse(false)
+}
 
 // ParseStrict reads a document in which a duplicate key would hide something, and refuses one.
 // Keys written in a map win over merged ones, wherever the merge key stands.

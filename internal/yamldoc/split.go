@@ -13,6 +13,8 @@ type Document struct {
 	// FirstColumn counts the characters before a JSON value that starts in the middle of a line.
 	FirstColumn int32
 	IsJSON      bool
+	// Packed is the tree of Text, as Pack writes it, or "".
+	Packed string
 }
 
 // A byteOrderMark can start any line, since files saved on Windows are sometimes joined into one.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/files"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/yamldoc"
 	"github.com/schedlint/schedlint/render/internal/helm"
 	"github.com/schedlint/schedlint/render/internal/kustomize"
@@ -78,7 +79,16 @@ func Render(env source.RenderEnv, release helm.Release) helm.Result {
 }
 
 func render(env source.RenderEnv, release helm.Release) helm.Result {
-	return newRenderer(env).Render(release)
+	result := newRenderer(env).Render(release)
+	if env.PacksDocuments {
+		result.Installed = parallel.Map(result.Installed, func(document yamldoc.Document) yamldoc.Document {
+			if document.IsCRD() {
+				return document
+			}
+			return document.Pack()
+		})
+	}
+	return result
 }
 
 func newRenderer(env source.RenderEnv) helm.Renderer {

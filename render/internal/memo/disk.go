@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rogpeppe/go-internal/cache"
 )
@@ -19,16 +21,22 @@ import (
 type disk struct {
 	// open is called on first use, so that a run with nothing to render leaves the folder alone.
 	open func() (*cache.Cache, error)
+	// isNew says that the folder did not exist at the start, and that this run has put nothing there yet.
+	isNew atomic.Bool
 }
 
 func newDisk(dir string) *disk {
 	if dir == "" {
 		return nil
 	}
-	return &disk{open: sync.OnceValues(func() (*cache.Cache, error) { return openFolder(dir) })}
+	d := &disk{}
+	_, err := os.Stat(dir)
+	d.isNew.Store(errors.Is(err, fs.ErrNotExist))
+	d.open = sync.OnceValues(func() (*cache.Cache, error) { return d.openFolder(dir) })
+	return d
 }
 
-func openFolder(dir string) (*cache.Cache, error) {
+func (d *disk) openFolder(dir string) (*cache.Cache, error) {
 	if _, err := buildID(); err != nil {
 		return nil, err
 	}
@@ -45,7 +53,7 @@ func openFolder(dir string) (*cache.Cache, error) {
 		return nil, err
 	}
 	entries, err := cache.Open(dir)
-	if err == nil {
+	if err == nil && !d.isNew.Load() {
 		_ = entries.Trim() // It looks at the entries once a day.
 	}
 	return entries, err
@@ -53,6 +61,10 @@ func openFolder(dir string) (*cache.Cache, error) {
 
 func (d *disk) get(id digest) (string, bool) {
 	if d == nil {
+		return "", false
+	}
+	if d.isNew.Load() {
+		go func() { _, _ = d.open() }() // Making its 256 folders takes as long as a render, after which put waits.
 		return "", false
 	}
 	entries, err := d.open()
@@ -68,6 +80,7 @@ func (d *disk) put(id digest, entry string) {
 		return
 	}
 	if entries, err := d.open(); err == nil {
+		d.isNew.Store(false)
 		_, _, _ = entries.PutNoVerify(forThisBuild(id), strings.NewReader(entry))
 	}
 }

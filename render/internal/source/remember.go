@@ -13,6 +13,9 @@ import (
 type RenderEnv struct {
 	Files *files.FS
 	RenderOptions
+	// PacksDocuments says that all the documents will be parsed, now and in later runs. It changes only the speed, and
+	// so is no part of the key.
+	PacksDocuments bool
 
 	memo      *memo.Memo
 	versions  func(struct{}) clusterVersions
@@ -57,6 +60,7 @@ func (env Env) ForRender() RenderEnv {
 	}
 	return RenderEnv{
 		Files: env.Files, RenderOptions: options, memo: env.Memo,
+		PacksDocuments: !env.NoShortcuts && env.Parser.Only == nil,
 		versions: func(struct{}) (versions clusterVersions) {
 			versions.Kubernetes, versions.APIs = env.Versions()
 			return versions
@@ -78,7 +82,7 @@ func (env Env) ForRender() RenderEnv {
 func Remember[S, R any](env RenderEnv, settings S, render func(RenderEnv, S) R) R {
 	call := env.memo.NewCall(env.Files)
 	recorded := RenderEnv{
-		Files: call.Files(), RenderOptions: env.RenderOptions, memo: env.memo,
+		Files: call.Files(), RenderOptions: env.RenderOptions, PacksDocuments: env.PacksDocuments, memo: env.memo,
 		versions:  memo.Record(call, "versions", env.versions),
 		findChart: memo.Record(call, "chart", env.findChart),
 		findURL:   memo.Record(call, "url", env.findURL),

@@ -70,6 +70,9 @@ var builtInTable struct {
 	byGroup map[string][]*entry
 }
 
+// Preload starts to parse the built-in table, so that another core does that during the first render.
+func Preload() { go builtIn() }
+
 // builtIn returns the entries of schemas/kinds.yaml by API group. It parses the file on its first call.
 func builtIn() map[string][]*entry {
 	builtInTable.once.Do(func() {
