@@ -3,6 +3,7 @@ package files
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"io/fs"
 )
 
@@ -38,12 +39,15 @@ func (a *answers) addType(mode fs.FileMode) {
 
 // addOutcome adds an error or its absence, and reports whether there was none.
 func (a *answers) addOutcome(err error) bool {
-	if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		a.addText("absent") // The disk and a git revision word this differently.
+	case err != nil:
 		a.addText(err.Error())
-		return false
+	default:
+		a.addText("")
 	}
-	a.addText("")
-	return true
+	return err == nil
 }
 
 func (a *answers) addProbe(view *FS, path string) {

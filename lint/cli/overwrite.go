@@ -42,7 +42,7 @@ var reportSignature = regexp.MustCompile(
 		`|\A\{\s*"\$schema": "[^"]*sarif[^"]*",[^\]]*"name": "schedlint"` +
 		`|\A\[\s*(\]\s*\z|\{\s*"check_name": )` +
 		`|\A<\?xml[^>]*>\s*<testsuites name="schedlint"` +
-		`|\A(?i:<!doctype html>)(?s:.{0,1000})schedlint` +
+		`|\A(?i:<!doctype html>)[^{]*<meta name="generator" content="schedlint` +
 		`|(?m:^)\d+ errors?, \d+ warnings? in \d+ pod templates? from .*\s*\z`)
 
 // isReport reports whether a file is a report that schedlint wrote, in any format.

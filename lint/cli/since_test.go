@@ -55,6 +55,9 @@ patches: [{path: tolerate.yaml}]
 
 func (w *workspace) git(arguments ...string) {
 	w.Helper()
+	if _, err := exec.LookPath("git"); err != nil {
+		w.Skip("git is not installed")
+	}
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
 	command := exec.CommandContext(w.Context(), "git", slices.Concat(identity, arguments)...)
 	command.Dir = w.dir
@@ -79,9 +82,6 @@ func (w *workspace) at(dir string) *workspace { return &workspace{T: w.T, dir: d
 // onBranch commits an archive to main, and starts a branch there.
 func onBranch(t *testing.T, archive string) *workspace {
 	t.Helper()
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
 	w := newWorkspace(t, archive)
 	w.git("init", "--quiet", "--initial-branch=main")
 	w.commit()
@@ -157,6 +157,19 @@ func TestSinceWithOtherFlags(t *testing.T) {
 	w.expect("--since main --fix", exitClean, "fixed apps/new.yaml")
 	if w.read("apps/stranded.yaml") != before {
 		t.Error("--fix edited a finding that was not reported")
+	}
+}
+
+func TestSinceRendersNothingAgainThatHasNotChanged(t *testing.T) {
+	t.Parallel()
+	h := newHistory(t, 0)
+	h.git("init", "--quiet")
+	h.commit()
+	h.expect("", exitClean)
+	before := h.cachedFiles()
+	h.expect("--since HEAD", exitClean)
+	if after := h.cachedFiles(); !slices.Equal(before, after) {
+		t.Errorf("the cache grew from %d files to %d", len(before), len(after))
 	}
 }
 
