@@ -99,7 +99,7 @@ func failingHistory(t *testing.T) (*history, outcome) {
 func (h *history) cachedFiles() []string {
 	var paths []string
 	err := filepath.WalkDir(h.env[cacheVariable], func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && entry.Name() != "trim.txt" {
 			paths = append(paths, path)
 		}
 		return err
