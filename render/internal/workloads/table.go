@@ -49,7 +49,7 @@ func withBuiltInLayouts(declared *entry) []*entry {
 	for _, kind := range declared.kinds {
 		own := *declared
 		own.kinds = []string{kind}
-		base := findEntry(builtIn()[own.group], own.group, kind)
+		base := findEntry(builtIn(own.group), own.group, kind)
 		// ConfigMaps and Secrets serve many programs, so describing one must not hide the others.
 		extends := own.extend || isConfiguration(own.group, kind) && len(own.layouts) > 0
 		if base != nil && extends && own.describesObjects() {
@@ -67,31 +67,43 @@ func withBuiltInLayouts(declared *entry) []*entry {
 
 var builtInTable struct {
 	once    sync.Once
-	byGroup map[string][]*entry
+	byGroup map[string]func() []*entry
 }
 
 // Preload starts to parse the built-in table, so that another core does that during the first render.
-func Preload() { go builtIn() }
+func Preload() { go builtIn("") }
 
-// builtIn returns the entries of schemas/kinds.yaml by API group. It parses the file on its first call.
-func builtIn() map[string][]*entry {
+// builtIn returns the entries of schemas/kinds.yaml for an API group. A run reads only the groups that it meets.
+func builtIn(group string) []*entry {
 	builtInTable.once.Do(func() {
-		builtInTable.byGroup = map[string][]*entry{}
-		for _, e := range parseBuiltIn() {
-			builtInTable.byGroup[e.group] = append(builtInTable.byGroup[e.group], e)
+		items := map[string][]*yamldoc.Node{}
+		for _, item := range builtInItems() {
+			name := item.Get("group").Str()
+			items[name] = append(items[name], item)
+		}
+		builtInTable.byGroup = map[string]func() []*entry{}
+		for name := range items {
+			builtInTable.byGroup[name] = sync.OnceValue(func() []*entry { return parseBuiltIn(items[name]) })
 		}
 	})
-	return builtInTable.byGroup
+	if entries := builtInTable.byGroup[group]; entries != nil {
+		return entries()
+	}
+	return nil
 }
 
-// parseBuiltIn reads schemas/kinds.yaml. That file is part of the program, and a test checks that it is valid.
-func parseBuiltIn() []*entry {
+// builtInItems reads schemas/kinds.yaml. That file is part of the program, and a test checks that it is valid.
+func builtInItems() []*yamldoc.Node {
 	file := &yamldoc.File{Name: "schemas/kinds.yaml", Text: schemas.Kinds}
 	root, err := yamldoc.Split(file)[0].ParseStrict()
 	if err != nil {
 		panic(err)
 	}
-	entries, err := parseEntries(root, false)
+	return root.Items()
+}
+
+func parseBuiltIn(items []*yamldoc.Node) []*entry {
+	entries, err := parseEntries(&yamldoc.Node{Kind: yamldoc.List, Content: items}, false)
 	if err != nil {
 		panic(err)
 	}
@@ -113,7 +125,7 @@ func (t *Table) lookUp(o *model.Object) *entry {
 		return t.documentEntry(o.Root())
 	}
 	group := o.Group()
-	for _, entries := range [...][]*entry{t.declared, builtIn()[group]} {
+	for _, entries := range [...][]*entry{t.declared, builtIn(group)} {
 		if e := cmp.Or(findEntry(entries, group, o.Kind), findEntry(entries, group, anyKind)); e != nil {
 			return e
 		}
@@ -122,7 +134,7 @@ func (t *Table) lookUp(o *model.Object) *entry {
 }
 
 // entriesWithoutGroup lists the entries among which are those for documents and values, the declared ones first.
-func (t *Table) entriesWithoutGroup() []*entry { return slices.Concat(t.declared, builtIn()[""]) }
+func (t *Table) entriesWithoutGroup() []*entry { return slices.Concat(t.declared, builtIn("")) }
 
 // documentEntry returns the entry for a document that is no Kubernetes object, or nil.
 func (t *Table) documentEntry(root *yamldoc.Node) *entry {

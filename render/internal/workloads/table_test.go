@@ -46,7 +46,7 @@ func TestEveryKindOfTheTableIsFound(t *testing.T) {
 	if _, err := NewTable(parse(t, schemas.Kinds)); err != nil {
 		t.Fatal(err)
 	}
-	for _, e := range parseBuiltIn() {
+	for _, e := range parseBuiltIn(builtInItems()) {
 		for _, kind := range objectKinds(e) {
 			found := new(Table).lookUp(&model.Object{APIVersion: strings.TrimPrefix(e.group+"/v1", "/"), Kind: kind})
 			if found == nil || len(found.layouts) != len(e.layouts) {
@@ -77,7 +77,7 @@ func TestEachKindHasAFailingAndAPassingFixture(t *testing.T) {
 			}
 		}
 	}
-	for _, e := range parseBuiltIn() {
+	for _, e := range parseBuiltIn(builtInItems()) {
 		for _, kind := range objectKinds(e) {
 			if key := e.group + " " + kind; len(e.layouts) > 0 && (!failing[key] || !passing[key]) {
 				t.Errorf(
@@ -89,7 +89,7 @@ func TestEachKindHasAFailingAndAPassingFixture(t *testing.T) {
 }
 
 func TestKindsWithoutTemplatesAreNotSearched(t *testing.T) {
-	for _, e := range parseBuiltIn() {
+	for _, e := range parseBuiltIn(builtInItems()) {
 		for _, kind := range e.kinds {
 			typ := strings.TrimPrefix(e.group+"/v1 ", "/") + strings.ReplaceAll(kind, anyKind, "Any")
 			templates, unchecked := readFirst(
@@ -285,7 +285,7 @@ func TestTheManualListsTheTable(t *testing.T) {
 func kindsByGroup(hasPods bool) string {
 	var groups []string
 	kinds := map[string][]string{}
-	for _, e := range parseBuiltIn() {
+	for _, e := range parseBuiltIn(builtInItems()) {
 		if len(e.layouts) > 0 != hasPods || !e.describesObjects() {
 			continue
 		}
@@ -305,6 +305,6 @@ func kindsByGroup(hasPods bool) string {
 
 func BenchmarkParseBuiltIn(b *testing.B) {
 	for b.Loop() {
-		parseBuiltIn()
+		parseBuiltIn(builtInItems())
 	}
 }
