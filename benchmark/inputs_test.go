@@ -101,6 +101,17 @@ func linkedApp(i int) app {
 	return a
 }
 
+// halfLinkedApp has only one of linkedApp's two terms.
+func halfLinkedApp(i int) app {
+	a := linkedApp(i)
+	if i%2 == 0 {
+		a.Needs = ""
+	} else {
+		a.Avoids = ""
+	}
+	return a
+}
+
 func unlinkedApp(i int) app {
 	a := linkedApp(i)
 	a.Placement = "anywhere"

@@ -24,17 +24,8 @@ func manifestRows() []row {
 				return passing(f.deployments("more-apps", 10*count), "more-apps"), plain(f)
 			},
 		},
-		{
-			name: "affinity", work: "5,000 Deployments that each need one other and avoid a third", maxRatio: 1.5,
-			against: "no such terms",
-			setUp: func(f folder) (command, command) {
-				// In a configured cluster, all of them see each other.
-				f.write(".schedlint.yaml", "clusters: {linked: {targets: [linked]}, unlinked: {targets: [unlinked]}}\n")
-				f.apps("linked", count, linkedApp)
-				f.apps("unlinked", count, unlinkedApp)
-				return passing(count, "--cluster", "linked"), passing(count, "--cluster", "unlinked")
-			},
-		},
+		affinityRow("affinity", "need or avoid another", halfLinkedApp),
+		affinityRow("affinity-both", "need one other and avoid a third", linkedApp),
 		{
 			name: "small-file", work: "One small file", against: "`schedlint --version`", maxRatio: 1.3,
 			setUp: func(f folder) (command, command) {
@@ -42,6 +33,20 @@ func manifestRows() []row {
 				f.write("app.yaml", f.expand("deployment", newApp(0)))
 				return passing(1, "app.yaml"), command{args: []string{"--version"}}
 			},
+		},
+	}
+}
+
+func affinityRow(name, relation string, appAt func(int) app) row {
+	const count = 5000
+	return row{
+		name: name, work: "5,000 Deployments that each " + relation, against: "no such terms", maxRatio: 1.5,
+		setUp: func(f folder) (command, command) {
+			// In a configured cluster, all of them see each other.
+			f.write(".schedlint.yaml", "clusters: {linked: {targets: [linked]}, unlinked: {targets: [unlinked]}}\n")
+			f.apps("linked", count, appAt)
+			f.apps("unlinked", count, unlinkedApp)
+			return passing(count, "--cluster", "linked"), passing(count, "--cluster", "unlinked")
 		},
 	}
 }
