@@ -38,6 +38,26 @@ func easiestToTolerate(p *placement.Placement, groups []placement.Group) placeme
 	return best
 }
 
+// TolerationsFor returns the change that lets a pod back on some nodes that only their taints rule out. It returns nil
+// if there is no such node among them.
+func TolerationsFor(p *placement.Placement, nodes []string) *model.TolerationFix {
+	isWanted := func(node *model.Node) bool {
+		_, found := slices.BinarySearch(nodes, node.Name)
+		return found
+	}
+	groups := p.Where(func(g placement.Group) bool {
+		return g.FailsOnly(placement.Taints) && slices.ContainsFunc(g.Nodes(), isWanted)
+	})
+	if len(groups) == 0 {
+		return nil
+	}
+	target := easiestToTolerate(p, groups)
+	fix, _ := tolerationFix(p, p.Outcome(target).Untolerated)
+	fix.Sufficient = true
+	fix.Chosen = asksForGroup(p, target)
+	return fix
+}
+
 // tolerationFix returns the change that tolerates exactly these taints, and a note on each toleration that
 // nearly matches one.
 func tolerationFix(p *placement.Placement, taints []model.Taint) (*model.TolerationFix, []string) {

@@ -196,6 +196,17 @@ spec:
 	}
 }
 
+func TestTheHelpToleratesTheTaintThatAChangeAdds(t *testing.T) {
+	t.Parallel()
+	const nodes = "nodes: [{name: store, taints: [storage:NoSchedule]}, {name: worker}]"
+	w := onBranch(t, "-- nodes.yaml --\n"+nodes+"\n-- app.yaml --\n"+
+		"{apiVersion: v1, kind: Pod, metadata: {name: app}, spec: {containers: [{name: a, image: a}]}}")
+	texts := says("{key: batch", "!{key: storage")
+	w.expect("impact --node worker --taint batch:NoSchedule", exitFindings, texts...)
+	w.replace("nodes.yaml", "name: worker", "name: worker, taints: [batch:NoSchedule]")
+	w.expect("--since main", exitFindings, texts...)
+}
+
 func TestSinceUsesTheNewInventoryWhereTheOldSideHasNone(t *testing.T) {
 	t.Parallel()
 	w := onBranch(t, "-- app.yaml --\n"+strandedPod("old"))

@@ -69,6 +69,17 @@ func (c *Comparison) ChangeOf(cluster string, f model.Finding) model.Change {
 	return c.after.byTemplate[templateID{cluster, f.Template}].previous.changeTo(c.after.placed(cluster, f))
 }
 
+// TolerationsToStay is the function of that name for a finding of the new side.
+func (c *Comparison) TolerationsToStay(cluster string, f model.Finding) *model.TolerationFix {
+	now := templateID{cluster, f.Template}
+	old := c.after.byTemplate[now].previous
+	if old == nil {
+		return f.Tolerations
+	}
+	before := c.before.placementOf[templateID{old.cluster, old.templates[0]}]
+	return TolerationsToStay(f, before, c.after.placementOf[now])
+}
+
 // changeTo compares a later finding with those that the workload has. A nil workload has none.
 func (w *workload) changeTo(later placedFinding) model.Change {
 	if w == nil {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/model"
@@ -27,6 +28,15 @@ func LostPlaces(f model.Finding, before, after *placement.Placement) bool {
 		return false
 	}
 	return after.ReplicaBound.Max < before.ReplicaBound.Max
+}
+
+// TolerationsToStay returns the finding's change of tolerations, for the nodes that the pod used before if it can.
+// The rule picks the nodes that are easiest to tolerate, and those may be tainted for another reason.
+func TolerationsToStay(f model.Finding, before, after *placement.Placement) *model.TolerationFix {
+	if before == nil || after == nil || !f.NeedsOnlyTolerations() {
+		return f.Tolerations
+	}
+	return cmp.Or(rules.TolerationsFor(after, before.OpenNodes().Names()), f.Tolerations)
 }
 
 // lostNodes returns the nodes of the old inventory that a template could use before the change and not after it.

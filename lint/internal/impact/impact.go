@@ -94,6 +94,7 @@ func (r *Result) addCluster(before, after indexedResult, drained bool) {
 	for i := range after.Findings {
 		f := &after.Findings[i]
 		f.Headline += " after this change"
+		f.Tolerations = compare.TolerationsToStay(*f, before.placementOf[f.Template], after.placementOf[f.Template])
 		if compare.LeavesPodsPending(*f) || isDaemonSet(f.Template) {
 			notes := change.RunningPodNotes(before.placementOf[f.Template], after.placementOf[f.Template])
 			f.Notes = slices.Concat(f.Notes, notes)

@@ -123,6 +123,7 @@ func dropExisting(targets []*tracedTarget, comparison *compare.Comparison) (exis
 	for _, t := range targets {
 		for _, f := range t.findings {
 			f.change = comparison.ChangeOf(t.result.Cluster.Name, f.Finding.Finding)
+			f.Tolerations = comparison.TolerationsToStay(t.result.Cluster.Name, f.Finding.Finding)
 		}
 		before := len(t.findings)
 		t.findings = slices.DeleteFunc(t.findings, func(f *tracedFinding) bool { return f.change == "" })
