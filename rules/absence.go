@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/admission"
 	"github.com/schedlint/schedlint/internal/catalog"
 	"github.com/schedlint/schedlint/internal/model"
+	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/spelling"
 )
 
@@ -29,6 +30,7 @@ var coverageUncertainties = map[catalog.Coverage]string{
 	catalog.NotComplete:    "the inventory does not say complete, so the cluster may hold more than is declared",
 	catalog.PartialRun:     "this run reads only a part of the cluster's manifests",
 	catalog.PartsUnchecked: "some of the cluster's manifests were not checked",
+	catalog.NamesGuessed:   "a chart was checked without its real release name and namespace",
 }
 
 func (pass *Pass) absenceOf(ref catalog.Ref) *absence {
@@ -46,6 +48,9 @@ func findAbsence(ref catalog.Ref, user *model.Object, declared catalog.View) *ab
 			return nil
 		}
 		a.later = object
+	}
+	if declared.Coverage() == catalog.NamesGuessed && (a.later != nil || ref.Namespace == "") {
+		a.uncertainty = ""
 	}
 	if a.later != nil {
 		return a
@@ -75,6 +80,20 @@ func isNearMiss(ref catalog.Ref, other *model.Object, declared catalog.View) boo
 	return ref.Kind != claimKind || !declared.MountsClaim(ref.Namespace, other.Name)
 }
 
+// policiesThatMay returns an uncertainty for each declared policy that holds all the words. Policies are never run, so
+// their words are all that shows what they do.
+func policiesThatMay(p *placement.Placement, effect string, words ...string) []string {
+	var uncertainties []string
+	for _, policy := range p.Objects().Policies {
+		object := policy.Object
+		isAbsent := func(word string) bool { return !strings.Contains(object.Document.Text, word) }
+		if !slices.ContainsFunc(words, isAbsent) {
+			uncertainties = append(uncertainties, withPosition(object.Kind+" "+object.Name, object.Pos)+" may "+effect)
+		}
+	}
+	return uncertainties
+}
+
 // noteAbsence says what is absent and what to do. A policy that changes the field could name another object.
 func (finding *findingBuilder) noteAbsence(a *absence, field admission.Field) {
 	wanted := a.ref.Kind + " " + a.ref.Name
@@ -87,6 +106,7 @@ func (finding *findingBuilder) noteAbsence(a *absence, field admission.Field) {
 		finding.addUncertainties(a.uncertainty)
 	}
 	finding.addUncertainties(finding.placement.MutationsOf(field)...)
+	finding.addUncertainties(policiesThatMay(finding.placement, "make it", "generate", a.ref.Kind)...)
 	if a.later != nil {
 		finding.Label = "does not exist yet"
 		finding.note("the pod is a hook, and %s is made only after it has finished", finding.citeObject(a.later))

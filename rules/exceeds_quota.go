@@ -68,6 +68,11 @@ func reportOwnExcess(pass *Pass, excess *capacity.Excess) {
 	p := pass.Placement
 	finding := pass.newFinding()
 	finding.addUncertainties(quotaUncertainties(p)...)
+	if excess.Unstated != nil {
+		finding.addUncertainties(unseenDefaults(pass)...)
+	} else if excess.Key.CountsClaims() {
+		finding.addUncertainties(policiesThatMay(p, "change the claim", "PersistentVolumeClaim")...)
+	}
 	finding.Headline = finding.byCertainty("is refused by a quota", "may be refused by a quota")
 	if at := excess.Unstated; at != nil {
 		finding.At = p.Locate(at.Path("name"))
@@ -85,6 +90,7 @@ func reportOwnExcess(pass *Pass, excess *capacity.Excess) {
 		finding.Headline = fmt.Sprintf("%s have more than %d of its %d pods", never, excess.PodsThatFit, excess.Pods)
 		finding.Help = fmt.Sprintf("raise the quota, ask for less, or run at most %d", excess.PodsThatFit)
 		finding.TooFewPlaces = true
+		finding.Places = int(excess.PodsThatFit)
 	}
 	pass.report(finding)
 }
@@ -99,14 +105,29 @@ func reportSharedExcess(pass *Pass, excess *capacity.Excess) {
 	pass.report(finding)
 }
 
+// unseenDefaults says why a LimitRange that admission was not given may still supply an amount.
+func unseenDefaults(pass *Pass) []string {
+	p := pass.Placement
+	uncertainties := policiesThatMay(p, "make a LimitRange with a default", "generate", "LimitRange")
+	if pass.Declared.IsPartial {
+		uncertainties = append(uncertainties, "a manifest that was not read may hold a LimitRange with a default")
+	}
+	for object := range pass.Declared.Find(catalog.Ref{Kind: "LimitRange", Namespace: p.Template.Object.Namespace}) {
+		isApplied := pass.Objects.Find(func(other *model.Object) bool { return other == object }) != nil
+		if !isApplied && !p.Template.Object.Precedes(object) {
+			uncertainties = append(uncertainties, withPosition("LimitRange "+object.Name, object.Pos)+" may give a default")
+		}
+	}
+	return uncertainties
+}
+
 const orderDecides = "the order of arrival decides which pod waits"
 
 // quotaUncertainties says why a pod may count for another amount than its template shows.
 func quotaUncertainties(p *placement.Placement) []string {
 	uncertainties := p.MutationsOf(admission.Resources, admission.Replicas, admission.PriorityClassName, admission.Claims)
 	for _, placeholder := range p.Template.Placeholders {
-		isResources := func(step yamldoc.Step) bool { return step.Key == "resources" }
-		if len(placeholder.Path) < 3 || slices.ContainsFunc(placeholder.Path, isResources) {
+		if mayHoldAmounts(placeholder.Path) {
 			text := fmt.Sprintf("%s holds %s, which is filled in later", placeholder.Path, placeholder.At.Str())
 			uncertainties = append(uncertainties, text)
 		}
@@ -114,7 +135,13 @@ func quotaUncertainties(p *placement.Placement) []string {
 	return uncertainties
 }
 
-func isQuotaCertain(p *placement.Placement) bool { return len(quotaUncertainties(p)) == 0 }
+// mayHoldAmounts reports whether a path of the pod spec leads to requests or limits, or to something that holds them.
+func mayHoldAmounts(path yamldoc.Path) bool {
+	if len(path) == 0 || slices.ContainsFunc(path, func(step yamldoc.Step) bool { return step.Key == "resources" }) {
+		return true
+	}
+	return len(path) <= 2 && (path[0].Key == "containers" || path[0].Key == "initContainers")
+}
 
 func (finding *findingBuilder) pointAtQuotaUse(excess *capacity.Excess) {
 	p := finding.placement

@@ -79,6 +79,11 @@ func TestQuotas(t *testing.T) {
 			"every container must state it"},
 		{"a placeholder may state it", twoNodes, quota("hard: {cpu: 1}") + pod(requests("cpu: '${CPU}'")),
 			"warning exceeds-quota app", "filled in later"},
+		{"a policy may generate the default", twoNodes, quota("hard: {cpu: 1}") + pod() +
+			object("kyverno.io/v1", "ClusterPolicy", "p", "spec: {rules: [{generate: {kind: LimitRange}}]}"),
+			"warning exceeds-quota app", "may make a LimitRange"},
+		{"a placeholder may be the deadline", twoNodes,
+			quota("hard: {pods: 0}, scopes: [NotTerminating]") + pod("activeDeadlineSeconds: ${T}"), "", ""},
 		{"a pod out of scope is free", twoNodes, quota("hard: {pods: 0}, scopes: [BestEffort]") + pod(oneCPU), "", ""},
 		{"a sum warns each workload", twoNodes,
 			quota("hard: {cpu: 3}") + statefulSet("app", 2, oneCPU) + statefulSet("db", 2, oneCPU),
@@ -110,6 +115,9 @@ func TestPodAffinityToOtherWorkloads(t *testing.T) {
 		{"an operator may make the target", complete + twoNodes,
 			object("example.com/v1", "Cache", "main", "spec: {}") + pod(beside("db")), "warning " + unmet,
 			"the operator of Cache main"},
+		{"a policy may add the label", complete + twoNodes, pod(beside("db")) +
+			object("mutations.gatekeeper.sh/v1", "Assign", "p", "spec: {location: spec.template.metadata.labels.app}"),
+			"warning " + unmet, "may add the label app"},
 		{"anti-affinity binds both ways", "nodes: [{name: a}]", statefulSet("app", 1, avoiding("db")) + statefulSet("db", 1),
 			"warning " + unmet + ", warning unmet-pod-affinity db", "order of arrival"},
 		{"replicas spread over every node", twoNodes, statefulSet("app", 1, avoiding("db")) + statefulSet("db", 2),
@@ -143,6 +151,10 @@ func TestSharedClaims(t *testing.T) {
 			"attaches to one node"},
 		{"on one node it cannot", "nodes: [{name: a}]",
 			withDriver("ebs.csi.aws.com") + controller("Deployment", "app", "", data), "", ""},
+		{"a policy may give a claim its class", complete + twoNodes, namedClaim("data", "ReadWriteOnce") + pod(data) +
+			object("kyverno.io/v1", "ClusterPolicy", "p",
+				"spec: {rules: [{mutate: {patchStrategicMerge: {spec: {storageClassName: fast}}}}]}"),
+			"warning unbound-volume app", "another class"},
 		{"a claim may be made by hand", twoNodes, namedClaim("logs", "ReadWriteOnce") + pod(data), "", ""},
 		{"an unused claim of nearly that name is a sign", twoNodes, namedClaim("data-v2", "ReadWriteOnce") + pod(data),
 			"warning unbound-volume app", "write data-v2"},

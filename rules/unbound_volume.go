@@ -98,6 +98,7 @@ func runUnboundVolume(pass *Pass) {
 	for _, binding := range firstFew(unbound, maxNotes) {
 		finding.Help = cmp.Or(finding.Help, finding.noteUnbound(binding))
 	}
+	finding.addUncertainties(policiesThatMay(p, "give the claim another class", "storageClassName")...)
 	finding.At = claimNode(p, unbound[0])
 	finding.Label = "gets no volume"
 	if first := unbound[0]; first.Path == nil && first.Claim.Value.Spec.StorageClassName != nil {

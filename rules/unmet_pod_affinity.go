@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/admission"
@@ -76,6 +78,15 @@ func reportUnmetAffinity(pass *Pass, unmet *affinity.Unmet) {
 	} else if operated := unmet.Operated; operated != nil {
 		finding.addUncertainties("the operator of " + operated.Kind + " " + operated.Name + " may make a matching pod")
 	}
+	if selector := p.Pod.AffinityTerms()[unmet.Term].LabelSelector; selector != nil {
+		keys := slices.Sorted(maps.Keys(selector.MatchLabels))
+		for _, expression := range selector.MatchExpressions {
+			keys = append(keys, expression.Key)
+		}
+		for _, key := range keys {
+			finding.addUncertainties(policiesThatMay(p, "add the label "+key, "labels", path.Base(key))...)
+		}
+	}
 	finding.setNodes(p.Open())
 	finding.At = p.Locate(admission.AffinityPath.Index(unmet.Term))
 	finding.Label = "is met on no node"
@@ -86,6 +97,7 @@ func reportUnmetAffinity(pass *Pass, unmet *affinity.Unmet) {
 		finding.Headline = fmt.Sprintf("%s run more than %d of its %d pods", never, unmet.Places, unmet.Pods)
 		finding.Label = fmt.Sprintf("only %d can run at once", unmet.Places)
 		finding.TooFewPlaces = true
+		finding.Places = unmet.Places
 	}
 	pass.report(finding)
 }

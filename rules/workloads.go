@@ -36,7 +36,10 @@ func newWorkloads(placements []*placement.Placement, declared catalog.View) *wor
 		return absent != nil && absent.uncertainty == ""
 	}
 	isRefused := func(p *placement.Placement) bool {
-		return len(p.Template.Uncertainties) == 0 && (lacksClass(p) || w.quotas.AdmitsNoPod(p) && isQuotaCertain(p))
+		excess := w.quotas.Alone(p)
+		// An unstated amount may yet get a default.
+		exceedsQuota := excess != nil && excess.Unstated == nil && excess.PodsThatFit == 0
+		return len(p.Template.Uncertainties) == 0 && (lacksClass(p) || exceedsQuota && len(quotaUncertainties(p)) == 0)
 	}
 	w.daemonSets = sync.OnceValue(func() []capacity.DaemonSet { return capacity.DaemonSets(placements) })
 	w.running = sync.OnceValue(func() []*placement.Placement { return capacity.Running(placements) })

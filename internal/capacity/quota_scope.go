@@ -45,16 +45,17 @@ func isAccepted(quota *corev1.ResourceQuota) bool {
 // isInScope reports whether a quota surely counts a workload's pods. An operator may set any field that a scope reads.
 func isInScope(quota *corev1.ResourceQuota, p *placement.Placement) bool {
 	return !slices.ContainsFunc(scopesOf(quota), func(scope corev1.ScopedResourceSelectorRequirement) bool {
-		return !admission.IsWholePod(p.Template) || !matchesScope(scope, p.Pod)
+		return !admission.IsWholePod(p.Template) || !matchesScope(scope, p)
 	})
 }
 
-func matchesScope(scope corev1.ScopedResourceSelectorRequirement, pod *admission.Pod) bool {
+func matchesScope(scope corev1.ScopedResourceSelectorRequirement, p *placement.Placement) bool {
+	pod := p.Pod
 	switch scope.ScopeName {
 	case corev1.ResourceQuotaScopeTerminating:
 		return pod.Spec.ActiveDeadlineSeconds != nil
 	case corev1.ResourceQuotaScopeNotTerminating:
-		return pod.Spec.ActiveDeadlineSeconds == nil
+		return p.Template.Tree().Get("activeDeadlineSeconds").IsNull() // The spec lacks one that is a placeholder.
 	case corev1.ResourceQuotaScopeBestEffort:
 		return pod.IsBestEffort()
 	case corev1.ResourceQuotaScopeNotBestEffort:

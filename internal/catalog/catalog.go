@@ -20,6 +20,9 @@ const (
 	PartialRun
 	// PartsUnchecked says that some part of a target could not be read or rendered.
 	PartsUnchecked
+	// NamesGuessed says that nothing states the release name and namespace of some chart. Objects with no namespace
+	// are still all known.
+	NamesGuessed
 	Whole
 )
 
@@ -49,10 +52,14 @@ func New(inventory *model.Inventory, targets []*model.Target, coverage Coverage)
 type View struct {
 	catalog  *Catalog
 	excludes func(*model.Target) bool
+	// IsPartial says that manifests which apply to the targets are known to exist, and were not read.
+	IsPartial bool
 }
 
 // View leaves out the targets that excludes reports.
-func (c *Catalog) View(excludes func(*model.Target) bool) View { return View{c, excludes} }
+func (c *Catalog) View(excludes func(*model.Target) bool) View {
+	return View{catalog: c, excludes: excludes}
+}
 
 // Coverage says how much of the cluster the catalog holds.
 func (v View) Coverage() Coverage { return v.catalog.coverage }

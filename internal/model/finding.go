@@ -50,6 +50,8 @@ type Finding struct {
 	MissesNodes bool
 	// TooFewPlaces says that some of the replicas can run, but not all of them.
 	TooFewPlaces bool
+	// Places is how many can, if another object and not the nodes limits them.
+	Places int
 }
 
 // NeedsOnlyTolerations reports whether the pod cannot be scheduled now, and could be after f.Tolerations.

@@ -123,6 +123,9 @@ type ValueChange struct {
 	Value *yamldoc.Node
 }
 
+// DefaultRelease is the name that helm template gives a release if it is told none.
+const DefaultRelease = "release-name"
+
 // A Chart tells how a chart was rendered.
 type Chart struct {
 	// Name is the chart's own name, and Path the absolute path of its folder or archive, if it has one.

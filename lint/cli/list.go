@@ -19,7 +19,7 @@ func (cmd *invocation) list(c *urfave.Context) error {
 	if err != nil {
 		return err
 	}
-	results := checkForTable(project, out)
+	results := checkForTable(project)
 	out.listed = views.Listing(subjectsOf(results))
 	if out.format == report.Text {
 		if err := cmd.stdout.print(views.List(out.listed, c.Bool(flagWide), cmd.stdout.style())); err != nil {

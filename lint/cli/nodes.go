@@ -30,7 +30,7 @@ func (cmd *invocation) nodes(c *urfave.Context) error {
 	if err != nil {
 		return err
 	}
-	results := checkForTable(project, out)
+	results := checkForTable(project)
 	var clusters []views.Cluster
 	for _, result := range results {
 		clusters = append(clusters, views.Cluster{

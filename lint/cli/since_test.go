@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -194,6 +195,42 @@ spec:
 	if len(findings) != 1 || findings[0].Change != model.Worse || findings[0].ChangedBy != model.ByNodes {
 		t.Errorf("got %+v", findings)
 	}
+}
+
+func TestSinceAndTheViewsKnowOfQuotas(t *testing.T) {
+	t.Parallel()
+	w := onBranch(t, twoNodes+`
+-- app.yaml --
+{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {pods: 4}}}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: web}
+spec:
+  replicas: 5
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: a, image: a}]}
+`)
+	w.expect("--since main", exitClean)
+	w.expect("list", exitClean, "not all replicas fit")
+	w.expect("impact --each-node", exitFindings, "nodes-unavailable", "!exceeds-quota")
+	for _, pods := range []string{"1", "0"} {
+		w.write("app.yaml", regexp.MustCompile(`pods: \d`).ReplaceAllString(w.read("app.yaml"), "pods: "+pods))
+		w.expect("--since main", exitFindings, "worse since main")
+	}
+	w.expect("list", exitClean, "nothing (cannot be scheduled)")
+	w.expect("explain statefulset/web", exitFindings, "another object keeps", "exceeds-quota")
+}
+
+func TestSinceWithInputsThatHaveNoOldSide(t *testing.T) {
+	t.Parallel()
+	w := onBranch(t, repository+"-- rules/values.yaml --\nnodeSelector: {pool: db}\n")
+	w.write("new.yaml", "unrelated: true\n")
+	w.expect("--since main ./rules -f new.yaml", exitClean, "1 finding there already")
+	w.stdin = strandedPod("piped")
+	w.expect("--since main -", exitFindings, "standard input has no old side")
 }
 
 func TestTheHelpToleratesTheTaintThatAChangeAdds(t *testing.T) {

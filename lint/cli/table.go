@@ -10,15 +10,10 @@ import (
 )
 
 // checkForTable places the pod templates for a command that prints a table in place of the text report.
-func checkForTable(project *pipeline.Project, out output) []*pipeline.Result {
-	onlyTable := out.format == report.Text && len(out.files) == 0
+func checkForTable(project *pipeline.Project) []*pipeline.Result {
 	var results []*pipeline.Result
 	for _, cluster := range project.Clusters {
-		result := project.CheckCluster(cluster, cluster.Inventory)
-		if onlyTable {
-			result.Findings = nil // Nobody would see them, and tracing them takes time.
-		}
-		results = append(results, result)
+		results = append(results, project.CheckCluster(cluster, cluster.Inventory))
 	}
 	return results
 }
@@ -27,6 +22,11 @@ func checkForTable(project *pipeline.Project, out output) []*pipeline.Result {
 func (cmd *invocation) reportAfterTable(
 	ctx context.Context, out output, project *pipeline.Project, results []*pipeline.Result,
 ) error {
+	if out.format == report.Text && len(out.files) == 0 {
+		for _, result := range results {
+			result.Findings = nil // Nobody would see them, and tracing them takes time.
+		}
+	}
 	project.IgnoreStaleWaivers()
 	result, err := project.Report(ctx, results)
 	if err != nil {

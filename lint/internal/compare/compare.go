@@ -91,7 +91,8 @@ func (w *workload) changeTo(later placedFinding) model.Change {
 			continue
 		}
 		isMoreSevere := later.IsError() && !earlier.IsError()
-		if !isMoreSevere && !LostPlaces(later.Finding, earlier.placement, later.placement) {
+		lostPlaces := LostPlaces(later.Finding, earlier.placement, later.placement)
+		if !isMoreSevere && !lostPlaces && !AdmitsFewer(earlier.Finding, later.Finding) {
 			return ""
 		}
 		change = model.Worse

@@ -21,13 +21,22 @@ func LostPlaces(f model.Finding, before, after *placement.Placement) bool {
 	if !LeavesPodsPending(f) {
 		return false
 	}
-	if before.OpenNodes().Len() > 0 && after.OpenNodes().Len() == 0 {
+	// A finding that names no node, such as a quota's, is the same on any nodes.
+	lostLastNode := len(f.Nodes) > 0 && before.OpenNodes().Len() > 0 && after.OpenNodes().Len() == 0
+	gainedPods := before.Count.Min == 0 && after.Count.Min > 0
+	if lostLastNode || gainedPods {
 		return true
 	}
 	if before.ReplicaBound == nil || after.ReplicaBound == nil {
 		return false
 	}
 	return after.ReplicaBound.Max < before.ReplicaBound.Max
+}
+
+// AdmitsFewer reports whether, of two findings of one rule, the later lets fewer of the pods run.
+func AdmitsFewer(earlier, later model.Finding) bool {
+	isAsSevere := later.IsError() || !earlier.IsError()
+	return earlier.TooFewPlaces && isAsSevere && (!later.TooFewPlaces || later.Places < earlier.Places)
 }
 
 // TolerationsToStay returns the finding's change of tolerations, for the nodes that the pod used before if it can.

@@ -77,7 +77,7 @@ func (r indexedResult) has(f model.Finding) bool {
 	hasPlacement := r.placementOf[f.Template] != nil
 	return slices.ContainsFunc(r.findingsOf[f.Template], func(old model.Finding) bool {
 		if hasPlacement {
-			return old.Rule == f.Rule && old.Severity == f.Severity
+			return old.Rule == f.Rule && old.Severity == f.Severity && !compare.AdmitsFewer(old, f)
 		}
 		// Without a placement, only its findings can show that the template was stranded already.
 		strandedAlready := compare.LeavesPodsPending(old) && compare.LeavesPodsPending(f)

@@ -13,7 +13,8 @@ import (
 // alternatives knows the targets of which a cluster runs only one: the environments of a helmfile, the overlays of
 // one base, and the values files that nothing deploys.
 type alternatives struct {
-	hasSeveralEnvironments bool
+	// environments holds the environment of each target that is an alternative to those of another environment.
+	environments map[*model.Target]string
 	// bases holds, for each overlay that shares a base with another, the files of that base.
 	bases map[*model.Target][]string
 }
@@ -25,19 +26,34 @@ type variant struct {
 }
 
 func findAlternatives(view *files.FS, cluster *Cluster, inventory *model.Inventory) alternatives {
-	environments := map[string]bool{}
-	for _, target := range cluster.Targets {
-		if target.Environment != "" {
-			environments[target.Environment] = true
-		}
-	}
-	found := alternatives{hasSeveralEnvironments: len(environments) > 1}
+	found := alternatives{environments: competingEnvironments(cluster.Targets)}
 	if inventory.Complete {
 		found.bases = sharedBases(view, slices.DeleteFunc(slices.Clone(cluster.Targets), func(t *model.Target) bool {
 			return t.OverlayDir == "" || isSurelyDeployed(view, cluster, t)
 		}))
 	}
 	return found
+}
+
+// competingEnvironments returns nil unless the targets have several environments. A helmfile that has only the default
+// one is deployed with any of them.
+func competingEnvironments(targets []*model.Target) map[*model.Target]string {
+	hasNamedOne := map[string]bool{}
+	for _, t := range targets {
+		hasNamedOne[t.Name] = hasNamedOne[t.Name] || t.Environment != "" && t.Environment != "default"
+	}
+	environments := map[*model.Target]string{}
+	distinct := map[string]bool{}
+	for _, t := range targets {
+		if t.Environment != "" && hasNamedOne[t.Name] {
+			environments[t] = t.Environment
+			distinct[t.Environment] = true
+		}
+	}
+	if len(distinct) < 2 {
+		return nil
+	}
+	return environments
 }
 
 // isSurelyDeployed reports whether a GitOps object or the configuration names an overlay.
@@ -90,13 +106,10 @@ func isBaseOf(documents []*yamldoc.Node, overlay *model.Target) bool {
 }
 
 func (a alternatives) variantOf(t *model.Target) variant {
-	switch {
-	case t.UndeployedValues != "", a.bases[t] != nil:
+	if t.UndeployedValues != "" || a.bases[t] != nil {
 		return variant{target: t}
-	case a.hasSeveralEnvironments:
-		return variant{environment: t.Environment}
 	}
-	return variant{}
+	return variant{environment: a.environments[t]}
 }
 
 // has reports whether a target has an alternative.
@@ -107,7 +120,9 @@ func (a alternatives) are(t, other *model.Target) bool {
 	if t == other {
 		return false
 	}
-	inOtherEnvironment := t.Environment != "" && other.Environment != "" && t.Environment != other.Environment
+	own := a.environments[t]
+	theirs := a.environments[other]
+	inOtherEnvironment := own != "" && theirs != "" && own != theirs
 	isOwnBase := func(path string) bool { return slices.Contains(a.bases[t], path) }
 	areBothUndeployed := t.UndeployedValues != "" && other.UndeployedValues != ""
 	return inOtherEnvironment || areBothUndeployed || slices.ContainsFunc(a.bases[other], isOwnBase)

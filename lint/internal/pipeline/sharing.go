@@ -56,7 +56,11 @@ func newSharing(view *files.FS, cluster *Cluster, inventory *model.Inventory) *s
 			storageVaries = storageVaries || len(target.Resources.StorageClasses)+len(target.Resources.Volumes) > 0
 		}
 	}
-	s.inventory.Complete = coverage == catalog.Whole
+	readsPartOfCluster := cluster.SharesObjects() && !cluster.IsWhole
+	for _, group := range s.groups {
+		group.declared.IsPartial = readsPartOfCluster || slices.ContainsFunc(group.seen(), mayLackObjects)
+	}
+	s.inventory.Complete = coverage >= catalog.NamesGuessed
 	s.inventory.StorageComplete = inventory.StorageComplete || s.inventory.Complete && !storageVaries
 	return s
 }
@@ -72,6 +76,21 @@ func coverageOf(cluster *Cluster, inventory *model.Inventory) catalog.Coverage {
 		return catalog.PartialRun
 	case slices.ContainsFunc(cluster.Targets, func(t *model.Target) bool { return len(t.Unchecked) > 0 }):
 		return catalog.PartsUnchecked
+	case len(cluster.Targets) > 1 && slices.ContainsFunc(cluster.Targets, hasGuessedNames):
+		return catalog.NamesGuessed
 	}
 	return catalog.Whole
+}
+
+// hasGuessedNames reports whether a target is a chart to which nothing gives a release name.
+func hasGuessedNames(t *model.Target) bool {
+	return t.Release == nil && t.OverlayDir == "" && len(t.Charts) > 0 && t.Charts[0].Release == model.DefaultRelease
+}
+
+// mayLackObjects reports whether some manifests of a target were not read.
+func mayLackObjects(t *model.Target) bool {
+	return slices.ContainsFunc(t.Unchecked, func(entry model.Unchecked) bool {
+		isRemote := entry.Code == model.RemoteResource || entry.Code == model.RemoteChart || entry.Code == model.RemoteSource
+		return entry.Fatal || isRemote && !entry.Guess
+	})
 }

@@ -86,9 +86,7 @@ func (p *Project) notesOnRevision(revision *files.Revision) []string {
 		notes = append(notes, "the submodule "+p.Files.Name(path)+" has changed, but is read from disk on both sides"+unseen)
 	}
 	for _, path := range p.plan.Options.Paths {
-		if path == render.Stdin {
-			notes = append(notes, "standard input is the same on both sides"+unseen)
-		} else if revision.IsFromDisk(p.Files.Abs(path)) {
+		if path != render.Stdin && revision.IsFromDisk(p.Files.Abs(path)) {
 			notes = append(notes, p.Files.Name(path)+" is not kept in this git repository"+unseen)
 		}
 	}
@@ -153,9 +151,7 @@ func (p *Project) keepNewOrWorse(builder *reportBuilder, targets []*tracedTarget
 	builder.report.Since = since
 	builder.report.Notes = append(builder.report.Notes, p.old.notes...)
 	if p.hasGivenInputs() {
-		builder.wasUnchecked = func(cluster string, target *model.Target, index int) bool {
-			return !isPiped(target.Unchecked[index]) && comparison.WasUnchecked(cluster, target, index)
-		}
+		builder.wasUnchecked = comparison.WasUnchecked
 	}
 }
 
@@ -183,9 +179,4 @@ func (p *Project) hasGivenInputs() bool {
 		given = slices.Concat(given, p.plan.Options.Paths)
 	}
 	return !slices.ContainsFunc(given, func(path string) bool { return path != render.Stdin && !p.Files.Exists(path) })
-}
-
-// isPiped reports whether an entry is about standard input, which has no old side.
-func isPiped(entry model.Unchecked) bool {
-	return entry.Pos.File != nil && entry.Pos.File.Name == "<stdin>"
 }

@@ -43,6 +43,19 @@ func (p *Plan) At(revision files.Store) *Plan {
 		old.Notes = append(old.Notes, "the old side is checked with the new configuration, since its own cannot be used: "+
 			err.Error())
 	}
+	old.Options.Values = slices.DeleteFunc(slices.Clone(p.Options.Values), func(path string) bool {
+		return path != render.Stdin && !old.Files.Exists(path)
+	})
+	old.Options.Paths = slices.DeleteFunc(slices.Clone(p.Options.Paths), func(path string) bool {
+		return path == render.Stdin
+	})
+	if len(old.Options.Paths) < len(p.Options.Paths) {
+		old.Notes = append(old.Notes, "standard input has no old side, so all its findings count as new")
+		if len(old.Options.Paths) == 0 {
+			old.Clusters = nil
+			return &old
+		}
+	}
 	s := clusterChooser{files: old.Files, config: old.Config, options: old.Options}
 	var err error
 	old.Clusters, err = s.clusters()

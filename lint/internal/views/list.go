@@ -24,6 +24,9 @@ func Listing(subjects []Subject) []report.Listed {
 	listed := make([]report.Listed, len(subjects))
 	for i, s := range subjects {
 		open := s.OpenNodes()
+		if s.isBlocked() && !s.Proof.TooFewPlaces {
+			open = s.Cluster.Set()
+		}
 		key := setKey{s.Cluster, open.Key()}
 		if _, found := namesOf[key]; !found {
 			namesOf[key] = namesIn(open)

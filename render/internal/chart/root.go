@@ -53,7 +53,7 @@ type rootChart struct {
 func (rootChart) Summary(*files.FS) source.Summary { return source.Summary{} }
 
 func (c rootChart) Build(env source.Env) *source.Output {
-	release := helm.Release{Chart: c.chart, Name: cmp.Or(c.input.Release, "release-name"), Namespace: env.Namespace}
+	release := helm.Release{Chart: c.chart, Name: cmp.Or(c.input.Release, model.DefaultRelease), Namespace: env.Namespace}
 	var locked []model.Unchecked
 	for i, path := range c.input.Values {
 		release.Values = append(release.Values, c.inlineValues(env.Files, i)...)

@@ -25,6 +25,7 @@ func changedDocuments(installed, upgraded []yamldoc.Document) []yamldoc.Document
 
 // addUpgrade adds the templates of an upgrade to the output of the installation.
 func addUpgrade(out *source.Output, env source.Env, documents []yamldoc.Document) {
+	env.Parser.Installation.Name += " upgrade" // Its hooks find the objects of the installation in place.
 	parsed := env.Parser.Parse(documents, env.Namespace)
 	out.ObjectCount += parsed.SkippedCRDs
 	for _, broken := range parsed.Broken {

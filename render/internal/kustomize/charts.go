@@ -96,7 +96,7 @@ func (l *layer) inflate(home string, chart types.HelmChart, inline *yamldoc.Node
 // releaseName names a release as helm template does.
 func releaseName(chart types.HelmChart) (string, error) {
 	if chart.ReleaseName != "" || chart.NameTemplate == "" {
-		return cmp.Or(chart.ReleaseName, "release-name"), nil
+		return cmp.Or(chart.ReleaseName, model.DefaultRelease), nil
 	}
 	functions := sprig.TxtFuncMap()
 	for _, name := range []string{"env", "expandenv", "getHostByName"} {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/files"
@@ -86,6 +87,8 @@ func (r *Release) Build(env Env) *Output {
 	env.Release = r
 	env.Parser.IsSkipped = r.IsSkipped
 	env.Parser.Installation.Installer = r.Installer
+	// Several releases may be declared in one file, and each is installed by itself.
+	env.Parser.Installation.Name += fmt.Sprintf(" %q %q %v", r.Name, r.Environment, KeyOf(r.Declaration))
 	env.Namespace = cmp.Or(r.Namespace, "default")
 	out := &Output{
 		Unchecked:        slices.Clone(r.Unchecked),
