@@ -62,7 +62,7 @@ func growthRows() []row {
 		}),
 		newRow("more-clusters", "clusters that share 40 targets", 4, func(f folder, size int) command {
 			f.clusters(size, "clusters", "services")
-			return passing(size * (f.fluxTree(20) + f.sharedBases(20)), "check")
+			return passing(size*(f.fluxTree(20)+f.sharedBases(20)), "check")
 		}),
 		newRow("more-nodes", "unlike nodes under `impact --each-node`", 50, func(f folder, size int) command {
 			f.unlikeNodes(fewNodes, size)

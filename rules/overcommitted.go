@@ -14,9 +14,9 @@ var overcommitted = Rule{
 The rule takes the DaemonSets' requests off each node. It then checks that the workload's replicas fit in
 what is left, and that all workloads which can run only on those nodes fit there together: in sum, and
 pod by pod, since no pod can span two nodes. Order and priority decide which pod waits, so this is a
-warning for each of them, the DaemonSets included. If many workloads compete for the same nodes, the five largest are reported. A workload that fits
-once it has preempted others is not reported, and pods of negative priority are not counted. A hook that runs only
-before its release is installed does not compete with that release.
+warning for each of them, the DaemonSets included. If many workloads compete for the same nodes, the five largest are
+reported. A workload that fits once it has preempted others is not reported, and pods of negative priority are not
+counted. A hook that runs only before its release is installed does not compete with that release.
 
 Only the workloads that are checked together count. State what other pods use under «reserved» in the
 inventory. Jobs, and Pods that run to completion, are not part of the sum, but one pod of each must fit

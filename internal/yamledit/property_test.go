@@ -92,7 +92,7 @@ func (p *typist) blockValue(depth, column int) string {
 		return p.comment() + "\n" + p.blockMap(depth, column+p.indent)
 	}
 	text := p.comment() + "\n"
-	column += p.indent*p.upTo(1)
+	column += p.indent * p.upTo(1)
 	for range 1 + p.upTo(1) {
 		if p.upTo(1) == 0 {
 			text += pad(column) + "- " + p.flow(depth-1, column) + p.comment() + "\n"

@@ -87,7 +87,8 @@ func (p *Plan) newRequest(settings RenderSettings) (render.Request, error) {
 		return render.Request{}, err
 	}
 	request := render.Request{
-		Files: p.Files, Stdin: p.stdin, ChartDirs: dirs, Remotes: remotes, Kinds: p.Config.Kinds, NoShortcuts: settings.NoShortcuts,
+		Files: p.Files, Stdin: p.stdin, ChartDirs: dirs, Remotes: remotes, Kinds: p.Config.Kinds,
+		NoShortcuts: settings.NoShortcuts,
 	}
 	if !settings.NoShortcuts {
 		request.Memo = p.memo

@@ -127,7 +127,7 @@ func (u *Unknowns) fail(err error) {
 	u.list(entry)
 }
 
-// makeFailuresNonFatal makes the failures of a chart or a kustomization not fatal, if something unknown may explain them.
+// makeFailuresNonFatal applies to the failures of a chart or a kustomization that something unknown may explain.
 func (u *Unknowns) makeFailuresNonFatal(entries []model.Unchecked) {
 	for i, entry := range entries {
 		isRendered := entry.Pos.File == nil || entry.Pos.File.Rendered
