@@ -40,8 +40,7 @@ func (p *Project) renderBothSides(ctx context.Context) error {
 		p.old.name = git.Short(revision.Commit)
 	}
 	if revision.Commit.IsZero() {
-		p.old.notes = []string{"nothing has been committed yet, so every finding is new"}
-		return nil
+		return nil // Nothing has been committed yet, so every finding is new.
 	}
 	planned := p.plan.At(revision)
 	planned.RenderOld(ctx, p.settings)
