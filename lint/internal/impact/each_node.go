@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/group"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/spelling"
@@ -98,21 +99,10 @@ func interchangeableNodes(result indexedResult) [][]*model.Node {
 			}
 		}
 	}
-	var sets [][]*model.Node
-	indexOf := map[int]int{}
-	for _, node := range result.Inventory.Nodes {
-		if node.Pool || !usable[node] {
-			continue
-		}
-		i, found := indexOf[setOf[node]]
-		if !found {
-			i = len(sets)
-			indexOf[setOf[node]] = i
-			sets = append(sets, nil)
-		}
-		sets[i] = append(sets[i], node)
-	}
-	return sets
+	nodes := slices.DeleteFunc(slices.Clone(result.Inventory.Nodes), func(node *model.Node) bool {
+		return node.Pool || !usable[node]
+	})
+	return group.By(nodes, func(node *model.Node) int { return setOf[node] })
 }
 
 // findingsWithout returns the findings about pods that get no node once these are lost. A dead node stays in

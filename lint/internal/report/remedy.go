@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/group"
 	"github.com/schedlint/schedlint/internal/model"
 )
 
@@ -18,22 +19,14 @@ func remediesOf(entries []Unchecked) []remedy {
 		code                       model.UncheckedCode
 		help                       string
 	}
-	var remedies []remedy
-	indexOf := map[key]int{}
-	for _, entry := range entries {
+	remedies := group.By(remedy(entries), func(entry Unchecked) key {
 		k := key{fatal: entry.Fatal, existing: entry.Existing, fetchable: entry.Fetchable}
 		if !entry.Fetchable {
 			k.code = entry.Code
 			k.help = entry.Help
 		}
-		index, found := indexOf[k]
-		if !found {
-			index = len(remedies)
-			indexOf[k] = index
-			remedies = append(remedies, nil)
-		}
-		remedies[index] = append(remedies[index], entry)
-	}
+		return k
+	})
 	slices.SortStableFunc(remedies, func(a, b remedy) int { return cmp.Compare(a[0].rank(), b[0].rank()) })
 	return remedies
 }

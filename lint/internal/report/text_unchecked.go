@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/group"
 	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/spelling"
 )
@@ -32,19 +33,12 @@ func (p *printer) unchecked(entries []Unchecked) {
 
 // byCode puts together the remedies whose blocks would start alike.
 func byCode(remedies []remedy) [][]remedy {
-	var groups [][]remedy
-	for _, r := range remedies {
-		i := slices.IndexFunc(groups, func(group []remedy) bool {
-			first := group[0][0]
-			return first.Code == r[0].Code && first.rank() == r[0].rank() && first.Fetchable == r[0].Fetchable
-		})
-		if i < 0 {
-			i = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], r)
+	type key struct {
+		code      model.UncheckedCode
+		rank      int
+		fetchable bool
 	}
-	return groups
+	return group.By(remedies, func(r remedy) key { return key{r[0].Code, r[0].rank(), r[0].Fetchable} })
 }
 
 // maxShown is how many entries of a remedy, and how many remedies of a code, are written. Each broken file has an
@@ -117,18 +111,7 @@ func (p *printer) entries(r remedy) {
 
 // byReason puts the entries with the same reason together.
 func (r remedy) byReason() []remedy {
-	var groups []remedy
-	indexOf := map[string]int{}
-	for _, entry := range r {
-		index, found := indexOf[entry.Reason]
-		if !found {
-			index = len(groups)
-			indexOf[entry.Reason] = index
-			groups = append(groups, nil)
-		}
-		groups[index] = append(groups[index], entry)
-	}
-	return groups
+	return group.By(r, func(entry Unchecked) string { return entry.Reason })
 }
 
 func (p *printer) otherEntries(rest remedy) {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/admission"
+	"github.com/schedlint/schedlint/internal/group"
 	"github.com/schedlint/schedlint/internal/model"
 )
 
@@ -23,7 +24,10 @@ func groupNodes(nodes []*model.Node) [][]*model.Node {
 	values := labelValues(nodes)
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), isHostnameOrZone)
 	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(len(values[b]), len(values[a])) })
-	baseKeys := formatEach(nodes, taintsAndCapacityKey)
+	baseKeys := map[*model.Node]string{}
+	for _, node := range nodes {
+		baseKeys[node] = taintsAndCapacityKey(node)
+	}
 	fewestPossible := len(groupBy(nodes, baseKeys, nil))
 	groups := groupBy(nodes, baseKeys, keys)
 	for len(groups) > max(maxNodeRows, fewestPossible) {
@@ -67,21 +71,11 @@ func amounts(list corev1.ResourceList) []string {
 }
 
 // groupBy groups the nodes that have the same base key and the same values for the labels.
-func groupBy(nodes []*model.Node, baseKeys, labelKeys []string) [][]*model.Node {
-	var groups [][]*model.Node
-	indexOf := map[string]int{}
-	for i, node := range nodes {
+func groupBy(nodes []*model.Node, baseKeys map[*model.Node]string, labelKeys []string) [][]*model.Node {
+	return group.By(nodes, func(node *model.Node) string {
 		values := formatEach(labelKeys, func(key string) string { return labelValue(node, key) })
-		groupKey := baseKeys[i] + "\n" + strings.Join(values, "\n")
-		index, found := indexOf[groupKey]
-		if !found {
-			index = len(groups)
-			indexOf[groupKey] = index
-			groups = append(groups, nil)
-		}
-		groups[index] = append(groups[index], node)
-	}
-	return groups
+		return baseKeys[node] + "\n" + strings.Join(values, "\n")
+	})
 }
 
 const (
