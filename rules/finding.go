@@ -37,6 +37,11 @@ func (finding *findingBuilder) byCertainty(certain, uncertain string) string {
 	return certain
 }
 
+// neverScheduled is the headline for a pod that gets no node. Call it after the last uncertainty is added.
+func (finding *findingBuilder) neverScheduled() string {
+	return finding.byCertainty("can never be scheduled", "may never be scheduled")
+}
+
 // addUncertainties makes the finding of an error rule a warning.
 func (finding *findingBuilder) addUncertainties(clauses ...string) {
 	finding.Uncertainties = append(finding.Uncertainties, clauses...)

@@ -48,7 +48,7 @@ func (pass *Pass) report(built *findingBuilder) {
 	f.Uncertainties = slices.Concat(built.inherited, f.Uncertainties)
 	if pass.explains {
 		f.SchedulerMessage = p.SchedulerMessage()
-		f.Headline = cmp.Or(f.Headline, built.byCertainty("can never be scheduled", "may never be scheduled"))
+		f.Headline = cmp.Or(f.Headline, built.neverScheduled())
 	}
 	f.Severity = model.Warning
 	if pass.rule.Default == model.Error && len(f.Uncertainties) == 0 {

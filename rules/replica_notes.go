@@ -134,7 +134,7 @@ func (finding *findingBuilder) noteShortage(shortage *capacity.Shortage, daemonS
 func (finding *findingBuilder) besideDaemonSets(shortage *capacity.Shortage, daemonSets []capacity.DaemonSet) string {
 	var names []string
 	for _, other := range daemonSets {
-		sharesNodes := other.Nodes.And(shortage.Nodes).Len() > 0
+		sharesNodes := other.Nodes.Intersects(shortage.Nodes)
 		isSubtracted := other.Placement != finding.placement || shortage.Cause != capacity.DaemonSetRequests
 		if isSubtracted && sharesNodes && other.DemandFor(shortage.Resource) > 0 {
 			names = append(names, other.Template.String())

@@ -82,7 +82,7 @@ func runUndeclaredClaim(pass *Pass) {
 		finding := pass.newFinding()
 		finding.At = p.Locate(yamldoc.Keys("volumes").Index(i).Key("persistentVolumeClaim", "claimName"))
 		finding.noteAbsence(absent, admission.Claims)
-		finding.Headline = finding.byCertainty("can never be scheduled", "may never be scheduled")
+		finding.Headline = finding.neverScheduled()
 		pass.report(finding)
 		return
 	}

@@ -91,7 +91,7 @@ func reportUnmetAffinity(pass *Pass, unmet *affinity.Unmet) {
 	finding.At = p.Locate(admission.AffinityPath.Index(unmet.Term))
 	finding.Label = "is met on no node"
 	finding.Help = finding.noteUnmetAffinity(unmet) + ", or make the affinity a preference"
-	finding.Headline = finding.byCertainty("can never be scheduled", "may never be scheduled")
+	finding.Headline = finding.neverScheduled()
 	if unmet.Cause == affinity.TooFewNodes {
 		never := finding.byCertainty("can never", "may never")
 		finding.Headline = fmt.Sprintf("%s run more than %d of its %d pods", never, unmet.Places, unmet.Pods)

@@ -73,7 +73,7 @@ func runUnmetResourceClaim(pass *Pass) {
 		if absent == nil {
 			finding.Label = "needs a DeviceClass that " + finding.Label
 		}
-		finding.Headline = finding.byCertainty("can never be scheduled", "may never be scheduled")
+		finding.Headline = finding.neverScheduled()
 		pass.report(finding)
 		return
 	}

@@ -167,7 +167,7 @@ func (f *filter) limits(c podSet) []Limit {
 		}
 		switch {
 		case binding.perReplica:
-		case slices.Contains(binding.Claim.Value.Spec.AccessModes, corev1.ReadWriteOncePod):
+		case binding.IsExclusive():
 			limits = append(limits, Limit{Kind: ByExclusiveClaim, Index: i})
 		case allKnown && len(binding.Candidates) > 1:
 			limits = append(limits, Limit{Kind: BySharedVolume, Index: i})

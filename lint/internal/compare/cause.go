@@ -49,8 +49,7 @@ func (c *Comparison) needsNewNodes(now *workload, f model.Finding) bool {
 		return false
 	}
 	return !slices.ContainsFunc(check().byKey[now.workloadKey].findings, func(other placedFinding) bool {
-		isAsSevere := other.IsError() || !f.IsError()
-		return other.Rule == f.Rule && isAsSevere && now.previous.changeTo(other) != ""
+		return other.Rule == f.Rule && isAsSevere(other.Finding, f) && now.previous.changeTo(other) != ""
 	})
 }
 

@@ -69,7 +69,8 @@ func (c *Comparison) ChangeOf(cluster string, f model.Finding) model.Change {
 	return c.after.byTemplate[templateID{cluster, f.Template}].previous.changeTo(c.after.placed(cluster, f))
 }
 
-// TolerationsToStay is the function of that name for a finding of the new side.
+// TolerationsToStay returns the tolerations that a finding of the new side suggests, preferring the nodes that the
+// workload used before the change.
 func (c *Comparison) TolerationsToStay(cluster string, f model.Finding) *model.TolerationFix {
 	now := templateID{cluster, f.Template}
 	old := c.after.byTemplate[now].previous
@@ -90,7 +91,7 @@ func (w *workload) changeTo(later placedFinding) model.Change {
 		if earlier.Rule != later.Rule {
 			continue
 		}
-		isMoreSevere := later.IsError() && !earlier.IsError()
+		isMoreSevere := !isAsSevere(earlier.Finding, later.Finding)
 		lostPlaces := LostPlaces(later.Finding, earlier.placement, later.placement)
 		if !isMoreSevere && !lostPlaces && !AdmitsFewer(earlier.Finding, later.Finding) {
 			return ""

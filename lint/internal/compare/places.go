@@ -35,9 +35,11 @@ func LostPlaces(f model.Finding, before, after *placement.Placement) bool {
 
 // AdmitsFewer reports whether, of two findings of one rule, the later lets fewer of the pods run.
 func AdmitsFewer(earlier, later model.Finding) bool {
-	isAsSevere := later.IsError() || !earlier.IsError()
-	return earlier.TooFewPlaces && isAsSevere && (!later.TooFewPlaces || later.Places < earlier.Places)
+	return earlier.TooFewPlaces && isAsSevere(later, earlier) && (!later.TooFewPlaces || later.Places < earlier.Places)
 }
+
+// isAsSevere reports whether a finding is at least as severe as another.
+func isAsSevere(f, other model.Finding) bool { return f.IsError() || !other.IsError() }
 
 // TolerationsToStay returns the finding's change of tolerations, for the nodes that the pod used before if it can.
 // The rule picks the nodes that are easiest to tolerate, and those may be tainted for another reason.

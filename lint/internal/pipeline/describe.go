@@ -14,16 +14,14 @@ import (
 func describe(f trace.Finding, a advice, target *model.Target) report.Finding {
 	object := f.Template.Object
 	described := report.Finding{
-		Rule:        f.Rule,
-		Severity:    f.Severity,
-		Title:       f.Template.String() + " " + f.Headline,
-		Notes:       []string{},
-		Help:        help(f.Finding, a),
-		Target:      target.Name,
-		Environment: target.Environment,
-		Workload: report.Workload{
-			Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Template: f.Template.Name,
-		},
+		Rule:             f.Rule,
+		Severity:         f.Severity,
+		Title:            f.Template.String() + " " + f.Headline,
+		Notes:            []string{},
+		Help:             help(f.Finding, a),
+		Target:           target.Name,
+		Environment:      target.Environment,
+		Workload:         report.WorkloadOf(f.Template),
 		Related:          []report.Related{},
 		Nodes:            f.Nodes,
 		SchedulerMessage: f.SchedulerMessage,

@@ -63,6 +63,11 @@ type Workload struct {
 	Template string `json:"template,omitempty"`
 }
 
+// WorkloadOf names a template.
+func WorkloadOf(t *model.Template) Workload {
+	return Workload{Kind: t.Object.Kind, Namespace: t.Object.Namespace, Name: t.Object.Name, Template: t.Name}
+}
+
 // A Location is a place in a file, whose path is relative to the working directory. Lines and columns
 // count from 1, columns in characters, and are 0 where they are unknown.
 type Location struct {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/schedlint/schedlint/internal/model"
 	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/lint/internal/report"
@@ -32,7 +31,7 @@ func Listing(subjects []Subject) []report.Listed {
 			namesOf[key] = namesIn(open)
 		}
 		listed[i] = report.Listed{
-			Cluster: s.ClusterName, Target: s.Target, Environment: s.Environment, Workload: workloadOf(s.Template),
+			Cluster: s.ClusterName, Target: s.Target, Environment: s.Environment, Workload: report.WorkloadOf(s.Template),
 			Verdict: s.outcome(), Nodes: namesOf[key].nodes, Pools: namesOf[key].pools, Single: open.Len() == 1,
 		}
 	}
@@ -51,10 +50,6 @@ func namesIn(set placement.NodeSet) nodeNames {
 		}
 	}
 	return names
-}
-
-func workloadOf(t *model.Template) report.Workload {
-	return report.Workload{Kind: t.Object.Kind, Namespace: t.Object.Namespace, Name: t.Object.Name, Template: t.Name}
 }
 
 func (s Subject) outcome() report.Verdict {

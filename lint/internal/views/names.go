@@ -54,7 +54,7 @@ func nameNodes(nodes []*model.Node) string {
 }
 
 // nameWorkload gives a pod template's name in the form that ParseWorkload reads.
-func nameWorkload(t *model.Template) string { return typedName(workloadOf(t)) }
+func nameWorkload(t *model.Template) string { return typedName(report.WorkloadOf(t)) }
 
 func typedName(w report.Workload) string {
 	return strings.TrimSuffix(w.Namespace+"/"+w.Kind+"/"+w.Name+"#"+w.Template, "#")
