@@ -50,6 +50,7 @@ type Cluster struct {
 	domains      cache[[]domainGroup]
 	sameDomain   cache[NodeSet]
 	domainCounts cache[int64]
+	allNodes     func() NodeSet
 }
 
 // A nodeType is the taints and capacity that some nodes share. The nodes may differ in names and labels.
@@ -92,6 +93,7 @@ func NewCluster(inv *model.Inventory) *Cluster {
 		c.index(i, node)
 	}
 	c.indexTypes()
+	c.allNodes = sync.OnceValue(c.newSetOfAll)
 	return c
 }
 

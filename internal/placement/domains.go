@@ -100,38 +100,6 @@ func (s NodeSet) CountDomains(key string) int64 {
 	})
 }
 
-// Intersects reports whether some node is in both sets.
-func (s NodeSet) Intersects(other NodeSet) bool {
-	for i, word := range s.bitmap {
-		if word&other.bitmap[i] != 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// Without returns the nodes that are not in the other set.
-func (s NodeSet) Without(other NodeSet) NodeSet {
-	return s.combine(other, func(a, b uint64) uint64 { return a &^ b })
-}
-
-// WithoutPools returns the nodes that surely exist.
-func (s NodeSet) WithoutPools() NodeSet {
-	return s.Filter(func(node *model.Node) bool { return !node.Pool })
-}
-
-// AllNodes returns every node and pool.
-func (c *Cluster) AllNodes() NodeSet {
-	return c.sameDomain.get("", func() NodeSet {
-		all := c.Set()
-		for i := range c.nodes {
-			all.add([]int{i})
-		}
-		all.key = all.Key()
-		return all
-	})
-}
-
 // PossibleNodes returns the nodes on which a pod could run if all that is unknown about it turned out well.
 func (p *Placement) PossibleNodes() NodeSet {
 	if len(p.Uncertainties)+len(p.WholePodUncertainties()) > 0 {

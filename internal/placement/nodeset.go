@@ -37,6 +37,18 @@ func (c *Cluster) Set(groups ...Group) NodeSet {
 	return s
 }
 
+// AllNodes returns every node and pool.
+func (c *Cluster) AllNodes() NodeSet { return c.allNodes() }
+
+func (c *Cluster) newSetOfAll() NodeSet {
+	all := c.Set()
+	for i := range c.nodes {
+		all.add([]int{i})
+	}
+	all.key = all.Key()
+	return all
+}
+
 func (s NodeSet) add(indexes []int) {
 	for _, i := range indexes {
 		s.bitmap[i/64] |= 1 << (i % 64)
@@ -127,6 +139,26 @@ func (s NodeSet) And(other NodeSet) NodeSet {
 // Or returns the nodes that are in either set.
 func (s NodeSet) Or(other NodeSet) NodeSet {
 	return s.combine(other, func(a, b uint64) uint64 { return a | b })
+}
+
+// Intersects reports whether some node is in both sets.
+func (s NodeSet) Intersects(other NodeSet) bool {
+	for i, word := range s.bitmap {
+		if word&other.bitmap[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Without returns the nodes that are not in the other set.
+func (s NodeSet) Without(other NodeSet) NodeSet {
+	return s.combine(other, func(a, b uint64) uint64 { return a &^ b })
+}
+
+// WithoutPools returns the nodes that surely exist.
+func (s NodeSet) WithoutPools() NodeSet {
+	return s.Filter(func(node *model.Node) bool { return !node.Pool })
 }
 
 func (s NodeSet) combine(other NodeSet, op func(a, b uint64) uint64) NodeSet {
