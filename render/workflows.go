@@ -49,8 +49,9 @@ func (index workflowIndex) addTo(objects []*model.Object, group []*unit) []*mode
 	isOwn := func(workflow *model.Object) bool { return own[source.KeyOf(workflow)] }
 	var peers []*model.Object
 	for _, other := range index {
-		goesAlong := other.unit.destination() == group[0].destination() && other.unit.environment() == group[0].environment()
-		if goesAlong && !slices.ContainsFunc(other.workflows, isOwn) {
+		sameCluster := other.unit.destination() == group[0].destination()
+		sameEnvironment := other.unit.environment() == group[0].environment()
+		if sameCluster && sameEnvironment && !slices.ContainsFunc(other.workflows, isOwn) {
 			peers = append(peers, other.workflows...)
 		}
 	}

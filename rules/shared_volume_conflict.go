@@ -97,13 +97,15 @@ func runSharedVolumeConflict(pass *Pass) {
 		return
 	}
 	for _, binding := range p.SharedClaims() {
-		others := slices.DeleteFunc(slices.Clone(pass.Workloads.byClaim()[claimRef(p, binding)]),
-			func(other *placement.Placement) bool { return !capacity.Coexist(p, other) })
-		finding := diskConflict(pass, binding, others)
+		users := pass.Workloads.byClaim()[claimRef(p, binding)]
+		others := slices.DeleteFunc(slices.Clone(users), func(other *placement.Placement) bool {
+			return !capacity.Coexist(p, other)
+		})
+		findConflict := diskConflict
 		if binding.IsExclusive() {
-			finding = exclusiveClaimConflict(pass, binding, others)
+			findConflict = exclusiveClaimConflict
 		}
-		if finding != nil {
+		if finding := findConflict(pass, binding, others); finding != nil {
 			pass.report(finding)
 			return
 		}

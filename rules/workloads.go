@@ -39,7 +39,8 @@ func newWorkloads(placements []*placement.Placement, declared catalog.View) *wor
 		excess := w.quotas.Alone(p)
 		// An unstated amount may yet get a default.
 		exceedsQuota := excess != nil && excess.Unstated == nil && excess.PodsThatFit == 0
-		return len(p.Template.Uncertainties) == 0 && (lacksClass(p) || exceedsQuota && len(quotaUncertainties(p)) == 0)
+		surelyExceedsQuota := exceedsQuota && len(quotaUncertainties(p)) == 0
+		return len(p.Template.Uncertainties) == 0 && (lacksClass(p) || surelyExceedsQuota)
 	}
 	w.daemonSets = sync.OnceValue(func() []capacity.DaemonSet { return capacity.DaemonSets(placements) })
 	w.running = sync.OnceValue(func() []*placement.Placement { return capacity.Running(placements) })

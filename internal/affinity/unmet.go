@@ -100,11 +100,13 @@ func (a *Affinities) unmetByOthers(p *placement.Placement, r *requirement, anti 
 		unmet.Term = max(0, slices.IndexFunc(terms, func(term corev1.PodAffinityTerm) bool {
 			return !a.possibleNodes(p).Intersects(r.nodes.SameDomain(term.TopologyKey))
 		}))
-	case a.avoidedTerm(p, r, anti) >= 0:
-		unmet.Cause = Avoided
-		unmet.Term = a.avoidedTerm(p, r, anti)
 	default:
-		return a.tooFewNodes(p, usable, unmet)
+		avoided := a.avoidedTerm(p, r, anti)
+		if avoided < 0 {
+			return a.tooFewNodes(p, usable, unmet)
+		}
+		unmet.Cause = Avoided
+		unmet.Term = avoided
 	}
 	return unmet
 }

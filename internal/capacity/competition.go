@@ -116,10 +116,8 @@ func (c competition) mayWait(shortage *Shortage, longRunning load) []*placement.
 	workloads := c.withoutPreempting(slices.Clone(shortage.Competitors), longRunning)
 	for _, daemonSet := range c.daemonSets {
 		competes := daemonSet.DemandFor(shortage.Resource) > 0 && daemonSet.Nodes.Intersects(shortage.Nodes)
-		preemptsAll := !slices.ContainsFunc(shortage.Competitors, func(other *placement.Placement) bool {
-			return !givesWay(other, daemonSet.Placement)
-		})
-		if competes && !preemptsAll {
+		isNotPreempted := func(other *placement.Placement) bool { return !givesWay(other, daemonSet.Placement) }
+		if competes && slices.ContainsFunc(shortage.Competitors, isNotPreempted) {
 			workloads = append(workloads, daemonSet.Placement)
 		}
 	}

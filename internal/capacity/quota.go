@@ -115,8 +115,8 @@ func (q *Quotas) Alone(p *placement.Placement) *Excess {
 	return worst
 }
 
-// AdmitsNoPod reports whether a quota refuses even the first pod of a workload.
-func (q *Quotas) AdmitsNoPod(p *placement.Placement) bool {
+// admitsNoPod reports whether a quota refuses even the first pod of a workload.
+func (q *Quotas) admitsNoPod(p *placement.Placement) bool {
 	excess := q.Alone(p)
 	return excess != nil && excess.PodsThatFit == 0
 }
@@ -159,11 +159,18 @@ func (q *Quotas) withExtra(p *placement.Placement, extraFor func(*QuotaLimit, us
 		}
 		sum := q.sumOf(limit, p)
 		if extra > limit.Hard-sum.used {
-			needed := add(max(0, sum.used+min(0, extra)), max(0, extra))
-			return &Excess{QuotaLimit: limit, Needed: needed, Users: sum.users, PerPod: u.perPod, Pods: podsAtOnce(p)}
+			return &Excess{QuotaLimit: limit, Needed: sum.plus(extra), Users: sum.users, PerPod: u.perPod, Pods: podsAtOnce(p)}
 		}
 	}
 	return nil
+}
+
+// plus returns the sum with an amount added, which may be negative.
+func (s *quotaSum) plus(extra int64) int64 {
+	if extra < 0 {
+		return max(0, s.used+extra)
+	}
+	return add(s.used, extra)
 }
 
 // usedAfter returns the part of the sum that is made only after a hook has finished for good.
@@ -187,28 +194,36 @@ func (q *Quotas) sumOf(limit *QuotaLimit, asking *placement.Placement) *quotaSum
 	}
 	quota := limit.Quota.Value
 	sum := &quotaSum{byUser: map[*model.Template]int64{}}
-	users := largestFirst(distinct(slices.Clone(q.byNamespace()[quota.Namespace])), func(p *placement.Placement) int64 {
-		if p.FailsAt == placement.Admission {
-			return 0
+	workloads := distinct(slices.Clone(q.byNamespace()[quota.Namespace]))
+	for _, p := range workloads {
+		if used := q.lastingUse(limit, p); used != 0 {
+			sum.byUser[p.Template] = used
+			sum.used = add(sum.used, used)
 		}
-		pods := podsAtOnce(p)
-		if !IsLongRunning(p) {
-			pods = 0
-		}
-		used := usageOf(p, quota, limit.Key).total(pods)
-		if used == 0 || q.isRefused(p) || q.AdmitsNoPod(p) {
-			return 0
-		}
-		sum.byUser[p.Template] = used
-		sum.used = add(sum.used, used)
-		return used
-	})
+	}
+	users := largestFirst(workloads, func(p *placement.Placement) int64 { return sum.byUser[p.Template] })
 	sum.users = Templates(users)
 	if limit.Key.CountsClaims() && len(scopesOf(quota)) == 0 {
 		sum.used = add(sum.used, declaredClaims(limit, asking))
 	}
 	limit.sum = sum
 	return sum
+}
+
+// lastingUse returns what a workload keeps of a limit. One whose pods are refused keeps nothing.
+func (q *Quotas) lastingUse(limit *QuotaLimit, p *placement.Placement) int64 {
+	if p.FailsAt == placement.Admission {
+		return 0
+	}
+	pods := podsAtOnce(p)
+	if !IsLongRunning(p) {
+		pods = 0
+	}
+	used := usageOf(p, limit.Quota.Value, limit.Key).total(pods)
+	if used == 0 || q.isRefused(p) || q.admitsNoPod(p) {
+		return 0
+	}
+	return used
 }
 
 // declaredClaims adds up the declared claims of a limit's namespace, but for those that could never be made.

@@ -238,9 +238,11 @@ func (l *layer) screenEntries(entries []string, what string) ([]string, error) {
 
 func (l *layer) enter(path string) error {
 	if l.files.IsDir(path) {
-		err := l.screen(Overlay{Dir: path}, l.namespace)
-		l.isIncomplete = l.isIncomplete || err == nil && l.layerAt(path).isIncomplete
-		return err
+		if err := l.screen(Overlay{Dir: path}, l.namespace); err != nil {
+			return err
+		}
+		l.isIncomplete = l.isIncomplete || l.layerAt(path).isIncomplete
+		return nil
 	}
 	l.resources[path] = true
 	_, err := l.read(path)
