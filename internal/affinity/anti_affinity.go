@@ -29,8 +29,8 @@ type AntiAffinities struct {
 	against map[*placement.Placement][]*antiTerm
 }
 
-// FindAntiAffinities matches the terms of the running workloads against each other. It asks for those only if one of
-// all the workloads has a term.
+// FindAntiAffinities matches the terms of the running workloads against each other. It calls running, which sorts
+// them all, only if some workload has a term.
 func FindAntiAffinities(all []*placement.Placement, running func() []*placement.Placement,
 	declared catalog.View) *AntiAffinities {
 	a := &AntiAffinities{own: map[*placement.Placement][]*antiTerm{}, against: map[*placement.Placement][]*antiTerm{}}

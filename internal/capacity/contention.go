@@ -127,7 +127,7 @@ func (f *contentionFinder) freeFor(p *placement.Placement) freeDomains {
 // find returns a contention that a workload is part of, or nil. Extra counts further pods of it, such as a surge pod.
 //
 // It adds one competitor after another, each of which excludes all before it, until they need more domains than
-// they have. So it finds no false contention, but may miss one.
+// they have. It tries only one order, and so may miss a contention.
 func (f *contentionFinder) find(p *placement.Placement, extra int64) *Contention {
 	own := f.freeFor(p)
 	c := &Contention{

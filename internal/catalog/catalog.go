@@ -12,7 +12,7 @@ import (
 // A Coverage says how much of a cluster a run has seen.
 type Coverage uint8
 
-// The coverages. Only with Whole is an absence a proof.
+// The coverages, from the least to the most.
 const (
 	// NotComplete says that the inventory does not claim that everything is declared.
 	NotComplete Coverage = iota
@@ -23,6 +23,7 @@ const (
 	// NamesGuessed says that nothing states the release name and namespace of some chart. Objects with no namespace
 	// are still all known.
 	NamesGuessed
+	// Whole says that the run has seen everything, so that any absence is a proof.
 	Whole
 )
 

@@ -80,10 +80,11 @@ func sharedBases(view *files.FS, overlays []*model.Target) map[*model.Target][]s
 		}
 		documents, _ := yamldoc.ParseAll(file) // A generator's file need not be YAML.
 		sharers = slices.DeleteFunc(sharers, func(t *model.Target) bool { return !isBaseOf(documents, t) })
+		if len(sharers) < 2 {
+			continue
+		}
 		for _, overlay := range sharers {
-			if len(sharers) > 1 {
-				bases[overlay] = append(bases[overlay], path)
-			}
+			bases[overlay] = append(bases[overlay], path)
 		}
 	}
 	return bases
@@ -112,11 +113,11 @@ func (a alternatives) variantOf(t *model.Target) variant {
 	return variant{environment: a.environments[t]}
 }
 
-// has reports whether a target has an alternative.
-func (a alternatives) has(t *model.Target) bool { return a.variantOf(t) != variant{} }
+// existFor reports whether a target has an alternative.
+func (a alternatives) existFor(t *model.Target) bool { return a.variantOf(t) != variant{} }
 
-// are reports whether two targets are never deployed together.
-func (a alternatives) are(t, other *model.Target) bool {
+// neverTogether reports whether two targets are never deployed together.
+func (a alternatives) neverTogether(t, other *model.Target) bool {
 	if t == other {
 		return false
 	}

@@ -48,7 +48,7 @@ func listTolerations(tolerations []corev1.Toleration) string {
 	return strings.Join(texts, ", ")
 }
 
-// shortWhere is where for a row of a list, which gives the finding's location already.
+// shortWhere says where to add the tolerations, in a row of a list. It leaves out what the row's location shows.
 func (a advice) shortWhere(f trace.Finding) string {
 	if f.Tolerations == nil || len(f.Tolerations.Add) == 0 {
 		return ""

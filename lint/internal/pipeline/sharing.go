@@ -38,20 +38,21 @@ func newSharing(view *files.FS, cluster *Cluster, inventory *model.Inventory) *s
 	all := catalog.New(inventory, cluster.Targets, coverage)
 	alternatives := findAlternatives(view, cluster, inventory)
 	s := &sharing{inventory: new(*inventory), byTarget: map[targetID]*targetGroup{}}
-	common := slices.DeleteFunc(slices.Clone(cluster.Targets), alternatives.has)
+	common := slices.DeleteFunc(slices.Clone(cluster.Targets), alternatives.existFor)
 	byVariant := map[variant]*targetGroup{}
 	storageVaries := false
 	for _, target := range cluster.Targets {
 		own := alternatives.variantOf(target)
 		group := byVariant[own]
 		if group == nil || !cluster.SharesObjects() {
-			group = &targetGroup{declared: all.View(func(other *model.Target) bool { return alternatives.are(target, other) })}
+			isAlternative := func(other *model.Target) bool { return alternatives.neverTogether(target, other) }
+			group = &targetGroup{declared: all.View(isAlternative)}
 			byVariant[own] = group
 			s.groups = append(s.groups, group)
 		}
 		group.targets = append(group.targets, target)
 		s.byTarget[idOf(target)] = group
-		if alternatives.has(target) && cluster.SharesObjects() {
+		if alternatives.existFor(target) && cluster.SharesObjects() {
 			group.common = common
 			storageVaries = storageVaries || len(target.Resources.StorageClasses)+len(target.Resources.Volumes) > 0
 		}

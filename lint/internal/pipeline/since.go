@@ -115,7 +115,8 @@ func (o *oldSide) compareWith(results []*Result) *compare.Comparison {
 	return compare.New(o.clusters, comparedClusters(results))
 }
 
-// dropExisting drops the findings that were there already and are no worse, and counts them.
+// dropExisting drops the findings that were there already and are no worse, and counts them. The others are marked
+// as new or worse, and their tolerations aim at the nodes that the workload used before.
 func dropExisting(targets []*tracedTarget, comparison *compare.Comparison) (existing int) {
 	for _, t := range targets {
 		for _, f := range t.findings {

@@ -20,7 +20,7 @@ type Listed struct {
 	Single bool `json:"single"`
 }
 
-// A Verdict says whether the pods of one template can run, if no other workload takes their room.
+// A Verdict says whether the pods of one template can run, if no other workload competes for its nodes.
 type Verdict string
 
 // The verdicts.

@@ -56,7 +56,7 @@ type Env struct {
 	Versions func() (kubeVersion string, apiVersions []string)
 	// Trial holds the flags and values that a trial changes. It is empty for a real build.
 	Trial model.Trial
-	// NoShortcuts does without every shortcut.
+	// NoShortcuts is Request.NoShortcuts of the package render.
 	NoShortcuts bool
 
 	// Target is the name of the target that is being built.
